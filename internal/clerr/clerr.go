@@ -1,0 +1,112 @@
+// Package clerr holds OpenCL's error codes, so that every package can attach one to a refusal.
+package clerr
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/climage/climage/internal/enum"
+)
+
+// Code is an OpenCL error code. It is an error itself, for use with errors.Is.
+type Code int32
+
+// The codes that image calls can return.
+const (
+	Success                      Code = 0
+	DeviceNotFound               Code = -1
+	MemObjectAllocationFailure   Code = -4
+	OutOfResources               Code = -5
+	OutOfHostMemory              Code = -6
+	MemCopyOverlap               Code = -8
+	ImageFormatMismatch          Code = -9
+	ImageFormatNotSupported      Code = -10
+	BuildProgramFailure          Code = -11
+	MapFailure                   Code = -12
+	MisalignedSubBufferOffset    Code = -13
+	InvalidValue                 Code = -30
+	InvalidContext               Code = -34
+	InvalidCommandQueue          Code = -36
+	InvalidHostPtr               Code = -37
+	InvalidMemObject             Code = -38
+	InvalidImageFormatDescriptor Code = -39
+	InvalidImageSize             Code = -40
+	InvalidSampler               Code = -41
+	InvalidKernelName            Code = -46
+	InvalidKernel                Code = -48
+	InvalidArgIndex              Code = -49
+	InvalidArgValue              Code = -50
+	InvalidArgSize               Code = -51
+	InvalidKernelArgs            Code = -52
+	InvalidWorkDimension         Code = -53
+	InvalidWorkGroupSize         Code = -54
+	InvalidGlobalOffset          Code = -56
+	InvalidOperation             Code = -59
+	InvalidBufferSize            Code = -61
+	InvalidMipLevel              Code = -62
+	InvalidGlobalWorkSize        Code = -63
+	InvalidProperty              Code = -64
+	InvalidImageDescriptor       Code = -65
+)
+
+var codes = enum.Table[Code]{Kind: "error code", Names: map[Code]string{
+	Success:                      "SUCCESS",
+	DeviceNotFound:               "DEVICE_NOT_FOUND",
+	MemObjectAllocationFailure:   "MEM_OBJECT_ALLOCATION_FAILURE",
+	OutOfResources:               "OUT_OF_RESOURCES",
+	OutOfHostMemory:              "OUT_OF_HOST_MEMORY",
+	MemCopyOverlap:               "MEM_COPY_OVERLAP",
+	ImageFormatMismatch:          "IMAGE_FORMAT_MISMATCH",
+	ImageFormatNotSupported:      "IMAGE_FORMAT_NOT_SUPPORTED",
+	BuildProgramFailure:          "BUILD_PROGRAM_FAILURE",
+	MapFailure:                   "MAP_FAILURE",
+	MisalignedSubBufferOffset:    "MISALIGNED_SUB_BUFFER_OFFSET",
+	InvalidValue:                 "INVALID_VALUE",
+	InvalidContext:               "INVALID_CONTEXT",
+	InvalidCommandQueue:          "INVALID_COMMAND_QUEUE",
+	InvalidHostPtr:               "INVALID_HOST_PTR",
+	InvalidMemObject:             "INVALID_MEM_OBJECT",
+	InvalidImageFormatDescriptor: "INVALID_IMAGE_FORMAT_DESCRIPTOR",
+	InvalidImageSize:             "INVALID_IMAGE_SIZE",
+	InvalidSampler:               "INVALID_SAMPLER",
+	InvalidKernelName:            "INVALID_KERNEL_NAME",
+	InvalidKernel:                "INVALID_KERNEL",
+	InvalidArgIndex:              "INVALID_ARG_INDEX",
+	InvalidArgValue:              "INVALID_ARG_VALUE",
+	InvalidArgSize:               "INVALID_ARG_SIZE",
+	InvalidKernelArgs:            "INVALID_KERNEL_ARGS",
+	InvalidWorkDimension:         "INVALID_WORK_DIMENSION",
+	InvalidWorkGroupSize:         "INVALID_WORK_GROUP_SIZE",
+	InvalidGlobalOffset:          "INVALID_GLOBAL_OFFSET",
+	InvalidOperation:             "INVALID_OPERATION",
+	InvalidBufferSize:            "INVALID_BUFFER_SIZE",
+	InvalidMipLevel:              "INVALID_MIP_LEVEL",
+	InvalidGlobalWorkSize:        "INVALID_GLOBAL_WORK_SIZE",
+	InvalidProperty:              "INVALID_PROPERTY",
+	InvalidImageDescriptor:       "INVALID_IMAGE_DESCRIPTOR",
+}}
+
+// Error returns the code's name in OpenCL, or its number if it has none here.
+func (c Code) Error() string {
+	if !codes.Valid(c) {
+		return fmt.Sprintf("OpenCL error %d", int32(c))
+	}
+	return "CL_" + codes.String(c)
+}
+
+// Named reports whether c has a name that Parse reads.
+func Named(c Code) bool { return codes.Valid(c) }
+
+// Parse reads the name or number of a code.
+func Parse(s string) (Code, error) { return codes.Parse(s) }
+
+// Errorf returns an error that gives the reason in words, then the code, and wraps the code.
+func Errorf(c Code, format string, args ...any) error {
+	return fmt.Errorf("%s (%w)", fmt.Sprintf(format, args...), c)
+}
+
+// Of returns the code that err wraps, or Success if it wraps none.
+func Of(err error) Code {
+	c, _ := errors.AsType[Code](err)
+	return c
+}
