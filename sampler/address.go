@@ -1,0 +1,62 @@
+package sampler
+
+import "github.com/climage/climage/internal/num"
+
+// farthest is the largest position kept. It lies outside every image, and fits a 32-bit int.
+const farthest = 0x1.8p30
+
+// span is what one axis adds to a read: two indices, and the weight of the second.
+// An index outside the image stands for the border.
+type span struct {
+	index  [2]int
+	weight float32
+}
+
+// position returns u, the coordinate s in texels, on an axis of n texels. A NaN gives 0.
+func (t *Texture) position(s float32, n int) float32 {
+	switch t.sampler.Addressing {
+	case Repeat:
+		s = (s - num.Floor(s)) * float32(n)
+	case MirroredRepeat:
+		s -= float32(2 * num.Rint(s/2))
+		s = max(s, -s) * float32(n)
+	default:
+		if t.sampler.Normalized {
+			s *= float32(n)
+		}
+	}
+	return num.Saturate(float32(s), -farthest, farthest)
+}
+
+// address finds the texels that the coordinate s selects on an axis of n texels.
+func (t *Texture) address(s float32, n int) span {
+	u := t.position(s, n)
+	if t.sampler.Filter == Nearest {
+		return span{index: [2]int{t.sampler.Addressing.wrap(int(num.Floor(u)), n)}}
+	}
+	k, weight := t.arithmetic.split(u - 0.5)
+	return span{[2]int{t.sampler.Addressing.wrap(k, n), t.sampler.Addressing.wrap(k+1, n)}, weight}
+}
+
+// wrap applies the mode to an index on an axis of n texels.
+func (a Addressing) wrap(i, n int) int {
+	switch a {
+	case Repeat:
+		// Rounding can leave u at n itself, so the nearest filter needs this too.
+		if uint(i) >= uint(n) {
+			return (i%n + n) % n
+		}
+		return i
+	case ClampToEdge, MirroredRepeat:
+		return num.Clamp(i, 0, n-1)
+	}
+	return num.Clamp(i, -1, n)
+}
+
+// layer returns the layer that a coordinate selects. It is never normalized, wrapped or filtered.
+func (t *Texture) layer(c Coord) int {
+	if t.layers == 0 {
+		return 0
+	}
+	return min(int(num.Saturate(num.Rint(c[t.coords-1]), 0, farthest)), t.layers-1)
+}

@@ -1,0 +1,114 @@
+package sampler
+
+import (
+	"errors"
+
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/num"
+)
+
+// Coord is a read's coordinates: one for each axis, or a direction for cubes, and then the
+// layer. The rest are ignored.
+type Coord [4]float32
+
+// Texture is an image bound to a sampler. It reads the image's bytes as they are at the time of
+// each read, and is safe for concurrent use.
+//
+// Reads return a color of the format's class. Integer classes are never blended.
+type Texture struct {
+	// sampler is the state in effect, which the image's type and class may have overridden.
+	sampler    Sampler
+	arithmetic Arithmetic
+	image      *image.Image
+	data       []byte
+	codec      *formats.Codec
+	levels     []image.Level
+
+	axes, coords, layers int
+	cube, flush          bool
+}
+
+// Bind joins an image and a sampler, with the reference's arithmetic.
+func Bind(img *image.Image, s Sampler) (*Texture, error) { return Arithmetic{}.Bind(img, s) }
+
+// Bind joins an image and a sampler, with the arithmetic a.
+func (a Arithmetic) Bind(img *image.Image, s Sampler) (*Texture, error) {
+	if img == nil {
+		return nil, errors.New("cannot bind a sampler to a nil image")
+	}
+	if err := errors.Join(s.Validate(), a.validate()); err != nil {
+		return nil, err
+	}
+	d, layout := img.Descriptor(), img.Layout()
+	t := &Texture{
+		sampler: s.WithDefaults(), arithmetic: a, image: img, data: img.Bytes(), codec: layout.Codec(),
+		axes: d.Type.Axes(), coords: d.Type.Coords(), layers: d.ArraySize, cube: d.Type.IsCube(),
+		flush: a.FlushDenormals && d.Format.Type == formats.Float,
+	}
+	for i := range layout.Levels() {
+		t.levels = append(t.levels, layout.Level(i))
+	}
+	if d.Format.Class() != formats.ClassFloat {
+		t.sampler.Filter, t.sampler.MipFilter = Nearest, Nearest
+	}
+	if t.cube {
+		t.sampler.Normalized = true
+	}
+	if t.sampler.Seamless = s.Seamless && t.cube; t.sampler.Seamless {
+		// A linear tap must be free to leave the face, so that it can be taken from the next.
+		t.sampler.Addressing = Clamp
+		if t.sampler.Filter == Nearest {
+			t.sampler.Addressing = ClampToEdge
+		}
+	}
+	return t, nil
+}
+
+// Read samples level 0.
+func (t *Texture) Read(c Coord) formats.Color { return t.read(c, LOD{}, nil) }
+
+// ReadLOD samples at a level of detail.
+func (t *Texture) ReadLOD(c Coord, lod LOD) formats.Color { return t.read(c, lod, nil) }
+
+// ReadInt reads level 0 at integer coordinates, which are the indices themselves. Of the sampler,
+// only the addressing mode counts. Cubes take x, y and 6·layer + face.
+func (t *Texture) ReadInt(c [3]int) formats.Color { return t.texel(0, t.point(c), 1, nil) }
+
+// point applies the addressing mode, and the layer's clamp, to integer coordinates.
+func (t *Texture) point(c [3]int) image.Point {
+	p, size, mode := t.image.Descriptor().Type.Point(c), t.levels[0].Size, t.sampler.Addressing
+	p.X, p.Y = mode.wrap(p.X, size.X), mode.wrap(p.Y, size.Y)
+	if t.axes < 3 {
+		mode = ClampToEdge
+	}
+	p.Z = mode.wrap(p.Z, size.Z)
+	return p
+}
+
+// Fetch is a samplerless read of level 0. Outside the image, where OpenCL defines no result, it
+// returns the border color and false.
+func Fetch(img *image.Image, c [3]int) (color formats.Color, inside bool) {
+	p, level := img.Descriptor().Type.Point(c), img.Layout().Level(0)
+	if !level.Contains(p) {
+		return img.Layout().Codec().Border(), false
+	}
+	return img.At(p), true
+}
+
+// texel reads one tap, and notes it in the trace if there is one.
+func (t *Texture) texel(level int, p image.Point, weight float32, trace *[]Tap) formats.Color {
+	color := t.codec.Border()
+	if v := &t.levels[level]; v.Contains(p) {
+		color = t.codec.Decode(t.data[v.Row(p.Y, p.Z):], p.X)
+	}
+	if t.flush {
+		for i := range color {
+			color[i] = num.FlushDenormal(color[i])
+		}
+	}
+	if trace != nil {
+		*trace = append(*trace, t.tap(level, p, weight, color))
+	}
+	return color
+}
