@@ -1,0 +1,203 @@
+// Package opencl is the part of the driver process that speaks to OpenCL: it loads drivers, describes their
+// devices, and runs scripts of API calls. It knows nothing of cases and computes no expected value.
+package opencl
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime"
+	"strconv"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+
+	"github.com/climage/climage/internal/driver/native"
+)
+
+type (
+	handle = uintptr // any cl_ object
+	size   = uintptr // size_t
+	null   = uintptr // a pointer that is always NULL: a callback, its data, a wait list
+	ptr    = unsafe.Pointer
+)
+
+// imageFormat is cl_image_format.
+type imageFormat struct{ order, channelType uint32 }
+
+// imageDesc is cl_image_desc.
+type imageDesc struct {
+	imageType                       uint32
+	width, height, depth, arraySize size
+	rowPitch, slicePitch            size
+	mipLevels, samples              uint32
+	parent                          handle
+}
+
+// api holds the functions that we call, named without their "cl". A slot is the function's place in
+// cl_icd_dispatch.
+type api struct {
+	GetPlatformInfo          func(platform handle, name uint32, n size, value ptr, needed *size) Code                                                            `slot:"1"`
+	GetDeviceIDs             func(platform handle, kind uint64, n uint32, devices *handle, count *uint32) Code                                                   `slot:"2"`
+	GetDeviceInfo            func(device handle, name uint32, n size, value ptr, needed *size) Code                                                              `slot:"3"`
+	CreateContext            func(properties *uintptr, n uint32, devices *handle, notify, data null, code *Code) handle                                          `slot:"4"`
+	CreateCommandQueue       func(context, device handle, properties uint64, code *Code) handle                                                                  `slot:"9"`
+	CreateBuffer             func(context handle, flags uint64, n size, host ptr, code *Code) handle                                                             `slot:"14"`
+	ReleaseMemObject         func(memory handle) Code                                                                                                            `slot:"18"`
+	GetSupportedImageFormats func(context handle, flags uint64, imageType, n uint32, list *imageFormat, count *uint32) Code                                      `slot:"19"`
+	GetMemObjectInfo         func(memory handle, name uint32, n size, value ptr, needed *size) Code                                                              `slot:"20"`
+	GetImageInfo             func(image handle, name uint32, n size, value ptr, needed *size) Code                                                               `slot:"21"`
+	CreateSampler            func(context handle, normalized, addressing, filter uint32, code *Code) handle                                                      `slot:"22"`
+	ReleaseSampler           func(sampler handle) Code                                                                                                           `slot:"24"`
+	CreateProgramWithSource  func(context handle, n uint32, texts *ptr, lengths *size, code *Code) handle                                                        `slot:"26"`
+	ReleaseProgram           func(program handle) Code                                                                                                           `slot:"29"`
+	BuildProgram             func(program handle, n uint32, devices *handle, options string, notify, data null) Code                                             `slot:"30"`
+	GetProgramInfo           func(program handle, name uint32, n size, value ptr, needed *size) Code                                                             `slot:"32"`
+	GetProgramBuildInfo      func(program, device handle, name uint32, n size, value ptr, needed *size) Code                                                     `slot:"33"`
+	CreateKernel             func(program handle, name string, code *Code) handle                                                                                `slot:"34"`
+	ReleaseKernel            func(kernel handle) Code                                                                                                            `slot:"37"`
+	SetKernelArg             func(kernel handle, index uint32, n size, value ptr) Code                                                                           `slot:"38"`
+	GetKernelInfo            func(kernel handle, name uint32, n size, value ptr, needed *size) Code                                                              `slot:"39"`
+	WaitForEvents            func(n uint32, events *handle) Code                                                                                                 `slot:"41"`
+	ReleaseEvent             func(event handle) Code                                                                                                             `slot:"44"`
+	GetEventProfilingInfo    func(event handle, name uint32, n size, value ptr, needed *size) Code                                                               `slot:"45"`
+	Finish                   func(queue handle) Code                                                                                                             `slot:"47"`
+	EnqueueReadBuffer        func(queue, buffer handle, blocking uint32, offset, n size, host ptr, waits uint32, list null, event *handle) Code                  `slot:"48"`
+	EnqueueReadImage         func(queue, image handle, blocking uint32, origin, region *size, row, slice size, host ptr, waits uint32, list, event null) Code    `slot:"51"`
+	EnqueueWriteImage        func(queue, image handle, blocking uint32, origin, region *size, row, slice size, host ptr, waits uint32, list, event null) Code    `slot:"52"`
+	EnqueueCopyImage         func(queue, src, dst handle, srcOrigin, dstOrigin, region *size, waits uint32, list null, event *handle) Code                       `slot:"53"`
+	EnqueueCopyImageToBuffer func(queue, image, buffer handle, origin, region *size, offset size, waits uint32, list null, event *handle) Code                   `slot:"54"`
+	EnqueueCopyBufferToImage func(queue, buffer, image handle, offset size, origin, region *size, waits uint32, list null, event *handle) Code                   `slot:"55"`
+	EnqueueMapImage          func(q, image handle, blocking uint32, flags uint64, origin, region, row, slice *size, waits uint32, list, event null, c *Code) ptr `slot:"57"`
+	EnqueueUnmapMemObject    func(queue, memory handle, mapped ptr, waits uint32, list null, event *handle) Code                                                 `slot:"58"`
+	EnqueueNDRangeKernel     func(queue, kernel handle, dims uint32, offset, global, local *size, waits uint32, list null, event *handle) Code                   `slot:"59"`
+
+	// These came with OpenCL 1.2 and 2.0. The dispatch table of an older driver ends before them.
+	CreateImage                 func(context handle, flags uint64, format *imageFormat, desc *imageDesc, host ptr, code *Code) handle   `slot:"96" optional:"12"`
+	GetKernelArgInfo            func(kernel handle, index, name uint32, n size, value ptr, needed *size) Code                           `slot:"101" optional:"12"`
+	EnqueueFillImage            func(queue, image handle, color ptr, origin, region *size, waits uint32, list null, event *handle) Code `slot:"103" optional:"12"`
+	CreateSamplerWithProperties func(context handle, properties *uint64, code *Code) handle                                             `slot:"133" optional:"20"`
+}
+
+// A platform is one driver, with the functions that reach it.
+type platform struct {
+	*api
+	id handle
+}
+
+func loaderNames() []string {
+	switch runtime.GOOS {
+	case "darwin":
+		return []string{"/System/Library/Frameworks/OpenCL.framework/OpenCL", "libOpenCL.dylib"}
+	case "windows":
+		return []string{"OpenCL.dll"}
+	}
+	return []string{"libOpenCL.so.1", "libOpenCL.so"}
+}
+
+// loadPlatforms returns the platforms of a driver's library, or for "" those that the system's loader knows.
+//
+// A named driver is called through its own dispatch table, with no loader between. Loaders disagree on how to
+// name an unregistered driver, and one that ignores the request quietly answers with another driver.
+func loadPlatforms(library string) ([]platform, error) {
+	if library == "" {
+		lib, err := native.OpenFirst(loaderNames()...)
+		if err != nil {
+			return nil, fmt.Errorf("no OpenCL loader is installed: %w", err)
+		}
+		return exportedPlatforms(lib)
+	}
+	lib, err := native.Open(library)
+	if err != nil {
+		return nil, err
+	}
+	var platforms []platform
+	if entry := icdEntry(lib); entry != 0 {
+		platforms, err = dispatchedPlatforms(entry)
+	} else {
+		platforms, err = exportedPlatforms(lib)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", library, err)
+	}
+	return platforms, nil
+}
+
+// icdEntry finds the function by which an installable driver lists its platforms, or returns 0.
+func icdEntry(lib native.Library) uintptr {
+	const name = "clIcdGetPlatformIDsKHR"
+	if address := lib.Symbol("clGetExtensionFunctionAddress"); address != 0 {
+		var lookUp func(name string) uintptr
+		purego.RegisterFunc(&lookUp, address)
+		if entry := lookUp(name); entry != 0 {
+			return entry
+		}
+	}
+	return lib.Symbol(name)
+}
+
+// platformIDs calls clGetPlatformIDs or its like.
+func platformIDs(address uintptr) ([]ptr, error) {
+	var get func(n uint32, ids *ptr, count *uint32) Code
+	purego.RegisterFunc(&get, address)
+	var count uint32
+	code := get(0, nil, &count)
+	if code == platformNotFound || code == success && count == 0 {
+		return nil, nil
+	}
+	ids := make([]ptr, count)
+	if code == success {
+		code = get(count, &ids[0], nil)
+	}
+	return ids, code.failed("clGetPlatformIDs")
+}
+
+// exportedPlatforms serves a library that exports the whole API: a loader, or a driver that needs none.
+func exportedPlatforms(lib native.Library) ([]platform, error) {
+	entry := lib.Symbol("clGetPlatformIDs")
+	if entry == 0 {
+		return nil, errors.New("not an OpenCL driver: it has neither clIcdGetPlatformIDsKHR nor clGetPlatformIDs")
+	}
+	functions := new(api)
+	if err := native.Bind(functions, func(f reflect.StructField) uintptr { return lib.Symbol("cl" + f.Name) }); err != nil {
+		return nil, err
+	}
+	ids, err := platformIDs(entry)
+	if err != nil {
+		return nil, err
+	}
+	platforms := make([]platform, len(ids))
+	for i, id := range ids {
+		platforms[i] = platform{functions, handle(id)}
+	}
+	return platforms, nil
+}
+
+// dispatchedPlatforms serves an installable driver, each of whose objects begins with its table of functions.
+func dispatchedPlatforms(entry uintptr) ([]platform, error) {
+	ids, err := platformIDs(entry)
+	if err != nil {
+		return nil, err
+	}
+	platforms := make([]platform, len(ids))
+	for i, id := range ids {
+		p := platform{new(api), handle(id)}
+		table, version := *(*ptr)(id), 0
+		find := func(f reflect.StructField) uintptr {
+			slot, _ := strconv.Atoi(f.Tag.Get("slot"))
+			if since, _ := strconv.Atoi(f.Tag.Get("optional")); since > version {
+				return 0
+			}
+			return *(*uintptr)(unsafe.Add(table, slot*int(unsafe.Sizeof(table))))
+		}
+		// The first round binds enough to ask for the version, which tells how long the table is.
+		for range 2 {
+			if err := native.Bind(p.api, find); err != nil {
+				return nil, err
+			}
+			version = versionNumber(text(p.GetPlatformInfo, p.id, platformVersion))
+		}
+		platforms[i] = p
+	}
+	return platforms, nil
+}

@@ -1,0 +1,185 @@
+package opencl
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// maxPrograms bounds the built programs that are kept. It holds all that a run of the suite needs at one time.
+const maxPrograms = 96
+
+// programCache holds built programs, the one last used at its end.
+type programCache []program
+
+type program struct {
+	source, options string
+	handle          handle
+	err             error // a build fails the same way each time, and as slowly
+}
+
+func (s *session) program(source, options string) (handle, error) {
+	i := slices.IndexFunc(s.programs, func(p program) bool { return p.source == source && p.options == options })
+	p := program{source: source, options: options}
+	if i >= 0 {
+		p = s.programs[i]
+	} else {
+		p.handle, p.err = s.build(source, options)
+		if len(s.programs) == maxPrograms {
+			if i = 0; s.programs[0].err == nil {
+				s.ReleaseProgram(s.programs[0].handle)
+			}
+		}
+	}
+	if i >= 0 {
+		s.programs = slices.Delete(s.programs, i, i+1)
+	}
+	s.programs = append(s.programs, p)
+	return p.handle, p.err
+}
+
+func (s *session) build(source, options string) (handle, error) {
+	const buildLog = 0x1183
+	host, done, err := (&scope{}).lend(Host{[]byte(source), uint64(len(source)) + 1}, false)
+	if err != nil {
+		return 0, err
+	}
+	defer done()
+	var code Code
+	start := address(host)
+	built := s.CreateProgramWithSource(s.context, 1, &start, nil, &code)
+	if code != success {
+		return 0, code.failed("clCreateProgramWithSource")
+	}
+	if code = s.BuildProgram(built, 1, &s.device.device, options, 0, 0); code == success {
+		return built, nil
+	}
+	defer s.ReleaseProgram(built)
+	log := text(func(program handle, name uint32, n size, value ptr, needed *size) Code {
+		return s.GetProgramBuildInfo(program, s.device.device, name, n, value, needed)
+	}, built, buildLog)
+	return 0, &CallError{Call: BuildCall, Code: code, Detail: log}
+}
+
+// BuildCall is the Call of a CallError whose Detail is the compiler's log.
+const BuildCall = "clBuildProgram"
+
+func (c CreateKernel) run(s *scope) (Output, error) {
+	const programKernelNames = 0x1168
+	built, err := s.program(c.Source, c.Options)
+	if err != nil {
+		return Output{}, err
+	}
+	var code Code
+	made := s.CreateKernel(built, c.Name, &code)
+	if code == InvalidKernelName {
+		names := strings.FieldsFunc(text(s.GetProgramInfo, built, programKernelNames), func(r rune) bool { return r == ';' })
+		return Output{}, &CallError{"clCreateKernel", code, fmt.Sprintf("the source has no kernel %q, only %q", c.Name, names)}
+	}
+	return Output{}, s.keep(c.Ref, object{made, "kernel"}, "clCreateKernel", code, s.ReleaseKernel)
+}
+
+// AllProperties returns the list for clCreateSamplerWithProperties, less its final 0.
+func (c CreateSampler) AllProperties() [][2]uint64 {
+	const normalizedKey, addressingKey, filterKey = 0x1152, 0x1153, 0x1154
+	basic := [][2]uint64{{normalizedKey, 0}, {addressingKey, uint64(c.Addressing)}, {filterKey, uint64(c.Filter)}}
+	if c.Normalized {
+		basic[0][1] = 1
+	}
+	return append(basic, c.Properties...)
+}
+
+func (c CreateSampler) run(s *scope) (Output, error) {
+	var code Code
+	properties := c.AllProperties()
+	if len(c.Properties) == 0 {
+		made := s.CreateSampler(s.context, uint32(properties[0][1]), c.Addressing, c.Filter, &code)
+		return Output{}, s.keep(c.Ref, object{made, "sampler_t"}, "clCreateSampler", code, s.ReleaseSampler)
+	}
+	const call = "clCreateSamplerWithProperties"
+	if s.CreateSamplerWithProperties == nil {
+		return Output{}, tooOld(call)
+	}
+	properties = append(properties, [2]uint64{})
+	made := s.CreateSamplerWithProperties(s.context, &properties[0][0], &code)
+	return Output{}, s.keep(c.Ref, object{made, "sampler_t"}, call, code, s.ReleaseSampler)
+}
+
+func (a SetArgs) run(s *scope) (Output, error) {
+	const kernelArgCount = 0x1191
+	kernel := s.get(a.Kernel)
+	if a.Check {
+		if want := number(s.GetKernelInfo, kernel, kernelArgCount); want != uint64(len(a.Args)) {
+			return Output{}, fmt.Errorf("the kernel takes %d arguments, and was given %d", want, len(a.Args))
+		}
+	}
+	for i, arg := range a.Args {
+		place := fmt.Sprintf("argument %d", i)
+		n, value, kind := size(len(arg.Value)), address(arg.Value), "value"
+		switch made := s.objects[arg.Object]; {
+		case arg.Object != "":
+			n, value, kind = unsafe.Sizeof(made.handle), ptr(&made.handle), made.kind
+		case arg.Local != 0:
+			n, value, kind = size(arg.Local), nil, "local memory"
+		}
+		if a.Check {
+			if declaration, want := s.parameter(kernel, uint32(i)); want != "" {
+				place += " (" + declaration + ")"
+				if want != kind {
+					return Output{}, fmt.Errorf("%s takes %s, and was given %s", place, article(want), article(kind))
+				}
+			}
+		}
+		if code := s.SetKernelArg(kernel, uint32(i), n, value); code != success {
+			if kind == "value" {
+				place += fmt.Sprintf(", given %d bytes", n)
+			}
+			return Output{}, &CallError{"clSetKernelArg", code, place}
+		}
+	}
+	return Output{}, nil
+}
+
+func article(kind string) string {
+	switch {
+	case kind == "local memory":
+		return kind
+	case strings.HasPrefix(kind, "image"):
+		return "an " + kind
+	}
+	return "a " + kind
+}
+
+// parameter returns how a kernel's parameter is declared and the kind of argument that it takes, or "" if the
+// driver does not tell.
+func (s *session) parameter(kernel handle, index uint32) (declaration, kind string) {
+	const argAddressSpace, argTypeName, argName, localSpace = 0x1196, 0x1198, 0x119A, 0x119C
+	if s.GetKernelArgInfo == nil {
+		return "", ""
+	}
+	get := func(kernel handle, name uint32, n size, value ptr, needed *size) Code {
+		return s.GetKernelArgInfo(kernel, index, name, n, value, needed)
+	}
+	typeName := text(get, kernel, argTypeName)
+	switch {
+	case strings.HasSuffix(typeName, "*") && number(get, kernel, argAddressSpace) == localSpace:
+		kind = "local memory"
+	case strings.HasSuffix(typeName, "*"):
+		kind = "buffer"
+	case typeName == "sampler_t" || strings.HasPrefix(typeName, "image") && strings.HasSuffix(typeName, "_t"):
+		kind = strings.Replace(typeName, "_depth", "", 1)
+	case slices.Contains(valueTypes, strings.TrimRight(typeName, "0123456789")):
+		kind = "value"
+	}
+	// Any other name is the user's own, and may stand for a type of any kind.
+	return typeName + " " + text(get, kernel, argName), kind
+}
+
+var valueTypes = []string{"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"}
+
+func (l Launch) run(s *scope) (Output, error) {
+	return s.wait("clEnqueueNDRangeKernel", func(event *handle) Code {
+		return s.EnqueueNDRangeKernel(s.queue, s.get(l.Kernel), uint32(len(l.Global)), nil, sizes(l.Global), sizes(l.Local), 0, 0, event)
+	})
+}

@@ -1,0 +1,167 @@
+package opencl
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/climage/climage/internal/driver/native"
+)
+
+// A Request asks for one thing. The first of a process is List, and Open comes before any Script.
+type Request struct {
+	List   *List
+	Open   *Open
+	Script *Script
+}
+
+// List asks for the devices of a driver's library, or of all registered drivers if Library is empty.
+type List struct{ Library string }
+
+// Open asks for a context on one of the listed devices, and for its description with the formats.
+type Open struct{ Index int }
+
+// A Reply answers a Request.
+type Reply struct {
+	Devices []DeviceInfo
+	Remarks []string
+	Outputs []Output // one for each step that succeeded
+
+	// At most one of these says why the request stopped.
+	Failed  *CallError
+	Problem string
+}
+
+// Err returns why the request stopped, or nil.
+func (r *Reply) Err() error {
+	switch {
+	case r.Failed != nil:
+		return r.Failed
+	case r.Problem != "":
+		return errors.New(r.Problem)
+	}
+	return nil
+}
+
+// A Server holds the OpenCL state of a driver process.
+type Server struct {
+	devices []device
+	session *session
+}
+
+// Handle does what a request asks.
+func (s *Server) Handle(request *Request) (reply Reply) {
+	var err error
+	switch {
+	case request.List != nil:
+		s.devices, reply.Remarks, err = findDevices(request.List.Library)
+		for _, d := range s.devices {
+			reply.Devices = append(reply.Devices, d.describe())
+		}
+	case request.Open != nil && request.Open.Index < len(s.devices):
+		if s.session, err = open(s.devices[request.Open.Index]); err == nil {
+			info := s.session.describe()
+			info.Formats = s.session.formats()
+			reply.Devices = []DeviceInfo{info}
+		}
+	case request.Script != nil && s.session != nil:
+		reply.Outputs, err = s.session.run(request.Script)
+	default:
+		err = errors.New("no such OpenCL device is open")
+	}
+	if err != nil && !errors.As(err, &reply.Failed) {
+		reply.Problem = err.Error()
+	}
+	return reply
+}
+
+// A session is a context and a queue on one device.
+type session struct {
+	device
+	context, queue handle
+	programs       programCache
+	scopes         map[int]*scope
+}
+
+func open(d device) (*session, error) {
+	const contextPlatform, queueProfiling = 0x1084, 0x2
+	s := &session{device: d, scopes: map[int]*scope{}}
+	var code Code
+	properties := [...]uintptr{contextPlatform, d.id, 0}
+	if s.context = d.CreateContext(&properties[0], 1, &d.device, 0, 0, &code); code != success {
+		return nil, code.failed("clCreateContext")
+	}
+	s.queue = d.CreateCommandQueue(s.context, d.device, queueProfiling, &code)
+	return s, code.failed("clCreateCommandQueue")
+}
+
+func (s *session) run(script *Script) ([]Output, error) {
+	sc := s.scopes[script.Scope]
+	if sc == nil {
+		sc = &scope{session: s, objects: map[Ref]object{}}
+		s.scopes[script.Scope] = sc
+	}
+	if script.Scope == 0 || script.Drop {
+		defer sc.release()
+		delete(s.scopes, script.Scope)
+	}
+	outputs := make([]Output, 0, len(script.Steps))
+	for _, step := range script.Steps {
+		output, err := step.run(sc)
+		if err != nil {
+			return outputs, err
+		}
+		outputs = append(outputs, output)
+	}
+	return outputs, nil
+}
+
+// A scope owns the objects that scripts made.
+type scope struct {
+	*session
+	objects  map[Ref]object
+	cleanups []func()
+}
+
+type object struct {
+	handle handle
+	kind   string // as OpenCL C would name its type, less any depth; "buffer" or "kernel" for those
+}
+
+// keep records a new object, or returns why there is none.
+func (s *scope) keep(ref Ref, made object, call string, code Code, release func(handle) Code) error {
+	if code != success {
+		return code.failed(call)
+	}
+	if made.handle == 0 {
+		return fmt.Errorf("%s returned NULL and CL_SUCCESS", call)
+	}
+	s.objects[ref] = made
+	s.cleanups = append(s.cleanups, func() { release(made.handle) })
+	return nil
+}
+
+func (s *scope) get(ref Ref) handle { return s.objects[ref].handle }
+
+// lend gives a driver host memory. It is freed when done is called or, if the driver may keep it, with the scope.
+func (s *scope) lend(host Host, kept bool) (memory []byte, done func(), err error) {
+	if host.Size == 0 {
+		return nil, func() {}, nil
+	}
+	block, err := native.Copy(host.Data, int(host.Size))
+	if err != nil {
+		return nil, nil, err
+	}
+	if kept {
+		s.cleanups = append(s.cleanups, block.Free)
+		return block.Bytes, func() {}, nil
+	}
+	return block.Bytes, block.Free, nil
+}
+
+// release goes backwards, so that an image goes before its parent and both before their host memory.
+func (s *scope) release() {
+	s.Finish(s.queue)
+	for i := len(s.cleanups) - 1; i >= 0; i-- {
+		s.cleanups[i]()
+	}
+}
