@@ -1,0 +1,95 @@
+// Command climage evaluates, checks and compares OpenCL image operations against a golden model.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/climage/climage/internal/text"
+)
+
+// The exit codes, which scripts depend on.
+const (
+	exitOK       = 0
+	exitFindings = 1
+	exitTrouble  = 2
+)
+
+// errFindings ends a command that did its job and has already printed what it found.
+var errFindings = errors.New("findings")
+
+func main() {
+	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errFindings):
+		return exitFindings
+	default:
+		for line := range strings.SplitSeq("climage: "+err.Error(), "\n") {
+			_, _ = fmt.Fprintln(stderr, text.Printable(strings.ReplaceAll(line, "\t", "  ")))
+		}
+		return exitTrouble
+	}
+}
+
+// interruptible returns a context that the first Ctrl-C cancels. A second one kills the program.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "climage",
+		Short: "A golden model of OpenCL images: is this difference a bug, and where?",
+		Long: `climage is a golden model of OpenCL images. It tells whether a difference is a bug, and where.
+
+Exit status: 0 if something was checked and all is well, 1 for findings, 2 if the job could not be done.`,
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// A script that lost its arguments must not pass.
+			cmd.PrintErr(cmd.UsageString())
+			return errors.New("name a command")
+		},
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	// Cases.
+
+	// Drivers.
+
+	// The suite.
+
+	// Image files.
+
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
