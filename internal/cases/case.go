@@ -150,6 +150,14 @@ func (c *Case) LOD(i int) sampler.LOD {
 	return sampler.LOD{}
 }
 
+// WriteLevel returns the mip level of write i.
+func (c *Case) WriteLevel(i int) int {
+	if c.LODs == nil {
+		return 0
+	}
+	return int(c.LODs[i])
+}
+
 // Target returns the image that Outcome.Bytes describes.
 func (c *Case) Target() *Image {
 	if c.Dst != nil {
