@@ -28,10 +28,20 @@ const (
 	Timeout          Verdict = "timeout"
 )
 
-// Verdicts lists every verdict, from the least said against a device to the most.
-func Verdicts() []Verdict {
-	return []Verdict{Skipped, Undefined, Exact, Permitted, OutsideTolerance, Violation, Timeout, Crash}
+// byRank runs from no verdict, through the least said against a device, to the most.
+var byRank = [...]Verdict{"", Skipped, Undefined, Exact, Permitted, OutsideTolerance, Violation, Timeout, Crash}
+
+// rank is a verdict in one byte.
+type rank uint8
+
+func (v Verdict) rank() rank {
+	return rank(max(slices.Index(byRank[:], v), 0))
 }
+
+func (r rank) verdict() Verdict { return byRank[r] }
+
+// Verdicts lists every verdict, from the least said against a device to the most.
+func Verdicts() []Verdict { return slices.Clone(byRank[1:]) }
 
 // Fails reports whether the verdict fails a run.
 func (v Verdict) Fails() bool {
@@ -43,10 +53,7 @@ func (v Verdict) Passes() bool { return v == Exact || v == Permitted }
 
 // Worse returns the verdict that a case with both takes.
 func (v Verdict) Worse(other Verdict) Verdict {
-	if order := Verdicts(); slices.Index(order, other) > slices.Index(order, v) {
-		return other
-	}
-	return v
+	return max(v.rank(), other.rank()).verdict()
 }
 
 // Result is the judgement of one case.
@@ -72,7 +79,7 @@ type Sample struct {
 	// What was done, what came back, what was allowed and why, all in words.
 	What, Got, Allowed, Rule string
 
-	// Model is the color that the model gives for a read.
+	// Model is the color that the model gives for a read, or the color that was stored.
 	Model formats.Color
 	// Ranges holds, for a read, the components that the nearest candidate allows, and Taps its taps.
 	Ranges [4]Range
@@ -115,7 +122,7 @@ func (r *Result) add(index int, v Verdict, explain func() Sample) {
 		r.Samples.Failed++
 		r.Failed = append(r.Failed, index)
 	}
-	if v == r.Verdict && (!v.Fails() || len(r.Failures) == maxFailures) {
+	if v == r.Verdict && (!v.Fails() || len(r.Failures) == maxFailures) || v == Exact && r.Verdict == Permitted {
 		return
 	}
 	worse := r.Verdict.Worse(v) != r.Verdict

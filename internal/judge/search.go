@@ -1,0 +1,168 @@
+package judge
+
+import (
+	"math"
+
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/sampler"
+)
+
+// search looks for a candidate that holds a read's result. It keeps one goroutine's scratch space.
+type search struct {
+	*readJudge
+	got [4]float64
+	// undefined is the rule that the read breaks, if any.
+	undefined string
+	// unbounded is set if the tolerance lets a NaN or infinite tap join the blend.
+	unbounded bool
+	// best is the nearest match so far. Its parts are kept only if explaining is set.
+	best       match
+	explaining bool
+
+	cellsOn       [3][]cell
+	taps          [8]ranges
+	choices       []levelChoice
+	first, second []candidate
+}
+
+// match is a candidate, or two on neighbouring levels, and how well it fits the result.
+type match struct {
+	miss    float64
+	allowed ranges
+	// altBorder is set if it took the disputed border color.
+	altBorder bool
+	nominal   bool
+	parts     []candidate
+	// nextLevel is the weight of the second part.
+	nextLevel float64
+}
+
+// run searches for read i, and leaves what it found in s.
+func (s *search) run(i int, got formats.Color) {
+	s.got, s.unbounded = numbers(got, s.class), false
+	s.best = match{miss: math.NaN()}
+	if s.undefined = s.undefinedInput(i); s.undefined != "" {
+		return
+	}
+	var coord [4]float64
+	if s.c.IntCoords != nil {
+		coord = s.centre(s.c.IntCoords[i])
+	} else {
+		for k, v := range s.c.Coords[i] {
+			coord[k] = float64(v)
+		}
+	}
+	at := place{coord: vector(coord[:3])}
+	if s.layers > 0 {
+		at.slice = layerOf(coord[s.layerCoord], s.layers)
+	}
+	for b := range s.borders {
+		at.border = &s.borders[b]
+		if s.cube {
+			s.onFaces(i, at)
+		} else {
+			s.onLevels(i, &at)
+		}
+		if s.tolerance.cts && s.axes == 3 && s.linear && s.normalized {
+			s.onLevels(i, &place{coord: at.coord, zOffset: ctsLinear3DOffset, border: at.border})
+		}
+	}
+}
+
+// centre returns the coordinates at which an exact nearest read selects the given indices.
+func (s *search) centre(indices [3]int) (coord [4]float64) {
+	for k, index := range indices {
+		if coord[k] = float64(index); k < s.axes {
+			coord[k] += 0.5
+		}
+	}
+	return coord
+}
+
+// onFaces tries every face that ties for the direction, or would within the tolerance.
+func (s *search) onFaces(i int, at place) {
+	n := float64(s.texels.levels[0].Size.X)
+	margin := s.tolerance.reach(n, true, true)/n + epsilon
+	cube := at.slice
+	at.direction = at.coord
+	for face := range image.Face(image.Faces) {
+		if u, v, ok := at.direction.project(face, margin); ok {
+			at.coord, at.face, at.slice = vector{u, v}, face, cube*image.Faces+int(face)
+			s.onLevels(i, &at)
+		}
+	}
+}
+
+func (s *search) onLevels(i int, at *place) {
+	s.choices = s.levelChoices(s.choices[:0], i, at)
+	for _, choice := range s.choices {
+		s.first = s.candidates(s.first[:0], at, choice.level)
+		if choice.weight.Hi == 0 {
+			for k := range s.first {
+				s.try(at, &s.first[k], nil, choice)
+			}
+			continue
+		}
+		s.second = s.candidates(s.second[:0], at, choice.level+1)
+		for k := range s.first {
+			for l := range s.second {
+				s.try(at, &s.first[k], &s.second[l], choice)
+			}
+		}
+	}
+}
+
+// try holds the result against one candidate, blended with next if there is one. All four
+// components must fit the same candidate: red or green does not admit yellow.
+func (s *search) try(at *place, c, next *candidate, choice levelChoice) {
+	allowed, hull, count := c.blend, c.hull, 1<<s.blended
+	nominal, border := c.nominal, c.border
+	if next != nil {
+		blendBetween(&allowed, &c.blend, &next.blend, choice.weight)
+		for k := range hull {
+			hull[k] = hull[k].join(next.hull[k])
+		}
+		count *= 2
+		nominal, border = nominal && next.nominal, border || next.border
+	}
+	nominal = nominal && at.zOffset == 0
+	if nominal && border && s.mode == sampler.None {
+		s.undefined = s.outsideRule
+	}
+
+	miss, unbounded := 0.0, false
+	for k := range allowed {
+		switch {
+		case count > 1 && !hull[k].finite():
+			unbounded = true
+			continue
+		case s.tolerance.cts:
+			allowed[k] = s.ctsRange(allowed[k], hull[k], k)
+		case count > 1:
+			allowed[k] = s.tolerance.widen(allowed[k], hull[k], count, s.texels.channels[k])
+		case s.got[k] == 0 && s.texels.channels[k].Encoding == formats.EncodingFloat && math.Abs(allowed[k].Lo) < num.MinNormal:
+			continue // A denormal may flush.
+		}
+		miss += allowed[k].miss(s.got[k])
+	}
+	if unbounded {
+		if nominal {
+			s.undefined = ruleNonFiniteTap
+		}
+		s.unbounded = s.unbounded || miss == 0
+		return
+	}
+
+	// The first test is written so that it holds while best.miss is still NaN.
+	if !(miss >= s.best.miss) || miss == s.best.miss && nominal && !s.best.nominal {
+		s.best.miss, s.best.nominal, s.best.altBorder = miss, nominal, border && at.border != &s.borders[0]
+		if s.explaining {
+			s.best.allowed, s.best.parts, s.best.nextLevel = allowed, []candidate{*c}, choice.at
+			if next != nil {
+				s.best.parts = append(s.best.parts, *next)
+			}
+		}
+	}
+}
