@@ -19,6 +19,7 @@ type Codec struct {
 	defaults, border Color
 	size, word       int
 	group            int
+	direct           direct
 }
 
 // Codes holds an element's stored codes, each at the index of its [Channel.Component].
@@ -66,6 +67,7 @@ func newCodec(f Format) *Codec {
 	if order.opaqueBorder {
 		c.border[3] = one
 	}
+	c.direct = newDirect(c)
 	return c
 }
 
@@ -93,6 +95,12 @@ func (c *Codec) Group() (pixels, bytes int) {
 
 // Decode returns the color that a read of pixel x gives.
 func (c *Codec) Decode(row []byte, x int) Color {
+	r, g, b, a := c.components(row, x)
+	return Color{r, g, b, a}
+}
+
+// decode is the definition of a read.
+func (c *Codec) decode(row []byte, x int) Color {
 	var stored Color
 	for _, ch := range c.channels {
 		stored[ch.Component] = ch.Decode(c.load(row, x, ch))
@@ -108,6 +116,15 @@ func (c *Codec) Decode(row []byte, x int) Color {
 
 // Encode stores a color at pixel x, as a device with the arithmetic a does.
 func (c *Codec) Encode(row []byte, x int, color Color, a Arithmetic) {
+	if c.direct.plainWrite {
+		c.encodeDirect(row, x, &color, a)
+		return
+	}
+	c.encode(row, x, color, a)
+}
+
+// encode is the definition of a write.
+func (c *Codec) encode(row []byte, x int, color Color, a Arithmetic) {
 	var codes Codes
 	for _, ch := range c.channels {
 		codes[ch.Component] = ch.Encode(color[ch.Component], a)

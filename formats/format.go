@@ -91,7 +91,20 @@ func (f Format) ElementSize() int {
 }
 
 // Class returns the family of built-ins that read and write the format, or 0 for an unknown type.
-func (f Format) Class() Class { return typeTable[f.Type].encoding.class() }
+func (f Format) Class() Class {
+	if i := f.Type - SnormInt8; i < ChannelType(len(classes)) {
+		return classes[i]
+	}
+	return 0
+}
+
+// classes spares every kernel access a look-up in a map.
+var classes = func() (c [UnormInt14X2 - SnormInt8 + 1]Class) {
+	for t, info := range typeTable {
+		c[t-SnormInt8] = info.encoding.class()
+	}
+	return c
+}()
 
 func (f Format) legal() bool {
 	return allows(typeTable[f.Type].only, f.Order) && allows(orderTable[f.Order].only, f.Type)

@@ -221,7 +221,10 @@ func (l *Layout) Level(i int) Level {
 // Offset returns the byte offset of a texel, or of the group that holds a RAW pixel.
 // It reports false if there is no such texel.
 func (l *Layout) Offset(level int, p Point) (int, bool) {
-	v := l.Level(level)
+	v := &l.base
+	if level != 0 {
+		v = new(l.Level(level))
+	}
 	if !v.Contains(p) {
 		return 0, false
 	}

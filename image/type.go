@@ -31,18 +31,40 @@ type typeInfo struct {
 	cube  bool
 }
 
-var typeTable = map[Type]typeInfo{
-	Type1D:        {short: "1d", name: "IMAGE1D", axes: 1},
-	Type1DBuffer:  {short: "1d_buffer", name: "IMAGE1D_BUFFER", axes: 1},
-	Type1DArray:   {short: "1d_array", name: "IMAGE1D_ARRAY", axes: 1, layer: Type1D},
-	Type2D:        {short: "2d", name: "IMAGE2D", axes: 2},
-	Type2DArray:   {short: "2d_array", name: "IMAGE2D_ARRAY", axes: 2, layer: Type2D},
-	Type3D:        {short: "3d", name: "IMAGE3D", axes: 3},
-	TypeCube:      {short: "cube", name: "CUBE", axes: 2, cube: true},
-	TypeCubeArray: {short: "cube_array", name: "CUBE_ARRAY", axes: 2, layer: TypeCube, cube: true},
+// typeTable is an array, since every kernel access looks in it. Its last row is for invalid types.
+var typeTable = [...]typeInfo{
+	Type1D - Type2D:       {short: "1d", name: "IMAGE1D", axes: 1},
+	Type1DBuffer - Type2D: {short: "1d_buffer", name: "IMAGE1D_BUFFER", axes: 1},
+	Type1DArray - Type2D:  {short: "1d_array", name: "IMAGE1D_ARRAY", axes: 1, layer: Type1D},
+	0:                     {short: "2d", name: "IMAGE2D", axes: 2},
+	Type2DArray - Type2D:  {short: "2d_array", name: "IMAGE2D_ARRAY", axes: 2, layer: Type2D},
+	Type3D - Type2D:       {short: "3d", name: "IMAGE3D", axes: 3},
+	cubeRow:               {short: "cube", name: "CUBE", axes: 2, cube: true},
+	cubeRow + 1:           {short: "cube_array", name: "CUBE_ARRAY", axes: 2, layer: TypeCube, cube: true},
+	cubeRow + 2:           {},
 }
 
-var typeNames = enum.Of("image type", typeTable, func(t typeInfo) string { return t.name }, "MEM_OBJECT_")
+const cubeRow = Type1DBuffer - Type2D + 1
+
+func (t Type) info() *typeInfo {
+	switch {
+	case t-Type2D < cubeRow:
+		return &typeTable[t-Type2D]
+	case t == TypeCube:
+		return &typeTable[cubeRow]
+	case t == TypeCubeArray:
+		return &typeTable[cubeRow+1]
+	}
+	return &typeTable[cubeRow+2]
+}
+
+var typeNames = func() enum.Table[Type] {
+	names := map[Type]string{}
+	for _, t := range Types() {
+		names[t] = t.info().name
+	}
+	return enum.Table[Type]{Kind: "image type", Prefixes: []string{"MEM_OBJECT_"}, Names: names}
+}()
 
 // Types lists every image type, from 1D to cube array.
 func Types() []Type {
@@ -70,20 +92,20 @@ func (t Type) String() string { return typeNames.String(t) }
 
 // Short returns the name that files, flags and case ids use, such as "2d_array".
 func (t Type) Short() string {
-	if info, ok := typeTable[t]; ok {
-		return info.short
+	if short := t.info().short; short != "" {
+		return short
 	}
 	return t.String()
 }
 
 // Axes returns how many axes a filter blends over: 1, 2 or 3. A cube's faces have 2.
-func (t Type) Axes() int { return typeTable[t].axes }
+func (t Type) Axes() int { return t.info().axes }
 
 // IsArray reports whether the type has layers.
-func (t Type) IsArray() bool { return typeTable[t].layer != 0 }
+func (t Type) IsArray() bool { return t.info().layer != 0 }
 
 // IsCube reports whether the type is a cube or a cube array.
-func (t Type) IsCube() bool { return typeTable[t].cube }
+func (t Type) IsCube() bool { return t.info().cube }
 
 // Coords returns how many coordinates a read takes: one for each axis, or a direction's three
 // for cubes, and then the layer.

@@ -19,7 +19,7 @@ func (m *Image) level(i int) *Image {
 // Of a 3D image it returns slice i, as a 2D image.
 func (m *Image) Layer(i int) (*Image, error) {
 	d := m.layout.desc
-	layer, layers := typeTable[d.Type].layer, d.ArraySize
+	layer, layers := d.Type.info().layer, d.ArraySize
 	if d.Type == Type3D {
 		layer, layers = Type2D, d.Depth
 	}

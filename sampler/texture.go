@@ -27,6 +27,8 @@ type Texture struct {
 
 	axes, coords, layers int
 	cube, flush          bool
+
+	fast fastPaths
 }
 
 // Bind joins an image and a sampler, with the reference's arithmetic.
@@ -62,11 +64,12 @@ func (a Arithmetic) Bind(img *image.Image, s Sampler) (*Texture, error) {
 			t.sampler.Addressing = ClampToEdge
 		}
 	}
+	t.fast.direct = t.direct()
 	return t, nil
 }
 
 // Read samples level 0.
-func (t *Texture) Read(c Coord) formats.Color { return t.read(c, LOD{}, nil) }
+func (t *Texture) Read(c Coord) formats.Color { return t.readBase(&c, nil) }
 
 // ReadLOD samples at a level of detail.
 func (t *Texture) ReadLOD(c Coord, lod LOD) formats.Color { return t.read(c, lod, nil) }
@@ -78,6 +81,9 @@ func (t *Texture) ReadInt(c [3]int) formats.Color { return t.texel(0, t.point(c)
 // point applies the addressing mode, and the layer's clamp, to integer coordinates.
 func (t *Texture) point(c [3]int) image.Point {
 	p, size, mode := t.image.Descriptor().Type.Point(c), t.levels[0].Size, t.sampler.Addressing
+	if t.levels[0].Contains(p) {
+		return p
+	}
 	p.X, p.Y = mode.wrap(p.X, size.X), mode.wrap(p.Y, size.Y)
 	if t.axes < 3 {
 		mode = ClampToEdge
@@ -89,7 +95,7 @@ func (t *Texture) point(c [3]int) image.Point {
 // Fetch is a samplerless read of level 0. Outside the image, where OpenCL defines no result, it
 // returns the border color and false.
 func Fetch(img *image.Image, c [3]int) (color formats.Color, inside bool) {
-	p, level := img.Descriptor().Type.Point(c), img.Layout().Level(0)
+	p, level := img.Descriptor().Type.Point(c), image.Level{Size: img.Size()}
 	if !level.Contains(p) {
 		return img.Layout().Codec().Border(), false
 	}
