@@ -20,7 +20,6 @@ type Job struct {
 	Write   bool
 
 	// PTX has one entry, Entry(u64 texture or surface, u64 input, u64 output, u32 count, u32 last layer).
-	// A read puts ResultSize bytes out for each access.
 	PTX       string
 	LastLayer uint32
 	Passes    []Pass
@@ -28,9 +27,6 @@ type Job struct {
 
 // Entry is the name of a Job's kernel.
 const Entry = "access"
-
-// ResultSize is the size of four 32-bit channels.
-const ResultSize = 16
 
 // A Level holds one mip level's texels, packed.
 type Level struct {
@@ -40,8 +36,9 @@ type Level struct {
 
 // Sampler holds what we set of a CUDA_TEXTURE_DESC.
 type Sampler struct {
-	Addressing, Filter, MipFilter, Flags uint32
-	MinLevel, MaxLevel                   uint32 // the bits of floats
+	Addressing               [3]uint32
+	Filter, MipFilter, Flags uint32
+	MinLevel, MaxLevel       uint32 // the bits of floats
 }
 
 // A Pass is one launch. A read has one, and a write one for each level that it touches.
@@ -191,7 +188,7 @@ func (e *execution) copyLevel(i int, toDevice bool) error {
 func (e *execution) read() ([][]byte, error) {
 	s, pass := e.job.Sampler, e.job.Passes[0]
 	desc := textureDesc{
-		addressing: [3]uint32{s.Addressing, s.Addressing, s.Addressing},
+		addressing: s.Addressing,
 		filter:     s.Filter, flags: s.Flags, mipFilter: s.MipFilter, minLevel: s.MinLevel, maxLevel: s.MaxLevel,
 	}
 	var texture uint64

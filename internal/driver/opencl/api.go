@@ -12,6 +12,9 @@ import (
 
 	"github.com/ebitengine/purego"
 
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver/native"
 )
 
@@ -22,12 +25,9 @@ type (
 	ptr    = unsafe.Pointer
 )
 
-// imageFormat is cl_image_format.
-type imageFormat struct{ order, channelType uint32 }
-
 // imageDesc is cl_image_desc.
 type imageDesc struct {
-	imageType                       uint32
+	imageType                       image.Type
 	width, height, depth, arraySize size
 	rowPitch, slicePitch            size
 	mipLevels, samples              uint32
@@ -37,46 +37,46 @@ type imageDesc struct {
 // api holds the functions that we call, named without their "cl". A slot is the function's place in
 // cl_icd_dispatch.
 type api struct {
-	GetPlatformInfo          func(platform handle, name uint32, n size, value ptr, needed *size) Code                                                            `slot:"1"`
-	GetDeviceIDs             func(platform handle, kind uint64, n uint32, devices *handle, count *uint32) Code                                                   `slot:"2"`
-	GetDeviceInfo            func(device handle, name uint32, n size, value ptr, needed *size) Code                                                              `slot:"3"`
-	CreateContext            func(properties *uintptr, n uint32, devices *handle, notify, data null, code *Code) handle                                          `slot:"4"`
-	CreateCommandQueue       func(context, device handle, properties uint64, code *Code) handle                                                                  `slot:"9"`
-	CreateBuffer             func(context handle, flags uint64, n size, host ptr, code *Code) handle                                                             `slot:"14"`
-	ReleaseMemObject         func(memory handle) Code                                                                                                            `slot:"18"`
-	GetSupportedImageFormats func(context handle, flags uint64, imageType, n uint32, list *imageFormat, count *uint32) Code                                      `slot:"19"`
-	GetMemObjectInfo         func(memory handle, name uint32, n size, value ptr, needed *size) Code                                                              `slot:"20"`
-	GetImageInfo             func(image handle, name uint32, n size, value ptr, needed *size) Code                                                               `slot:"21"`
-	CreateSampler            func(context handle, normalized, addressing, filter uint32, code *Code) handle                                                      `slot:"22"`
-	ReleaseSampler           func(sampler handle) Code                                                                                                           `slot:"24"`
-	CreateProgramWithSource  func(context handle, n uint32, texts *ptr, lengths *size, code *Code) handle                                                        `slot:"26"`
-	ReleaseProgram           func(program handle) Code                                                                                                           `slot:"29"`
-	BuildProgram             func(program handle, n uint32, devices *handle, options string, notify, data null) Code                                             `slot:"30"`
-	GetProgramInfo           func(program handle, name uint32, n size, value ptr, needed *size) Code                                                             `slot:"32"`
-	GetProgramBuildInfo      func(program, device handle, name uint32, n size, value ptr, needed *size) Code                                                     `slot:"33"`
-	CreateKernel             func(program handle, name string, code *Code) handle                                                                                `slot:"34"`
-	ReleaseKernel            func(kernel handle) Code                                                                                                            `slot:"37"`
-	SetKernelArg             func(kernel handle, index uint32, n size, value ptr) Code                                                                           `slot:"38"`
-	GetKernelInfo            func(kernel handle, name uint32, n size, value ptr, needed *size) Code                                                              `slot:"39"`
-	WaitForEvents            func(n uint32, events *handle) Code                                                                                                 `slot:"41"`
-	ReleaseEvent             func(event handle) Code                                                                                                             `slot:"44"`
-	GetEventProfilingInfo    func(event handle, name uint32, n size, value ptr, needed *size) Code                                                               `slot:"45"`
-	Finish                   func(queue handle) Code                                                                                                             `slot:"47"`
-	EnqueueReadBuffer        func(queue, buffer handle, blocking uint32, offset, n size, host ptr, waits uint32, list null, event *handle) Code                  `slot:"48"`
-	EnqueueReadImage         func(queue, image handle, blocking uint32, origin, region *size, row, slice size, host ptr, waits uint32, list, event null) Code    `slot:"51"`
-	EnqueueWriteImage        func(queue, image handle, blocking uint32, origin, region *size, row, slice size, host ptr, waits uint32, list, event null) Code    `slot:"52"`
-	EnqueueCopyImage         func(queue, src, dst handle, srcOrigin, dstOrigin, region *size, waits uint32, list null, event *handle) Code                       `slot:"53"`
-	EnqueueCopyImageToBuffer func(queue, image, buffer handle, origin, region *size, offset size, waits uint32, list null, event *handle) Code                   `slot:"54"`
-	EnqueueCopyBufferToImage func(queue, buffer, image handle, offset size, origin, region *size, waits uint32, list null, event *handle) Code                   `slot:"55"`
-	EnqueueMapImage          func(q, image handle, blocking uint32, flags uint64, origin, region, row, slice *size, waits uint32, list, event null, c *Code) ptr `slot:"57"`
-	EnqueueUnmapMemObject    func(queue, memory handle, mapped ptr, waits uint32, list null, event *handle) Code                                                 `slot:"58"`
-	EnqueueNDRangeKernel     func(queue, kernel handle, dims uint32, offset, global, local *size, waits uint32, list null, event *handle) Code                   `slot:"59"`
+	GetPlatformInfo          func(platform handle, name uint32, n size, value ptr, needed *size) status                                                            `slot:"1"`
+	GetDeviceIDs             func(platform handle, kind uint64, n uint32, devices *handle, count *uint32) status                                                   `slot:"2"`
+	GetDeviceInfo            func(device handle, name uint32, n size, value ptr, needed *size) status                                                              `slot:"3"`
+	CreateContext            func(properties *uintptr, n uint32, devices *handle, notify, data null, code *status) handle                                          `slot:"4"`
+	CreateCommandQueue       func(context, device handle, properties uint64, code *status) handle                                                                  `slot:"9"`
+	CreateBuffer             func(context handle, flags cases.Flags, n size, host ptr, code *status) handle                                                        `slot:"14"`
+	ReleaseMemObject         func(memory handle) status                                                                                                            `slot:"18"`
+	GetSupportedImageFormats func(context handle, flags cases.Flags, imageType image.Type, n uint32, list *formats.Format, count *uint32) status                   `slot:"19"`
+	GetMemObjectInfo         func(memory handle, name uint32, n size, value ptr, needed *size) status                                                              `slot:"20"`
+	GetImageInfo             func(image handle, name uint32, n size, value ptr, needed *size) status                                                               `slot:"21"`
+	CreateSampler            func(context handle, normalized, addressing, filter uint32, code *status) handle                                                      `slot:"22"`
+	ReleaseSampler           func(sampler handle) status                                                                                                           `slot:"24"`
+	CreateProgramWithSource  func(context handle, n uint32, texts *ptr, lengths *size, code *status) handle                                                        `slot:"26"`
+	ReleaseProgram           func(program handle) status                                                                                                           `slot:"29"`
+	BuildProgram             func(program handle, n uint32, devices *handle, options string, notify, data null) status                                             `slot:"30"`
+	GetProgramInfo           func(program handle, name uint32, n size, value ptr, needed *size) status                                                             `slot:"32"`
+	GetProgramBuildInfo      func(program, device handle, name uint32, n size, value ptr, needed *size) status                                                     `slot:"33"`
+	CreateKernel             func(program handle, name string, code *status) handle                                                                                `slot:"34"`
+	ReleaseKernel            func(kernel handle) status                                                                                                            `slot:"37"`
+	SetKernelArg             func(kernel handle, index uint32, n size, value ptr) status                                                                           `slot:"38"`
+	GetKernelInfo            func(kernel handle, name uint32, n size, value ptr, needed *size) status                                                              `slot:"39"`
+	WaitForEvents            func(n uint32, events *handle) status                                                                                                 `slot:"41"`
+	ReleaseEvent             func(event handle) status                                                                                                             `slot:"44"`
+	GetEventProfilingInfo    func(event handle, name uint32, n size, value ptr, needed *size) status                                                               `slot:"45"`
+	Finish                   func(queue handle) status                                                                                                             `slot:"47"`
+	EnqueueReadBuffer        func(queue, buffer handle, blocking uint32, offset, n size, host ptr, waits uint32, list null, event *handle) status                  `slot:"48"`
+	EnqueueReadImage         func(queue, image handle, blocking uint32, origin, region *size, row, slice size, host ptr, waits uint32, list, event null) status    `slot:"51"`
+	EnqueueWriteImage        func(queue, image handle, blocking uint32, origin, region *size, row, slice size, host ptr, waits uint32, list, event null) status    `slot:"52"`
+	EnqueueCopyImage         func(queue, src, dst handle, srcOrigin, dstOrigin, region *size, waits uint32, list null, event *handle) status                       `slot:"53"`
+	EnqueueCopyImageToBuffer func(queue, image, buffer handle, origin, region *size, offset size, waits uint32, list null, event *handle) status                   `slot:"54"`
+	EnqueueCopyBufferToImage func(queue, buffer, image handle, offset size, origin, region *size, waits uint32, list null, event *handle) status                   `slot:"55"`
+	EnqueueMapImage          func(q, image handle, blocking uint32, flags uint64, origin, region, row, slice *size, waits uint32, list, event null, c *status) ptr `slot:"57"`
+	EnqueueUnmapMemObject    func(queue, memory handle, mapped ptr, waits uint32, list null, event *handle) status                                                 `slot:"58"`
+	EnqueueNDRangeKernel     func(queue, kernel handle, dims uint32, offset, global, local *size, waits uint32, list null, event *handle) status                   `slot:"59"`
 
 	// These came with OpenCL 1.2 and 2.0. The dispatch table of an older driver ends before them.
-	CreateImage                 func(context handle, flags uint64, format *imageFormat, desc *imageDesc, host ptr, code *Code) handle   `slot:"96" optional:"12"`
-	GetKernelArgInfo            func(kernel handle, index, name uint32, n size, value ptr, needed *size) Code                           `slot:"101" optional:"12"`
-	EnqueueFillImage            func(queue, image handle, color ptr, origin, region *size, waits uint32, list null, event *handle) Code `slot:"103" optional:"12"`
-	CreateSamplerWithProperties func(context handle, properties *uint64, code *Code) handle                                             `slot:"133" optional:"20"`
+	CreateImage                 func(context handle, flags cases.Flags, format *formats.Format, desc *imageDesc, host ptr, code *status) handle `slot:"96" optional:"12"`
+	GetKernelArgInfo            func(kernel handle, index, name uint32, n size, value ptr, needed *size) status                                 `slot:"101" optional:"12"`
+	EnqueueFillImage            func(queue, image handle, color ptr, origin, region *size, waits uint32, list null, event *handle) status       `slot:"103" optional:"12"`
+	CreateSamplerWithProperties func(context handle, properties *uint64, code *status) handle                                                   `slot:"133" optional:"20"`
 }
 
 // A platform is one driver, with the functions that reach it.
@@ -138,7 +138,7 @@ func icdEntry(lib native.Library) uintptr {
 
 // platformIDs calls clGetPlatformIDs or its like.
 func platformIDs(address uintptr) ([]ptr, error) {
-	var get func(n uint32, ids *ptr, count *uint32) Code
+	var get func(n uint32, ids *ptr, count *uint32) status
 	purego.RegisterFunc(&get, address)
 	var count uint32
 	code := get(0, nil, &count)
@@ -149,7 +149,7 @@ func platformIDs(address uintptr) ([]ptr, error) {
 	if code == success {
 		code = get(count, &ids[0], nil)
 	}
-	return ids, code.failed("clGetPlatformIDs")
+	return ids, failed("clGetPlatformIDs", code)
 }
 
 // exportedPlatforms serves a library that exports the whole API: a loader, or a driver that needs none.
@@ -195,7 +195,7 @@ func dispatchedPlatforms(entry uintptr) ([]platform, error) {
 			if err := native.Bind(p.api, find); err != nil {
 				return nil, err
 			}
-			version = versionNumber(text(p.GetPlatformInfo, p.id, platformVersion))
+			version = VersionNumber(text(p.GetPlatformInfo, p.id, platformVersion))
 		}
 		platforms[i] = p
 	}

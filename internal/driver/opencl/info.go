@@ -6,7 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unsafe"
+
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/clerr"
 )
 
 // Names for clGet*Info.
@@ -42,22 +46,13 @@ const (
 	deviceCFeatures        = 0x106F
 )
 
-// Memory flags, as in cl_mem_flags.
-const (
-	MemReadWrite          = 0x1
-	MemWriteOnly          = 0x2
-	MemReadOnly           = 0x4
-	MemUseHostPtr         = 0x8
-	MemCopyHostPtr        = 0x20
-	MemKernelReadAndWrite = 0x1000
-)
-
 // DeviceInfo is what a device says of itself, in OpenCL's own numbers.
 type DeviceInfo struct {
 	Platform, PlatformVersion string
 	Name, Vendor, Kind        string
 	Version, CVersion, Driver string
-	Embedded, Images          bool
+	Profile                   string
+	Images                    bool
 	Extensions, CFeatures     []string
 
 	ComputeUnits, MaxWorkGroupSize, MaxAllocation     uint64
@@ -67,23 +62,11 @@ type DeviceInfo struct {
 	MaxReadImages, MaxWriteImages, MaxReadWriteImages uint64
 	MaxSamplers, PitchAlignment, BaseAddressAlignment uint64
 
-	Formats []FormatList // only once the device is open
+	Formats map[cases.Use][]formats.Format // only once the device is open
 }
 
-// A FormatList is one answer of clGetSupportedImageFormats.
-type FormatList struct {
-	ImageType uint32
-	Flags     uint64
-	Formats   []Format
-}
-
-// Format is a channel order and a channel type.
-type Format struct{ Order, Type uint32 }
-
-// VersionNumber returns the device's OpenCL version, as 12 for 1.2.
-func (d *DeviceInfo) VersionNumber() int { return versionNumber(d.Version) }
-
-func versionNumber(version string) int {
+// VersionNumber reads a version such as "OpenCL 1.2 Mesa" as 12, and anything else as 0.
+func VersionNumber(version string) int {
 	var major, minor int
 	if _, err := fmt.Sscanf(version, "OpenCL %d.%d", &major, &minor); err != nil {
 		return 0
@@ -92,12 +75,12 @@ func versionNumber(version string) int {
 }
 
 // A getter is one of the clGet*Info functions.
-type getter func(object handle, name uint32, n size, value ptr, needed *size) Code
+type getter func(object handle, name uint32, n size, value ptr, needed *size) status
 
 // maxAnswer bounds what a query may make us allocate.
 const maxAnswer = 16 << 20
 
-func query(get getter, object handle, name uint32) ([]byte, Code) {
+func query(get getter, object handle, name uint32) ([]byte, status) {
 	var n size
 	if code := get(object, name, 0, nil, &n); code != success || n == 0 {
 		return nil, code
@@ -153,10 +136,10 @@ func findDevices(library string) (devices []device, remarks []string, err error)
 		}
 		name := text(p.GetPlatformInfo, p.id, platformName)
 		switch {
-		case code == deviceNotFound || code == success && count == 0:
+		case code == clerr.DeviceNotFound || code == success && count == 0:
 			remarks = append(remarks, fmt.Sprintf("the OpenCL platform %q has no device", name))
 		case code != success:
-			remarks = append(remarks, fmt.Sprintf("the OpenCL platform %q: %v", name, code.failed("clGetDeviceIDs")))
+			remarks = append(remarks, fmt.Sprintf("the OpenCL platform %q: %v", name, failed("clGetDeviceIDs", code)))
 		default:
 			for _, id := range ids {
 				devices = append(devices, device{p, id})
@@ -181,7 +164,7 @@ func (d device) describe() DeviceInfo {
 		Version:         s(deviceVersion),
 		CVersion:        s(deviceCVersion),
 		Driver:          s(driverVersion),
-		Embedded:        s(deviceProfile) == "EMBEDDED_PROFILE",
+		Profile:         s(deviceProfile),
 		Images:          n(deviceImageSupport) != 0,
 		Extensions:      strings.Fields(s(deviceExtensions)),
 
@@ -199,7 +182,7 @@ func (d device) describe() DeviceInfo {
 		PitchAlignment:       n(devicePitchAlignment),
 		BaseAddressAlignment: n(deviceBaseAlignment),
 	}
-	if info.VersionNumber() >= 30 {
+	if VersionNumber(info.Version) >= 30 {
 		// A cl_name_version is a version in 4 bytes and a name in 64.
 		list, code := query(d.GetDeviceInfo, d.device, deviceCFeatures)
 		for ; code == success && len(list) >= 68; list = list[68:] {
@@ -222,21 +205,28 @@ func kindName(bits uint64) string {
 }
 
 // formats lists the formats of every image type for every access. A query that fails gives an empty list.
-func (s *session) formats() []FormatList {
-	const firstType, lastType = 0x10F1, 0x10F6
-	var lists []FormatList
-	for imageType := uint32(firstType); imageType <= lastType; imageType++ {
-		for _, flags := range []uint64{MemReadOnly, MemWriteOnly, MemReadWrite, MemKernelReadAndWrite} {
-			var count uint32
-			if s.GetSupportedImageFormats(s.context, flags, imageType, 0, nil, &count) != success || count == 0 {
-				continue
-			}
-			found := make([]Format, min(count, maxAnswer/8))
-			first := (*imageFormat)(unsafe.Pointer(&found[0]))
-			if s.GetSupportedImageFormats(s.context, flags, imageType, uint32(len(found)), first, nil) == success {
-				lists = append(lists, FormatList{imageType, flags, found})
+func (s *session) formats() map[cases.Use][]formats.Format {
+	lists := map[cases.Use][]formats.Format{}
+	for imageType := range imageKinds {
+		for _, flags := range []cases.Flags{cases.ReadOnly, cases.WriteOnly, cases.ReadWrite, cases.KernelReadAndWrite} {
+			if found, code := s.listFormats(imageType, flags); code == success && len(found) > 0 {
+				lists[cases.Use{Type: imageType, Access: flags}] = found
 			}
 		}
 	}
 	return lists
+}
+
+func (s *session) listFormats(imageType image.Type, flags cases.Flags) ([]formats.Format, status) {
+	var count uint32
+	if code := s.GetSupportedImageFormats(s.context, flags, imageType, 0, nil, &count); code != success || count == 0 {
+		return nil, code
+	}
+	found := make([]formats.Format, min(count, maxAnswer/8))
+	return found, s.GetSupportedImageFormats(s.context, flags, imageType, uint32(len(found)), &found[0], nil)
+}
+
+func (l ListFormats) run(s *scope) (Output, error) {
+	found, code := s.listFormats(l.Type, l.Flags)
+	return Output{Formats: found}, failed("clGetSupportedImageFormats", code)
 }

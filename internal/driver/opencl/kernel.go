@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unsafe"
+
+	"github.com/climage/climage/internal/clerr"
 )
 
 // maxPrograms bounds the built programs that are kept. It holds all that a run of the suite needs at one time.
@@ -46,17 +48,17 @@ func (s *session) build(source, options string) (handle, error) {
 		return 0, err
 	}
 	defer done()
-	var code Code
+	var code status
 	start := address(host)
 	built := s.CreateProgramWithSource(s.context, 1, &start, nil, &code)
 	if code != success {
-		return 0, code.failed("clCreateProgramWithSource")
+		return 0, failed("clCreateProgramWithSource", code)
 	}
 	if code = s.BuildProgram(built, 1, &s.device.device, options, 0, 0); code == success {
 		return built, nil
 	}
 	defer s.ReleaseProgram(built)
-	log := text(func(program handle, name uint32, n size, value ptr, needed *size) Code {
+	log := text(func(program handle, name uint32, n size, value ptr, needed *size) status {
 		return s.GetProgramBuildInfo(program, s.device.device, name, n, value, needed)
 	}, built, buildLog)
 	return 0, &CallError{Call: BuildCall, Code: code, Detail: log}
@@ -67,13 +69,16 @@ const BuildCall = "clBuildProgram"
 
 func (c CreateKernel) run(s *scope) (Output, error) {
 	const programKernelNames = 0x1168
+	if major := s.version / 10; c.Newest && major >= 2 {
+		c.Options += fmt.Sprintf(" -cl-std=CL%d.0", min(major, 3))
+	}
 	built, err := s.program(c.Source, c.Options)
 	if err != nil {
 		return Output{}, err
 	}
-	var code Code
+	var code status
 	made := s.CreateKernel(built, c.Name, &code)
-	if code == InvalidKernelName {
+	if code == clerr.InvalidKernelName {
 		names := strings.FieldsFunc(text(s.GetProgramInfo, built, programKernelNames), func(r rune) bool { return r == ';' })
 		return Output{}, &CallError{"clCreateKernel", code, fmt.Sprintf("the source has no kernel %q, only %q", c.Name, names)}
 	}
@@ -91,7 +96,7 @@ func (c CreateSampler) AllProperties() [][2]uint64 {
 }
 
 func (c CreateSampler) run(s *scope) (Output, error) {
-	var code Code
+	var code status
 	properties := c.AllProperties()
 	if len(c.Properties) == 0 {
 		made := s.CreateSampler(s.context, uint32(properties[0][1]), c.Addressing, c.Filter, &code)
@@ -158,7 +163,7 @@ func (s *session) parameter(kernel handle, index uint32) (declaration, kind stri
 	if s.GetKernelArgInfo == nil {
 		return "", ""
 	}
-	get := func(kernel handle, name uint32, n size, value ptr, needed *size) Code {
+	get := func(kernel handle, name uint32, n size, value ptr, needed *size) status {
 		return s.GetKernelArgInfo(kernel, index, name, n, value, needed)
 	}
 	typeName := text(get, kernel, argTypeName)
@@ -179,7 +184,7 @@ func (s *session) parameter(kernel handle, index uint32) (declaration, kind stri
 var valueTypes = []string{"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"}
 
 func (l Launch) run(s *scope) (Output, error) {
-	return s.wait("clEnqueueNDRangeKernel", func(event *handle) Code {
+	return s.wait("clEnqueueNDRangeKernel", func(event *handle) status {
 		return s.EnqueueNDRangeKernel(s.queue, s.get(l.Kernel), uint32(len(l.Global)), nil, sizes(l.Global), sizes(l.Local), 0, 0, event)
 	})
 }

@@ -5,6 +5,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"unsafe"
+
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/clerr"
 )
 
 const blocking = 1
@@ -24,31 +28,31 @@ func sizes(values []uint64) *size {
 
 // tooOld is the error of a call that the driver's version of OpenCL lacks.
 func tooOld(call string) error {
-	return &CallError{Call: call, Code: InvalidOperation, Detail: "the driver has no such function"}
+	return &CallError{Call: call, Code: clerr.InvalidOperation, Detail: "the driver has no such function"}
 }
 
 func (c CreateBuffer) run(s *scope) (Output, error) {
-	host, done, err := s.lend(c.Host, c.Flags&MemUseHostPtr != 0)
+	host, done, err := s.lend(c.Host, c.Flags&cases.UseHostPtr != 0)
 	if err != nil {
 		return Output{}, err
 	}
 	defer done()
-	var code Code
+	var code status
 	made := s.CreateBuffer(s.context, c.Flags, size(c.Size), address(host), &code)
 	return Output{}, s.keep(c.Ref, object{made, "buffer"}, "clCreateBuffer", code, s.ReleaseMemObject)
 }
 
 // imageKinds names the image types as OpenCL C does.
-var imageKinds = map[uint32]string{
-	0x10F1: "image2d_t", 0x10F2: "image3d_t", 0x10F3: "image2d_array_t",
-	0x10F4: "image1d_t", 0x10F5: "image1d_array_t", 0x10F6: "image1d_buffer_t",
+var imageKinds = map[image.Type]string{
+	image.Type2D: "image2d_t", image.Type3D: "image3d_t", image.Type2DArray: "image2d_array_t",
+	image.Type1D: "image1d_t", image.Type1DArray: "image1d_array_t", image.Type1DBuffer: "image1d_buffer_t",
 }
 
 func (c CreateImage) run(s *scope) (Output, error) {
 	if s.CreateImage == nil {
 		return Output{}, tooOld("clCreateImage")
 	}
-	host, done, err := s.lend(c.Host, c.Flags&MemUseHostPtr != 0)
+	host, done, err := s.lend(c.Host, c.Flags&cases.UseHostPtr != 0)
 	if err != nil {
 		return Output{}, err
 	}
@@ -57,8 +61,8 @@ func (c CreateImage) run(s *scope) (Output, error) {
 		c.Type, size(c.Width), size(c.Height), size(c.Depth), size(c.ArraySize),
 		size(c.RowPitch), size(c.SlicePitch), c.MipLevels, c.Samples, s.get(c.Parent),
 	}
-	var code Code
-	made := s.CreateImage(s.context, c.Flags, &imageFormat{c.Format.Order, c.Format.Type}, &desc, address(host), &code)
+	var code status
+	made := s.CreateImage(s.context, c.Flags, &c.Format, &desc, address(host), &code)
 	return Output{}, s.keep(c.Ref, object{made, imageKinds[c.Type]}, "clCreateImage", code, s.ReleaseMemObject)
 }
 
@@ -69,7 +73,7 @@ func (r ReadBuffer) run(s *scope) (Output, error) {
 	}
 	defer done()
 	code := s.EnqueueReadBuffer(s.queue, s.get(r.Buffer), blocking, 0, size(r.Size), address(host), 0, 0, nil)
-	return Output{Data: bytes.Clone(host)}, code.failed("clEnqueueReadBuffer")
+	return Output{Data: bytes.Clone(host)}, failed("clEnqueueReadBuffer", code)
 }
 
 func (t Transfer) run(s *scope) (Output, error) {
@@ -85,21 +89,21 @@ func (t Transfer) run(s *scope) (Output, error) {
 	code := call(s.queue, s.get(t.Image), blocking, sizes(t.Origin[:]), sizes(t.Region[:]),
 		size(t.RowPitch), size(t.SlicePitch), address(host), 0, 0, 0)
 	if t.Write {
-		return Output{}, code.failed(name)
+		return Output{}, failed(name, code)
 	}
-	return Output{Data: bytes.Clone(host)}, code.failed(name)
+	return Output{Data: bytes.Clone(host)}, failed(name, code)
 }
 
 // wait enqueues a command and waits for it. The output is its time on the device, or 0 if that is not known.
-func (s *scope) wait(call string, enqueue func(event *handle) Code) (Output, error) {
+func (s *scope) wait(call string, enqueue func(event *handle) status) (Output, error) {
 	const profilingStart, profilingEnd = 0x1282, 0x1283
 	var event handle
 	if code := enqueue(&event); code != success {
-		return Output{}, code.failed(call)
+		return Output{}, failed(call, code)
 	}
 	defer s.ReleaseEvent(event)
 	if code := s.WaitForEvents(1, &event); code != success {
-		return Output{}, code.failed("clWaitForEvents after " + call)
+		return Output{}, failed("clWaitForEvents after "+call, code)
 	}
 	var start, end uint64
 	s.GetEventProfilingInfo(event, profilingStart, 8, ptr(&start), nil)
@@ -108,7 +112,7 @@ func (s *scope) wait(call string, enqueue func(event *handle) Code) (Output, err
 }
 
 func (c CopyImage) run(s *scope) (Output, error) {
-	return s.wait("clEnqueueCopyImage", func(event *handle) Code {
+	return s.wait("clEnqueueCopyImage", func(event *handle) status {
 		return s.EnqueueCopyImage(s.queue, s.get(c.Src), s.get(c.Dst),
 			sizes(c.SrcOrigin[:]), sizes(c.DstOrigin[:]), sizes(c.Region[:]), 0, 0, event)
 	})
@@ -117,11 +121,11 @@ func (c CopyImage) run(s *scope) (Output, error) {
 func (c CopyBuffer) run(s *scope) (Output, error) {
 	image, buffer, origin, region := s.get(c.Image), s.get(c.Buffer), sizes(c.Origin[:]), sizes(c.Region[:])
 	if c.ToImage {
-		return s.wait("clEnqueueCopyBufferToImage", func(event *handle) Code {
+		return s.wait("clEnqueueCopyBufferToImage", func(event *handle) status {
 			return s.EnqueueCopyBufferToImage(s.queue, buffer, image, size(c.Offset), origin, region, 0, 0, event)
 		})
 	}
-	return s.wait("clEnqueueCopyImageToBuffer", func(event *handle) Code {
+	return s.wait("clEnqueueCopyImageToBuffer", func(event *handle) status {
 		return s.EnqueueCopyImageToBuffer(s.queue, image, buffer, origin, region, size(c.Offset), 0, 0, event)
 	})
 }
@@ -130,19 +134,19 @@ func (f Fill) run(s *scope) (Output, error) {
 	if s.EnqueueFillImage == nil {
 		return Output{}, tooOld("clEnqueueFillImage")
 	}
-	return s.wait("clEnqueueFillImage", func(event *handle) Code {
+	return s.wait("clEnqueueFillImage", func(event *handle) status {
 		return s.EnqueueFillImage(s.queue, s.get(f.Image), ptr(&f.Color), sizes(f.Origin[:]), sizes(f.Region[:]), 0, 0, event)
 	})
 }
 
 func (m Map) run(s *scope) (Output, error) {
 	var rowPitch, slicePitch size
-	var code Code
+	var code status
 	image := s.get(m.Image)
 	mapped := s.EnqueueMapImage(s.queue, image, blocking, m.Flags, sizes(m.Origin[:]), sizes(m.Region[:]),
 		&rowPitch, &slicePitch, 0, 0, 0, &code)
 	if code != success {
-		return Output{}, code.failed("clEnqueueMapImage")
+		return Output{}, failed("clEnqueueMapImage", code)
 	}
 	output := Output{Values: []uint64{uint64(rowPitch), uint64(slicePitch)}}
 	if m.Layered {
@@ -161,7 +165,7 @@ func (m Map) run(s *scope) (Output, error) {
 			source = source[copy(row, source):]
 		}
 	}
-	_, err := s.wait("clEnqueueUnmapMemObject", func(event *handle) Code {
+	_, err := s.wait("clEnqueueUnmapMemObject", func(event *handle) status {
 		return s.EnqueueUnmapMemObject(s.queue, image, mapped, 0, 0, event)
 	})
 	return output, err

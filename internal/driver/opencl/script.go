@@ -1,6 +1,12 @@
 package opencl
 
-import "encoding/gob"
+import (
+	"encoding/gob"
+
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/cases"
+)
 
 // A Script is a list of API calls as plain data. The driver process runs it, and a repro prints it as C, so
 // the two cannot differ. It stops at the first step that fails.
@@ -19,8 +25,9 @@ type Step interface {
 
 // An Output is what one step gave back.
 type Output struct {
-	Data   []byte
-	Values []uint64
+	Data    []byte
+	Values  []uint64
+	Formats []formats.Format
 }
 
 // A Ref names an object within a scope. The empty Ref is NULL.
@@ -44,7 +51,7 @@ func HostOf(data []byte) Host { return Host{data, uint64(len(data))} }
 // CreateBuffer is clCreateBuffer.
 type CreateBuffer struct {
 	Ref   Ref
-	Flags uint64
+	Flags cases.Flags
 	Size  uint64
 	Host  Host
 }
@@ -52,9 +59,9 @@ type CreateBuffer struct {
 // CreateImage is clCreateImage.
 type CreateImage struct {
 	Ref                             Ref
-	Flags                           uint64
-	Format                          Format
-	Type                            uint32
+	Flags                           cases.Flags
+	Format                          formats.Format
+	Type                            image.Type
 	Width, Height, Depth, ArraySize uint64
 	RowPitch, SlicePitch            uint64
 	MipLevels, Samples              uint32
@@ -74,6 +81,7 @@ type CreateSampler struct {
 type CreateKernel struct {
 	Ref                   Ref
 	Source, Options, Name string
+	Newest                bool // ask for the newest OpenCL C that the device has, in place of 1.2
 }
 
 // An Arg is a kernel's argument: an object, a value's bytes, or a size of local memory.
@@ -133,7 +141,7 @@ type CopyBuffer struct {
 // Fill is clEnqueueFillImage.
 type Fill struct {
 	Image  Ref
-	Color  [4]uint32 // the bits of four floats or integers
+	Color  formats.Color
 	Origin Origin
 	Region Region
 }
@@ -157,10 +165,16 @@ type Query struct {
 	Names []uint32
 }
 
+// ListFormats is clGetSupportedImageFormats.
+type ListFormats struct {
+	Type  image.Type
+	Flags cases.Flags
+}
+
 func init() {
 	for _, step := range []Step{
 		CreateBuffer{}, CreateImage{}, CreateSampler{}, CreateKernel{}, SetArgs{}, Launch{},
-		ReadBuffer{}, Transfer{}, CopyImage{}, CopyBuffer{}, Fill{}, Map{}, Query{},
+		ReadBuffer{}, Transfer{}, CopyImage{}, CopyBuffer{}, Fill{}, Map{}, Query{}, ListFormats{},
 	} {
 		gob.Register(step)
 	}

@@ -78,20 +78,21 @@ func (s *Server) Handle(request *Request) (reply Reply) {
 type session struct {
 	device
 	context, queue handle
+	version        int // as 12 for 1.2
 	programs       programCache
 	scopes         map[int]*scope
 }
 
 func open(d device) (*session, error) {
 	const contextPlatform, queueProfiling = 0x1084, 0x2
-	s := &session{device: d, scopes: map[int]*scope{}}
-	var code Code
+	s := &session{device: d, version: VersionNumber(text(d.GetDeviceInfo, d.device, deviceVersion)), scopes: map[int]*scope{}}
+	var code status
 	properties := [...]uintptr{contextPlatform, d.id, 0}
 	if s.context = d.CreateContext(&properties[0], 1, &d.device, 0, 0, &code); code != success {
-		return nil, code.failed("clCreateContext")
+		return nil, failed("clCreateContext", code)
 	}
 	s.queue = d.CreateCommandQueue(s.context, d.device, queueProfiling, &code)
-	return s, code.failed("clCreateCommandQueue")
+	return s, failed("clCreateCommandQueue", code)
 }
 
 func (s *session) run(script *Script) ([]Output, error) {
@@ -128,9 +129,9 @@ type object struct {
 }
 
 // keep records a new object, or returns why there is none.
-func (s *scope) keep(ref Ref, made object, call string, code Code, release func(handle) Code) error {
+func (s *scope) keep(ref Ref, made object, call string, code status, release func(handle) status) error {
 	if code != success {
-		return code.failed(call)
+		return failed(call, code)
 	}
 	if made.handle == 0 {
 		return fmt.Errorf("%s returned NULL and CL_SUCCESS", call)

@@ -1,0 +1,54 @@
+package clplan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/driver/opencl"
+)
+
+// Describe says what may be asked of a device, given its own answers.
+func Describe(info *opencl.DeviceInfo) cases.Device {
+	has := func(extension string) bool { return slices.Contains(info.Extensions, extension) }
+	n := func(limit uint64) int { return int(min(limit, math.MaxInt32)) }
+	version := opencl.VersionNumber(info.Version)
+	d := cases.Device{
+		API: "opencl", Platform: info.Platform, Name: info.Name, Driver: info.Driver,
+		Version: info.Version, Profile: info.Profile, Extensions: info.Extensions,
+		Limits: cases.Limits{
+			Width2D: n(info.Max2D[0]), Height2D: n(info.Max2D[1]),
+			Width3D: n(info.Max3D[0]), Height3D: n(info.Max3D[1]), Depth3D: n(info.Max3D[2]),
+			BufferWidth: n(info.MaxBufferPixels), ArraySize: n(info.MaxArraySize),
+			PitchAlignment: n(info.PitchAlignment), BaseAlignment: n(info.BaseAddressAlignment),
+		},
+		Mipmaps:    has("cl_khr_mipmap_image"),
+		MipWrites:  has("cl_khr_mipmap_image_writes"),
+		FromBuffer: has("cl_khr_image2d_from_buffer") || version/10 == 2,
+	}
+	// Before 1.2 there is no clCreateImage.
+	if info.Images && version >= 12 {
+		d.Formats = info.Formats
+	}
+	return d
+}
+
+// need refuses a case unless the device has the extension.
+func (p *Plan) need(extension string) error {
+	if p.device == nil || slices.Contains(p.device.Extensions, extension) {
+		return nil
+	}
+	return cases.Unsupported("no " + extension)
+}
+
+// needUnless2 is need for an extension that every OpenCL 2.x device has, whether it says so or not.
+func (p *Plan) needUnless2(extension string) error {
+	if p.device != nil && opencl.VersionNumber(p.device.Version)/10 == 2 {
+		return nil
+	}
+	return p.need(extension)
+}
+
+// hasDepthType reports whether OpenCL C has a depth form of the image type.
+func hasDepthType(t image.Type) bool { return t == image.Type2D || t == image.Type2DArray }

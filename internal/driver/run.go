@@ -1,0 +1,69 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/driver/child"
+	"github.com/climage/climage/internal/driver/clplan"
+	"github.com/climage/climage/internal/driver/cuda"
+	"github.com/climage/climage/internal/driver/cudaplan"
+	"github.com/climage/climage/internal/driver/opencl"
+	"github.com/climage/climage/internal/text"
+)
+
+// Describe says what cases may ask of the device. The formats are there once the device has been opened.
+func (i Info) Describe() cases.Device {
+	if i.CUDA != nil {
+		return cudaplan.Describe(i.CUDA)
+	}
+	return clplan.Describe(i.OpenCL)
+}
+
+// Device implements cases.Runner.
+func (d *Device) Device() cases.Device { return d.described }
+
+// Run implements cases.Runner.
+func (d *Device) Run(ctx context.Context, c *cases.Case) (cases.Outcome, error) {
+	r, decode, err := d.plan(c)
+	if reason, ok := errors.AsType[cases.Unsupported](err); ok {
+		return cases.Outcome{Status: cases.Skipped, Reason: string(reason)}, ctx.Err()
+	} else if err != nil {
+		return cases.Outcome{}, fmt.Errorf("case %s: %w", text.Quote(c.ID), err)
+	}
+	answer, err := d.callAlone(ctx, c.ID, r)
+	if failure, ok := errors.AsType[*child.Failure](err); ok {
+		if failure.TimedOut {
+			return cases.Outcome{Status: cases.Timeout, Reason: failure.Error()}, nil
+		}
+		return cases.Outcome{Status: cases.Crashed, Reason: failure.Error()}, nil
+	} else if err != nil {
+		return cases.Outcome{}, err
+	}
+	outcome, err := decode(answer)
+	if err != nil {
+		return cases.Outcome{Status: cases.Crashed, Reason: err.Error()}, nil
+	}
+	return outcome, nil
+}
+
+// plan returns the request that runs a case, and the function that reads its reply.
+func (d *Device) plan(c *cases.Case) (*request, func(*reply) (cases.Outcome, error), error) {
+	if d.info.API == CUDA {
+		p, err := cudaplan.New(c, &d.described)
+		if err != nil {
+			return nil, nil, err
+		}
+		return &request{CUDA: &cuda.Request{Job: &p.Job}},
+			func(r *reply) (cases.Outcome, error) { return p.Outcome(&r.CUDA) }, nil
+	}
+	p, err := clplan.New(c, &d.described)
+	if err != nil {
+		return nil, nil, err
+	}
+	return script(opencl.Script{Steps: p.Steps}), func(r *reply) (cases.Outcome, error) { return p.Outcome(&r.OpenCL) }, nil
+}
+
+func script(s opencl.Script) *request { return &request{OpenCL: &opencl.Request{Script: &s}} }
