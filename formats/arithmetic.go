@@ -1,6 +1,10 @@
 package formats
 
-import "github.com/climage/climage/internal/num"
+import (
+	"math"
+
+	"github.com/climage/climage/internal/num"
+)
 
 // Arithmetic holds the choices that OpenCL leaves to a device when it stores a color.
 // The zero value is the reference: nearest-even, with denormals kept.
@@ -9,9 +13,14 @@ type Arithmetic struct {
 	HalfTowardZero bool
 	// FlushHalfDenormals and FlushFloatDenormals store a zero in place of a denormal.
 	FlushHalfDenormals, FlushFloatDenormals bool
+
+	h100 bool
 }
 
 func (a Arithmetic) half(f float32) uint16 {
+	if a.h100 && f != f {
+		return halfNaNH100(math.Float32bits(f))
+	}
 	h := num.HalfNearest(f)
 	if a.HalfTowardZero {
 		h = num.HalfTowardZero(f)

@@ -89,11 +89,14 @@ func (ch Channel) Encode(component uint32, a Arithmetic) uint32 {
 	top := int64(ch.Max())
 	switch ch.Encoding {
 	case EncodingUnorm:
-		return ch.quantize(f, 0)
+		return ch.quantize(f, 0, a)
 	case EncodingSnorm:
-		return ch.quantize(f, -top-1)
+		return ch.quantize(f, -top-1, a)
 	case EncodingSRGB:
-		return encodeSRGB(f)
+		if a.h100 {
+			return encodeSRGB(f, &h100FillThresholds)
+		}
+		return encodeSRGB(f, &srgbThresholds)
 	case EncodingHalf:
 		return uint32(a.half(f))
 	case EncodingFloat:
@@ -104,7 +107,10 @@ func (ch Channel) Encode(component uint32, a Arithmetic) uint32 {
 	return min(component, ch.Max())
 }
 
-func (ch Channel) quantize(f float32, lowest int64) uint32 {
+func (ch Channel) quantize(f float32, lowest int64, a Arithmetic) uint32 {
+	if a.h100 {
+		return ch.quantizeH100(f)
+	}
 	top := float64(ch.Max())
 	scaled := float64(f) * top
 	if ch.Bits <= 16 {

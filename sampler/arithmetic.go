@@ -1,6 +1,7 @@
 package sampler
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -20,9 +21,14 @@ type Arithmetic struct {
 	// FlushDenormals reads denormal FLOAT texels, and returns denormal results, as zero.
 	FlushDenormals bool
 	CubeTies       Ties
+
+	h100 bool
 }
 
 func (a Arithmetic) validate() error {
+	if a.h100 && a != H100() {
+		return errors.New("the H100's arithmetic is fixed: to vary a choice, start from Arithmetic{WeightBits: 8}")
+	}
 	if a.WeightBits < 0 || a.WeightBits > maxWeightBits {
 		return fmt.Errorf("%d weight bits are outside 0 to %d", a.WeightBits, maxWeightBits)
 	}

@@ -10,6 +10,9 @@ import (
 
 // read is the definition of a sampled read. Every faster path returns its bits.
 func (t *Texture) read(c Coord, lod LOD, trace *[]Tap) formats.Color {
+	if t.h100 != nil {
+		return t.h100.read(&c, &lod, trace)
+	}
 	level, weight := t.selectLevel(c, lod)
 	slice := t.layer(c)
 	if t.cube {

@@ -24,6 +24,8 @@ type Texture struct {
 	data       []byte
 	codec      *formats.Codec
 	levels     []image.Level
+	// h100 takes over the reads, if it is not nil.
+	h100 *h100Unit
 
 	axes, coords, layers int
 	cube, flush          bool
@@ -65,6 +67,9 @@ func (a Arithmetic) Bind(img *image.Image, s Sampler) (*Texture, error) {
 		}
 	}
 	t.fast.direct = t.direct()
+	if a.h100 {
+		t.h100 = newH100Unit(t, s)
+	}
 	return t, nil
 }
 
@@ -95,18 +100,23 @@ func (t *Texture) point(c [3]int) image.Point {
 // Fetch is a samplerless read of level 0. Outside the image, where OpenCL defines no result, it
 // returns the border color and false.
 func Fetch(img *image.Image, c [3]int) (color formats.Color, inside bool) {
+	return Arithmetic{}.Fetch(img, c)
+}
+
+// Fetch is a samplerless read with the arithmetic a. It keeps denormals.
+func (a Arithmetic) Fetch(img *image.Image, c [3]int) (color formats.Color, inside bool) {
 	p, level := img.Descriptor().Type.Point(c), image.Level{Size: img.Size()}
 	if !level.Contains(p) {
 		return img.Layout().Codec().Border(), false
 	}
-	return img.At(p), true
+	return a.decode(img.Layout().Codec(), img.Row(p.Y, p.Z), p.X), true
 }
 
 // texel reads one tap, and notes it in the trace if there is one.
 func (t *Texture) texel(level int, p image.Point, weight float32, trace *[]Tap) formats.Color {
 	color := t.codec.Border()
 	if v := &t.levels[level]; v.Contains(p) {
-		color = t.codec.Decode(t.data[v.Row(p.Y, p.Z):], p.X)
+		color = t.arithmetic.decode(t.codec, t.data[v.Row(p.Y, p.Z):], p.X)
 	}
 	if t.flush {
 		for i := range color {

@@ -18,7 +18,7 @@ func Kernel(c *cases.Case, reads sampler.Arithmetic, writes formats.Arithmetic) 
 	results := make([]formats.Color, c.Accesses())
 	if c.Sampler == nil {
 		for i, coord := range c.IntCoords {
-			results[i], _ = sampler.Fetch(img, coord)
+			results[i], _ = reads.Fetch(img, coord)
 		}
 		return cases.Outcome{Results: results}, nil
 	}

@@ -1,0 +1,44 @@
+package formats
+
+import "github.com/climage/climage/internal/num"
+
+// H100 returns the arithmetic with which an NVIDIA H100 stores colors, bit for bit.
+//
+// No kernel can write sRGB on that device, so sRGB channels are stored as its driver fills them.
+func H100() Arithmetic { return Arithmetic{HalfTowardZero: true, h100: true} }
+
+// KnownExact reports whether a was measured to store a real device's bits in a format, for every
+// color. That is never so for the reference, or for plain choices. For [H100] it is so for the
+// 8-, 16- and 32-bit types in the channel orders that the GPU has, which are also the formats
+// that its texture unit reads.
+func (a Arithmetic) KnownExact(f Format) bool {
+	if a != H100() || !f.legal() || typeTable[f.Type].only != nil {
+		return false
+	}
+	switch f.Order {
+	case R, A, RG, RA, RGBA, BGRA, ARGB, Intensity, Luminance, Depth, SRGBA:
+		return true
+	}
+	return false
+}
+
+// quantizeH100 cuts the magnitude to 4 more fraction bits than the code has, multiplies, and
+// rounds ties toward zero. So 0.5 gives 127, and the lowest SNORM code is never stored.
+func (ch Channel) quantizeH100(f float32) uint32 {
+	fraction, lowest := ch.Bits+4, 0.0
+	if ch.Encoding == EncodingSnorm {
+		fraction, lowest = fraction-1, -1
+	}
+	one := int64(1) << fraction
+	fixed := int64(num.Saturate(float64(f), lowest, 1) * float64(one))
+	code := (max(fixed, -fixed)*int64(ch.Max()) + one/2 - 1) >> fraction
+	if fixed < 0 {
+		code = -code
+	}
+	return uint32(code) & ch.mask()
+}
+
+// halfNaNH100 keeps the sign and the top of the payload, so a signalling NaN stays one.
+func halfNaNH100(bits uint32) uint16 {
+	return uint16(bits>>31<<15 | 0x7C00 | max(bits>>13&0x3FF, 1))
+}
