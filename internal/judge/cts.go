@@ -23,7 +23,7 @@ func (j *readJudge) ctsRange(blend, hull Range, component int) Range {
 		if component == 3 {
 			return Range{blend.Lo - ctsSRGBBound, blend.Hi + ctsSRGBBound}
 		}
-		return Range{srgbDecode(srgbEncode(blend.Lo) - ctsSRGBBound), srgbDecode(srgbEncode(blend.Hi) + ctsSRGBBound)}
+		return Range{srgbDecode(SRGBCode(blend.Lo) - ctsSRGBBound), srgbDecode(SRGBCode(blend.Hi) + ctsSRGBBound)}
 	}
 
 	relative := 0x1p-7 + 2*epsilon

@@ -11,7 +11,8 @@ import (
 	"github.com/climage/climage/sampler"
 )
 
-var componentNames = [4]string{"red", "green", "blue", "alpha"}
+// ComponentName returns "red", "green", "blue" or "alpha".
+func ComponentName(k int) string { return [...]string{"red", "green", "blue", "alpha"}[k] }
 
 // explain repeats the search for read i, and puts what it finds into words.
 func (j *readJudge) explain(i int, got formats.Color) Sample {
@@ -37,7 +38,7 @@ func (j *readJudge) explain(i int, got formats.Color) Sample {
 		}
 		allowed = append(allowed, r.format(j.class))
 		if r.miss(s.got[k]) != 0 {
-			wrong = append(wrong, componentNames[k])
+			wrong = append(wrong, ComponentName(k))
 		}
 	}
 	sample.Allowed = "(" + strings.Join(allowed, ", ") + ")"
@@ -170,7 +171,7 @@ func FormatColor(c formats.Color, class formats.Class) string {
 		floats := c.Floats()
 		return formatFloats(floats[:])
 	}
-	v := numbers(c, class)
+	v := Numbers(c, class)
 	return fmt.Sprintf("(%.0f, %.0f, %.0f, %.0f)", v[0], v[1], v[2], v[3])
 }
 

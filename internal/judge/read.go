@@ -69,7 +69,7 @@ func newReadJudge(c *cases.Case, tolerance Tolerance) (*readJudge, error) {
 	j.texels.ideal = tolerance.cts
 	j.texels.deepSnorm = tolerance.Narrow && (j.linear || s.MipFilter == sampler.Linear)
 
-	border := numbers(img.Layout().Codec().Border(), j.class)
+	border := Numbers(img.Layout().Codec().Border(), j.class)
 	j.borders = []ranges{exactly(border)}
 	switch c.Image.Format.Order {
 	case formats.Rx, formats.RGx, formats.RGBx, formats.SRGBx, formats.SRGB:

@@ -41,7 +41,7 @@ type match struct {
 
 // run searches for read i, and leaves what it found in s.
 func (s *search) run(i int, got formats.Color) {
-	s.got, s.unbounded = numbers(got, s.class), false
+	s.got, s.unbounded = Numbers(got, s.class), false
 	s.best = match{miss: math.NaN()}
 	if s.undefined = s.undefinedInput(i); s.undefined != "" {
 		return

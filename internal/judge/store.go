@@ -73,7 +73,7 @@ func codeRange(ch formats.Channel, value uint32) Range {
 	case !num.Finite(f):
 		return Range{lowest, top}
 	case ch.Encoding == formats.EncodingSRGB:
-		f = srgbEncode(num.Clamp(f, 0, 1))
+		f = SRGBCode(num.Clamp(f, 0, 1))
 	default:
 		f = num.Clamp(f*top, max(lowest, -top), top)
 	}
@@ -96,7 +96,7 @@ func explainStore(what string, channels []formats.Channel, color formats.Color, 
 		return allowedCodes(ch, color[ch.Component])
 	})
 	if sample.Rule = storeRule(decisive, color[decisive.Component]); sample.Verdict.Fails() {
-		sample.Rule = componentNames[decisive.Component] + " is off; " + sample.Rule
+		sample.Rule = ComponentName(decisive.Component) + " is off; " + sample.Rule
 	}
 	return sample
 }
@@ -147,7 +147,7 @@ func formatCodes(channels []formats.Channel, codes formats.Codes) string {
 
 func formatChannels(channels []formats.Channel, format func(formats.Channel) string) string {
 	channels = slices.SortedFunc(slices.Values(channels), func(a, b formats.Channel) int { return a.Component - b.Component })
-	return "codes " + formatTuple(channels, func(ch formats.Channel) string { return componentNames[ch.Component][:1] + " " + format(ch) })
+	return "codes " + formatTuple(channels, func(ch formats.Channel) string { return ComponentName(ch.Component)[:1] + " " + format(ch) })
 }
 
 func formatCode(ch formats.Channel, code uint32) string {

@@ -108,16 +108,16 @@ func srgbDecode(code float64) float64 {
 	return math.Pow((x+0.055)/1.055, 2.4)
 }
 
-// srgbEncode takes a linear value to its code, unrounded.
-func srgbEncode(y float64) float64 {
+// SRGBCode takes a linear value to its code, unrounded.
+func SRGBCode(y float64) float64 {
 	if y < 0.0031308 {
 		return 255 * 12.92 * y
 	}
 	return 255 * (1.055*math.Pow(y, 1/2.4) - 0.055)
 }
 
-// numbers returns a color's components as numbers, which is exact for every class.
-func numbers(c formats.Color, class formats.Class) (v [4]float64) {
+// Numbers returns a color's components as numbers, which is exact for every class.
+func Numbers(c formats.Color, class formats.Class) (v [4]float64) {
 	for i, bits := range c {
 		switch class {
 		case formats.ClassInt:

@@ -1,0 +1,157 @@
+package diagnose
+
+import (
+	"math"
+	"slices"
+
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/num"
+)
+
+// This file suspects what writes and fills store.
+
+var (
+	writeSuspects    = []suspect{lostWrite, permutedValues, srgbSkipped, storePitch, otherWriteTarget, otherChannelType}
+	storeLastResorts = []suspect{nearlyStored, unsaturated}
+)
+
+func permutedValues(t trial, offer offer) {
+	for _, p := range permutations {
+		if !offer(ChannelOrder, "rgba is stored as "+spell(p), t.with(func(c *cases.Case) {
+			c.Values = mapped(c.Values, func(_ int, v formats.Color) formats.Color { return formats.Color{v[p[0]], v[p[1]], v[p[2]], v[p[3]]} })
+		})) {
+			return
+		}
+	}
+}
+
+func otherWriteTarget(t trial, offer offer) {
+	if t.Image.Type.IsArray() {
+		offer(LayerIndex, "the layer is ignored", t.withLayers(func(float64) float64 { return 0 }))
+	}
+	if t.LODs != nil {
+		offer(MipLevel, "the level is ignored", t.with(func(c *cases.Case) { c.LODs = nil }))
+	}
+	if t.Image.Type.Axes() >= 2 {
+		offer(Coordinates, "y runs backwards", t.with(func(c *cases.Case) {
+			c.IntCoords = mapped(c.IntCoords, func(_ int, v [3]int) [3]int { return [3]int{v[0], c.Image.Height - 1 - v[1], v[2]} })
+		}))
+	}
+}
+
+// store is one texel that a write or a fill sets.
+type store struct {
+	level int
+	point image.Point
+	color formats.Color
+}
+
+// stores lists what the case stores inside its image.
+func (t trial) stores(layout *image.Layout) []store {
+	var all []store
+	add := func(s store) {
+		if _, inside := layout.Offset(s.level, s.point); inside {
+			all = append(all, s)
+		}
+	}
+	for i, coord := range t.IntCoords {
+		add(store{t.WriteLevel(i), t.Image.Type.Point(coord), t.Values[i]})
+	}
+	if t.Op == cases.OpFill {
+		level, origin, size := t.fillBox()
+		whole := layout.Level(level).Size
+		for z := range min(size.Z, whole.Z) {
+			for y := range min(size.Y, whole.Y) {
+				for x := range min(size.X, whole.X) {
+					add(store{level, image.Point{X: origin.X + x, Y: origin.Y + y, Z: origin.Z + z}, t.Values[0]})
+				}
+			}
+		}
+	}
+	return all
+}
+
+func (t trial) fillBox() (level int, origin, size image.Point) {
+	kind := t.Image.Type
+	size = kind.Point(t.Region)
+	if t.Image.MipLevels > 1 {
+		level = t.Origin[min(kind.Coords(), 3)]
+	}
+	return level, kind.Point([3]int(t.Origin[:3])), image.Point{X: size.X, Y: max(size.Y, 1), Z: max(size.Z, 1)}
+}
+
+// excusing puts right each stored code that excuse accepts. It is given the component that was
+// stored, the code that it left and the code that was there before.
+func (t trial) excusing(excuse func(ch formats.Channel, value, got, was uint32) bool) trial {
+	before, err := t.Image.View()
+	if err != nil || t.Bytes == nil || len(t.Bytes) > maxRewrite {
+		return t
+	}
+	layout, channels := before.Layout(), t.codec().Channels()
+	return t.with(func(c *cases.Case) {
+		c.Bytes = slices.Clone(c.Bytes)
+		for _, s := range t.stores(layout) {
+			level := layout.Level(s.level)
+			row := level.Row(s.point.Y, s.point.Z)
+			codes, was := layout.Codec().Codes(c.Bytes[row:], s.point.X), layout.Codec().Codes(before.Bytes()[row:], s.point.X)
+			for _, ch := range channels {
+				if k := ch.Component; excuse(ch, s.color[k], codes[k], was[k]) {
+					codes[k] = ch.Encode(s.color[k], formats.Arithmetic{})
+				}
+			}
+			layout.Codec().SetCodes(c.Bytes[row:], s.point.X, codes)
+		}
+	})
+}
+
+func lostWrite(t trial, offer offer) {
+	// Excusing single codes would hide a truncation to the 0 that was there, so all must be unchanged.
+	unchanged, zero := true, true
+	patched := t.excusing(func(_ formats.Channel, _, got, was uint32) bool {
+		unchanged, zero = unchanged && got == was, zero && got == 0
+		return true
+	})
+	if unchanged || zero {
+		offer(LostWrite, "the color is not stored", patched)
+	}
+}
+
+func nearlyStored(t trial, offer offer) {
+	truncated := true
+	patched := t.excusing(func(ch formats.Channel, value, got, _ uint32) bool {
+		want := ch.Encode(value, formats.Arithmetic{})
+		off := ch.Integer(got) - ch.Integer(want)
+		switch ch.Encoding {
+		case formats.EncodingSigned, formats.EncodingUnsigned:
+			return false
+		case formats.EncodingFloat:
+			return math.Abs(float64(off)) <= 1<<13 // It may have gone through a half.
+		}
+		if off == 1 && ch.Integer(want) >= 0 {
+			truncated = false
+		}
+		return off == 1 || off == -1
+	})
+	if truncated {
+		offer(Rounding, "values are truncated, not rounded", patched)
+	} else {
+		offer(Rounding, "stored codes are off by one", patched)
+	}
+}
+
+func unsaturated(t trial, offer offer) {
+	offer(Saturation, "values past the format's range are not saturated", t.excusing(func(ch formats.Channel, value, _, _ uint32) bool {
+		f := math.Float32frombits(value)
+		switch ch.Encoding {
+		case formats.EncodingUnorm, formats.EncodingSRGB:
+			return f != num.Clamp(f, 0, 1)
+		case formats.EncodingSnorm:
+			return f != num.Clamp(f, -1, 1)
+		case formats.EncodingHalf:
+			return f != num.Clamp(f, -65504, 65504)
+		}
+		return ch.Decode(ch.Encode(value, formats.Arithmetic{})) != value
+	}))
+}
