@@ -9,41 +9,9 @@ import (
 	"github.com/climage/climage/internal/clerr"
 )
 
-// maxPrograms bounds the built programs that are kept. It holds all that a run of the suite needs at one time.
-const maxPrograms = 96
-
-// programCache holds built programs, the one last used at its end.
-type programCache []program
-
-type program struct {
-	source, options string
-	handle          handle
-	err             error // a build fails the same way each time, and as slowly
-}
-
-func (s *session) program(source, options string) (handle, error) {
-	i := slices.IndexFunc(s.programs, func(p program) bool { return p.source == source && p.options == options })
-	p := program{source: source, options: options}
-	if i >= 0 {
-		p = s.programs[i]
-	} else {
-		p.handle, p.err = s.build(source, options)
-		if len(s.programs) == maxPrograms {
-			if i = 0; s.programs[0].err == nil {
-				s.ReleaseProgram(s.programs[0].handle)
-			}
-		}
-	}
-	if i >= 0 {
-		s.programs = slices.Delete(s.programs, i, i+1)
-	}
-	s.programs = append(s.programs, p)
-	return p.handle, p.err
-}
-
 func (s *session) build(source, options string) (handle, error) {
 	const buildLog = 0x1183
-	host, done, err := (&scope{}).lend(Host{[]byte(source), uint64(len(source)) + 1}, false)
+	host, done, err := lend(Host{[]byte(source), uint64(len(source)) + 1})
 	if err != nil {
 		return 0, err
 	}
@@ -68,21 +36,70 @@ func (s *session) build(source, options string) (handle, error) {
 const BuildCall = "clBuildProgram"
 
 func (c CreateKernel) run(s *scope) (Output, error) {
+	ref := c.Ref
+	c.Ref = ""
+	// A kernel holds its arguments, so only scripts that end before the next begins can share one.
+	create := s.sharedKernel
+	if s.lasting {
+		create = s.createKernel
+	}
+	kernel, err := create(c)
+	if err != nil {
+		return Output{}, err
+	}
+	s.objects[ref] = object{kernel, "kernel"}
+	if s.lasting {
+		s.cleanups = append(s.cleanups, func() { s.ReleaseKernel(kernel) })
+	}
+	return Output{}, nil
+}
+
+// maxSharedKernels bounds the kernels that are kept, each with its program. A build takes up to a second, and
+// on Rusticl even clCreateKernel takes as long as a hundred cases.
+const maxSharedKernels = 128
+
+type sharedKernel struct {
+	from   CreateKernel
+	handle handle
+	err    error // a build would fail the same way again, and as slowly
+}
+
+// sharedKernel is createKernel behind a cache, whose last entry is the one last used.
+func (s *session) sharedKernel(c CreateKernel) (handle, error) {
+	k := sharedKernel{from: c}
+	if i := slices.IndexFunc(s.kernels, func(k sharedKernel) bool { return k.from == c }); i >= 0 {
+		k = s.kernels[i]
+		s.kernels = slices.Delete(s.kernels, i, i+1)
+	} else {
+		k.handle, k.err = s.createKernel(c)
+	}
+	if len(s.kernels) == maxSharedKernels {
+		if oldest := s.kernels[0]; oldest.err == nil {
+			s.ReleaseKernel(oldest.handle)
+		}
+		s.kernels = slices.Delete(s.kernels, 0, 1)
+	}
+	s.kernels = append(s.kernels, k)
+	return k.handle, k.err
+}
+
+func (s *session) createKernel(c CreateKernel) (handle, error) {
 	const programKernelNames = 0x1168
 	if major := s.version / 10; c.Newest && major >= 2 {
 		c.Options += fmt.Sprintf(" -cl-std=CL%d.0", min(major, 3))
 	}
-	built, err := s.program(c.Source, c.Options)
+	program, err := s.build(c.Source, c.Options)
 	if err != nil {
-		return Output{}, err
+		return 0, err
 	}
+	defer s.ReleaseProgram(program) // the kernel retains it
 	var code status
-	made := s.CreateKernel(built, c.Name, &code)
+	kernel := s.CreateKernel(program, c.Name, &code)
 	if code == clerr.InvalidKernelName {
-		names := strings.FieldsFunc(text(s.GetProgramInfo, built, programKernelNames), func(r rune) bool { return r == ';' })
-		return Output{}, &CallError{"clCreateKernel", code, fmt.Sprintf("the source has no kernel %q, only %q", c.Name, names)}
+		names := strings.FieldsFunc(text(s.GetProgramInfo, program, programKernelNames), func(r rune) bool { return r == ';' })
+		return 0, &CallError{"clCreateKernel", code, fmt.Sprintf("the source has no kernel %q, only %q", c.Name, names)}
 	}
-	return Output{}, s.keep(c.Ref, object{made, "kernel"}, "clCreateKernel", code, s.ReleaseKernel)
+	return kernel, failed("clCreateKernel", code)
 }
 
 // AllProperties returns the list for clCreateSamplerWithProperties, less its final 0.

@@ -7,7 +7,6 @@ import (
 	"unsafe"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/clerr"
 )
 
@@ -32,7 +31,7 @@ func tooOld(call string) error {
 }
 
 func (c CreateBuffer) run(s *scope) (Output, error) {
-	host, done, err := s.lend(c.Host, c.Flags&cases.UseHostPtr != 0)
+	host, done, err := s.lendFor(c.Flags, c.Host)
 	if err != nil {
 		return Output{}, err
 	}
@@ -52,7 +51,7 @@ func (c CreateImage) run(s *scope) (Output, error) {
 	if s.CreateImage == nil {
 		return Output{}, tooOld("clCreateImage")
 	}
-	host, done, err := s.lend(c.Host, c.Flags&cases.UseHostPtr != 0)
+	host, done, err := s.lendFor(c.Flags, c.Host)
 	if err != nil {
 		return Output{}, err
 	}
@@ -67,7 +66,7 @@ func (c CreateImage) run(s *scope) (Output, error) {
 }
 
 func (r ReadBuffer) run(s *scope) (Output, error) {
-	host, done, err := s.lend(Host{Size: r.Size}, false)
+	host, done, err := lend(Host{Size: r.Size})
 	if err != nil {
 		return Output{}, err
 	}
@@ -77,7 +76,7 @@ func (r ReadBuffer) run(s *scope) (Output, error) {
 }
 
 func (t Transfer) run(s *scope) (Output, error) {
-	host, done, err := s.lend(t.Host, false)
+	host, done, err := lend(t.Host)
 	if err != nil {
 		return Output{}, err
 	}

@@ -77,7 +77,7 @@ type CreateSampler struct {
 	Properties         [][2]uint64 // keys and values besides those three
 }
 
-// CreateKernel builds a program, unless it was built before, and is then clCreateKernel.
+// CreateKernel is clBuildProgram and clCreateKernel. Scripts of scope 0 reuse what an earlier one built.
 type CreateKernel struct {
 	Ref                   Ref
 	Source, Options, Name string

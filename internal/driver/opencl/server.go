@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver/native"
 )
 
@@ -79,7 +80,7 @@ type session struct {
 	device
 	context, queue handle
 	version        int // as 12 for 1.2
-	programs       programCache
+	kernels        []sharedKernel
 	scopes         map[int]*scope
 }
 
@@ -98,7 +99,7 @@ func open(d device) (*session, error) {
 func (s *session) run(script *Script) ([]Output, error) {
 	sc := s.scopes[script.Scope]
 	if sc == nil {
-		sc = &scope{session: s, objects: map[Ref]object{}}
+		sc = &scope{session: s, objects: map[Ref]object{}, lasting: script.Scope != 0}
 		s.scopes[script.Scope] = sc
 	}
 	if script.Scope == 0 || script.Drop {
@@ -121,6 +122,7 @@ type scope struct {
 	*session
 	objects  map[Ref]object
 	cleanups []func()
+	lasting  bool // it outlives a script
 }
 
 type object struct {
@@ -143,8 +145,8 @@ func (s *scope) keep(ref Ref, made object, call string, code status, release fun
 
 func (s *scope) get(ref Ref) handle { return s.objects[ref].handle }
 
-// lend gives a driver host memory. It is freed when done is called or, if the driver may keep it, with the scope.
-func (s *scope) lend(host Host, kept bool) (memory []byte, done func(), err error) {
+// lend gives a driver host memory until done is called.
+func lend(host Host) (memory []byte, done func(), err error) {
 	if host.Size == 0 {
 		return nil, func() {}, nil
 	}
@@ -152,11 +154,17 @@ func (s *scope) lend(host Host, kept bool) (memory []byte, done func(), err erro
 	if err != nil {
 		return nil, nil, err
 	}
-	if kept {
-		s.cleanups = append(s.cleanups, block.Free)
-		return block.Bytes, func() {}, nil
-	}
 	return block.Bytes, block.Free, nil
+}
+
+// lendFor is lend for a new object. If its flags let the driver keep the memory, that lasts as long as the scope.
+func (s *scope) lendFor(flags cases.Flags, host Host) (memory []byte, done func(), err error) {
+	memory, done, err = lend(host)
+	if err != nil || flags&cases.UseHostPtr == 0 {
+		return memory, done, err
+	}
+	s.cleanups = append(s.cleanups, done)
+	return memory, func() {}, nil
 }
 
 // release goes backwards, so that an image goes before its parent and both before their host memory.
