@@ -44,6 +44,9 @@ func Open(ctx context.Context, selector string, o Options) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
+	if warning := s.surprise(info); warning != "" && o.Notify != nil {
+		o.Notify(warning)
+	}
 	p := processes[info.source()]
 	delete(processes, info.source())
 	if info, err = o.attach(ctx, p, info); err != nil {

@@ -30,7 +30,7 @@ type Options struct {
 	ICDs []string
 	// Timeout limits one case or one kernel call, its build included. 0 means DefaultTimeout.
 	Timeout time.Duration
-	// Notify, unless nil, is told of a crash or hang that no case gets the blame for.
+	// Notify, unless nil, is told of a crash or hang that no case gets the blame for, and of a surprising match.
 	Notify func(message string)
 	// Output, unless nil, gets all that a driver and its kernels print.
 	Output io.Writer

@@ -45,11 +45,19 @@ func (s selector) String() string {
 
 func holds(s, part string) bool { return strings.Contains(strings.ToLower(s), strings.ToLower(part)) }
 
+// searchName is what selectors are looked for in. PoCL's platform spells out a name that everyone abbreviates.
+func (i Info) searchName() string {
+	if i.Platform == "Portable Computing Language" {
+		return "PoCL " + i.FullName()
+	}
+	return i.FullName()
+}
+
 // matches returns the indices of the devices that the selector picks.
 func (s selector) matches(devices []Info) []int {
 	var found []int
 	for i, d := range devices {
-		if d.API == s.api && holds(d.FullName(), s.text) {
+		if d.API == s.api && holds(d.searchName(), s.text) {
 			found = append(found, i)
 		}
 	}
@@ -83,7 +91,19 @@ func (s selector) pick(found Listing) (Info, error) {
 	for _, problem := range found.Problems {
 		list.WriteString("\n" + PrintableLines(problem))
 	}
+	if s.api == OpenCL && holds(s.text, "nvidia") {
+		list.WriteString("\nNVIDIA's driver is often not registered in containers; name it as the ICD libnvidia-opencl.so.1")
+	}
 	return Info{}, fmt.Errorf("%w %s%s", ErrNoDevice, text.Quote(s.String()), &list)
+}
+
+// surprise warns of a vendor's name that picked another's driver, as "intel" picks PoCL on an Intel CPU.
+func (s selector) surprise(picked Info) string {
+	vendor := slices.Contains([]string{"intel", "amd", "nvidia", "apple", "arm"}, strings.ToLower(s.text))
+	if !vendor || picked.API != OpenCL || holds(picked.Platform, s.text) {
+		return ""
+	}
+	return fmt.Sprintf("%v matches only a device's name; the driver is %s", s, text.Quote(picked.Platform))
 }
 
 // PrintableLines is text.Printable for a driver's log, whose line breaks stay.
@@ -99,10 +119,10 @@ func PrintableLines(s string) string {
 // The words need no quoting in a shell.
 func nameSelectors(devices []Info) {
 	for i, d := range devices {
-		words := strings.FieldsFunc(strings.ToLower(d.FullName()), func(r rune) bool {
+		words := strings.FieldsFunc(strings.ToLower(d.searchName()), func(r rune) bool {
 			return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
 		})
-		words = slices.DeleteFunc(words, func(word string) bool { return len(word) < 3 })
+		words = slices.DeleteFunc(words, func(word string) bool { return len(word) < 3 || word == OpenCL })
 		s := selector{api: d.API}
 		alone := slices.IndexFunc(words, func(word string) bool {
 			return len(selector{api: d.API, text: word}.matches(devices)) == 1

@@ -120,6 +120,9 @@ type device struct {
 	device handle
 }
 
+// enableHints is for the platforms that hide their devices until asked.
+var enableHints = map[string]string{"rusticl": "; it shows those that RUSTICL_ENABLE names, such as RUSTICL_ENABLE=llvmpipe"}
+
 // findDevices returns the devices of a library (see loadPlatforms), and a remark on each platform without any.
 func findDevices(library string) (devices []device, remarks []string, err error) {
 	platforms, err := loadPlatforms(library)
@@ -137,7 +140,7 @@ func findDevices(library string) (devices []device, remarks []string, err error)
 		name := text(p.GetPlatformInfo, p.id, platformName)
 		switch {
 		case code == clerr.DeviceNotFound || code == success && count == 0:
-			remarks = append(remarks, fmt.Sprintf("the OpenCL platform %q has no device", name))
+			remarks = append(remarks, fmt.Sprintf("the OpenCL platform %q has no device%s", name, enableHints[name]))
 		case code != success:
 			remarks = append(remarks, fmt.Sprintf("the OpenCL platform %q: %v", name, failed("clGetDeviceIDs", code)))
 		default:
