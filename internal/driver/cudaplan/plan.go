@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver/cuda"
@@ -23,11 +24,11 @@ const (
 	exactTrilinear, seamless = 0x20, 0x40
 )
 
-// Values of CUaddress_mode. NONE has no bounds to keep, so any mode serves.
+// Values of CUaddress_mode. Any would serve for NONE, which gets the one that NVIDIA's OpenCL gives it.
 const addressWrap, addressClamp, addressMirror, addressBorder = 0, 1, 2, 3
 
 var addressModes = map[sampler.Addressing]uint32{
-	sampler.None: addressClamp, sampler.ClampToEdge: addressClamp, sampler.Clamp: addressBorder,
+	sampler.None: addressWrap, sampler.ClampToEdge: addressClamp, sampler.Clamp: addressBorder,
 	sampler.Repeat: addressWrap, sampler.MirroredRepeat: addressMirror,
 }
 
@@ -165,6 +166,22 @@ func (p *Plan) setWrite(layout *image.Layout) error {
 	return nil
 }
 
+// withAlpha gives the colors of a format without alpha the 1 that OpenCL defines. CUDA defines only the channels
+// that a texture has.
+func withAlpha(colors []formats.Color, f formats.Format) []formats.Color {
+	if channelCounts[f.Order] == 4 {
+		return colors
+	}
+	one := uint32(1)
+	if f.Class() == formats.ClassFloat {
+		one = math.Float32bits(1)
+	}
+	for i := range colors {
+		colors[i][3] = one
+	}
+	return colors
+}
+
 // Outcome reads the reply to the job. An error means that the driver failed it, or that the reply does not fit.
 func (p *Plan) Outcome(reply *cuda.Reply) (cases.Outcome, error) {
 	if reply.Problem != "" {
@@ -175,7 +192,7 @@ func (p *Plan) Outcome(reply *cuda.Reply) (cases.Outcome, error) {
 		if want := len(p.Job.Passes[0].Output); len(data) != want {
 			return cases.Outcome{}, fmt.Errorf("a read gave %d bytes in place of %d", len(data), want)
 		}
-		return cases.Outcome{Results: words.Colors(data)}, nil
+		return cases.Outcome{Results: withAlpha(words.Colors(data), p.c.Image.Format)}, nil
 	}
 	packed, err := image.Wrap(p.c.Image.Tight(), data)
 	if err != nil {

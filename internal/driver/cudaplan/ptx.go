@@ -83,6 +83,10 @@ func readPTX(c *cases.Case) string {
 	spatial, coordType := t.Coords(), "f32"
 	if c.Sampler == nil {
 		coordType = "s32"
+		// A 1D fetch is for plain memory, and gives zeros from an array. That is fetched as a 2D one, at y = 0.
+		if t == image.Type1D {
+			t, spatial = image.Type2D, 2
+		}
 	}
 	var code, layer []string
 	if t.IsArray() {
