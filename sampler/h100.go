@@ -23,8 +23,6 @@ type h100Unit struct {
 	*h100Format
 	t      *Texture
 	levels []h100Level
-	// filters is set if texels pass through the blender, which changes some even at full weight.
-	filters bool
 	// measured is set if reads of the image through the sampler were checked on the GPU.
 	measured bool
 }
@@ -61,7 +59,6 @@ func newH100Unit(t *Texture, asked Sampler) *h100Unit {
 	}
 	u := &h100Unit{
 		h100Format: format, t: t, levels: make([]h100Level, len(t.levels)),
-		filters:  t.sampler.Filter == Linear || t.sampler.MipFilter == Linear,
 		measured: h100Measured(d, asked),
 	}
 	for i := range u.levels {
@@ -81,10 +78,6 @@ func newH100Unit(t *Texture, asked Sampler) *h100Unit {
 func (t *Texture) KnownExact(c Coord, lod LOD) bool {
 	if t.h100 == nil || !t.h100.measured || lod.kind != lodBase && !t.sampler.Normalized {
 		return false
-	}
-	if lod.kind == lodGradients {
-		_, _, known := t.h100.steps(&c, &lod)
-		return known
 	}
 	return true
 }
@@ -121,7 +114,8 @@ func (u *h100Unit) read(c *Coord, lod *LOD, trace *[]Tap) formats.Color {
 
 	var f footprint
 	u.gather(&f, level, &fixed, slice, h100One-next, trace)
-	if !u.filters {
+	// A texel that passes through the blender may change, even if it has all the weight.
+	if t.sampler.Filter == Nearest && (t.sampler.MipFilter == Nearest || lod.kind == lodBase || len(u.levels) == 1) {
 		return u.decode(t.data, f.quads[0].at[0])
 	}
 	f.split = f.count

@@ -69,7 +69,7 @@ func h100Axes(d image.Descriptor, size image.Point, s Sampler) (axes [3]h100Axis
 // h100Precision returns how many fraction bits each axis keeps of a normalized coordinate. Large
 // levels get more, so that 8 bits remain within a texel.
 func h100Precision(d image.Descriptor, size image.Point) [3]int {
-	const deepest = 2302
+	const deepest = 2300
 	widest, across := 16384, 21
 	if d.Type == image.Type2D && d.MipLevels <= 1 {
 		widest = 65536

@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/num"
 )
 
@@ -12,8 +11,7 @@ import (
 func (u *h100Unit) selectLevel(c *Coord, lod *LOD) (level int, next int32) {
 	lambda := toFixed(lod.level, h100WeightBits)
 	if lod.kind == lodGradients {
-		dx, dy, _ := u.steps(c, lod)
-		lambda = longestStep(dx, dy).log2()
+		lambda = u.gradientLevel(c, lod)
 	}
 	s := &u.t.sampler
 	if s.ClampLOD {
@@ -26,32 +24,37 @@ func (u *h100Unit) selectLevel(c *Coord, lod *LOD) (level int, next int32) {
 	return int(lambda >> h100WeightBits), int32(lambda & (h100One - 1))
 }
 
-// step is a gradient in texels of level 0.
+// step is a gradient, in widths of the image or in texels of level 0.
 type step [3]shortFloat
 
-// steps returns a read's gradients, and whether the way that the GPU finds them is known.
-func (u *h100Unit) steps(c *Coord, lod *LOD) (dx, dy step, known bool) {
-	dx, knownX := u.step(c, &lod.dx)
-	dy, knownY := u.step(c, &lod.dy)
-	return dx, dy, knownX && knownY
+// endless is a step that selects the last level.
+var endless = step{{1 << 23, 128}}
+
+// gradientLevel returns the level of detail that two gradients ask for, in 1/256ths.
+func (u *h100Unit) gradientLevel(c *Coord, lod *LOD) int64 {
+	dx, xCrosses := u.step(c, &lod.dx)
+	dy, yCrosses := u.step(c, &lod.dy)
+	longest := dx.length().max(dy.length())
+	// Steps onto other faces of a cube share no frame, so they have no diagonals.
+	if !xCrosses && !yCrosses {
+		longest = longest.max(diagonal(dx, dy, 1)).max(diagonal(dx, dy, -1))
+	}
+	return longest.log2()
 }
 
-func (u *h100Unit) step(c, gradient *Coord) (s step, known bool) {
+// step returns a gradient in texels, and whether it crosses onto another face.
+func (u *h100Unit) step(c, gradient *Coord) (s step, crosses bool) {
 	t := u.t
-	known = true
-	if t.axes < 3 && !t.cube {
+	// The instruction takes no gradients with three components. The driver has a neighbouring
+	// thread read at the coordinate plus the gradient, and the unit subtracts the two.
+	from, to := [3]float32(c[:3]), [3]float32{c[0] + gradient[0], c[1] + gradient[1], c[2] + gradient[2]}
+	switch {
+	case t.cube:
+		s, crosses = cubeStep(h100Normalize(from), h100Normalize(to))
+	case t.axes == 3:
+		s = difference(from, to)
+	default:
 		s = step{widen(gradient[0]), widen(gradient[1])}
-	} else {
-		// The instruction takes no gradients with three components. The driver has a neighbouring
-		// thread read at the coordinate plus the gradient, and the unit subtracts the two.
-		from, to := [3]float32(c[:3]), [3]float32{c[0] + gradient[0], c[1] + gradient[1], c[2] + gradient[2]}
-		if t.cube {
-			from, to, known = onOneFace(from, to)
-		}
-		for axis := range s {
-			known = known && num.Finite(from[axis]) && num.Finite(to[axis])
-			s[axis] = widen(to[axis]).add(widen(-from[axis]), 24)
-		}
 	}
 	size := t.levels[0].Size
 	for axis, n := range [3]int{size.X, size.Y, size.Z} {
@@ -60,45 +63,50 @@ func (u *h100Unit) step(c, gradient *Coord) (s step, known bool) {
 		}
 		s[axis] = s[axis].times(n)
 	}
-	return s, known
+	return s, crosses
 }
 
-// onOneFace returns where two directions lie on the face of the first, in widths from its centre.
-// If the second meets another face, it is unfolded around the edge, which is only near to what
-// the GPU does, and same is false.
-func onOneFace(a, b [3]float32) (from, to [3]float32, same bool) {
-	a, b = h100Normalize(a), h100Normalize(b)
-	face, other := h100Face(a), h100Face(b)
-	frame, beyond := &frames[face], frames[other].major
-	switch {
-	case other == face:
-	case other == face^1:
-		b[frame.s.axis] = math.MaxFloat32
-	default:
-		b[beyond.axis] = (2 - along(b, frame.major)) * float32(beyond.sign)
+func difference(from, to [3]float32) (s step) {
+	for axis := range s {
+		s[axis] = widen(to[axis]).add(widen(-from[axis]), 24)
 	}
-	flat := func(v [3]float32) [3]float32 { return [3]float32{along(v, frame.s) / 2, along(v, frame.t) / 2} }
-	proper := func(v [3]float32, f image.Face) bool { return along(v, frames[f].major) > 0.5 }
-	return flat(a), flat(b), other == face && proper(a, face) && proper(b, face)
+	return s
 }
 
-// longestStep returns the longest of the two gradients and of their two diagonals, which are
-// scaled by about 1/√2. A vector whose components are a ≥ b ≥ c counts as a + 11b/32 + c/4 long.
-func longestStep(dx, dy step) shortFloat {
-	var longest shortFloat
-	for _, s := range [2]step{dx, dy} {
-		a, b, c := s.sorted()
-		longest = longest.max(a.add(b.scale(11, 4, 5).add(c.scale(1, 0, 2), shortBits), shortBits))
+// cubeStep returns the step between two normalized directions. Around an edge, it is the sum of
+// the parts on the two faces.
+func cubeStep(from, to [3]float32) (s step, crosses bool) {
+	face, other := h100Face(from), h100Face(to)
+	if other == face^1 {
+		return endless, true
 	}
-	for _, sign := range [2]int64{1, -1} {
-		var diagonal step
-		for axis := range diagonal {
-			diagonal[axis] = dx[axis].add(shortFloat{sign * dy[axis].m, dy[axis].e}, shortBits)
+	d, frame := difference(from, to), &frames[face]
+	if other != face {
+		beyond := frames[other].major
+		toEdge := func(x float32) shortFloat {
+			d := widen(1).add(widen(-x), 24)
+			return cutFloat(max(d.m, -d.m), d.e, shortBits)
 		}
-		a, b, c := diagonal.sorted()
-		longest = longest.max(a.scale(11, 4, 4).add(b.scale(121, 32, 9).add(c.scale(11, 4, 6), shortBits), shortBits))
+		d[beyond.axis] = toEdge(along(from, beyond)).add(toEdge(along(to, frame.major)), shortBits)
 	}
-	return longest
+	s = step{d[frame.s.axis], d[frame.t.axis]}
+	s[0].e, s[1].e = s[0].e-1, s[1].e-1 // A face is 2 wide.
+	return s, other != face
+}
+
+// length counts a vector whose components are a ≥ b ≥ c as a + 11b/32 + c/4 long.
+func (s step) length() shortFloat {
+	a, b, c := s.sorted()
+	return a.add(b.scale(11, 4, 5).add(c.scale(1, 0, 2), shortBits), shortBits)
+}
+
+// diagonal returns the length of dx ± dy, times 11/16 for 1/√2.
+func diagonal(dx, dy step, sign int64) shortFloat {
+	for axis := range dx {
+		dx[axis] = dx[axis].add(shortFloat{sign * dy[axis].m, dy[axis].e}, shortBits)
+	}
+	a, b, c := dx.sorted()
+	return a.scale(11, 4, 4).add(b.scale(121, 32, 9).add(c.scale(11, 4, 6), shortBits), shortBits)
 }
 
 // sorted returns the magnitudes of the components, the largest first.
