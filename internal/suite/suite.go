@@ -20,6 +20,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/text"
 )
 
 // DefaultSeed is the seed of a run that names none.
@@ -30,6 +31,28 @@ type Options struct {
 	Seed     uint64 `json:"seed"`
 	Thorough bool   `json:"thorough"`
 	Selection
+}
+
+// The depths.
+const (
+	DepthDefault  = "default"
+	DepthThorough = "thorough"
+)
+
+// Depth names the suite's depth.
+func (o Options) Depth() string {
+	if o.Thorough {
+		return DepthThorough
+	}
+	return DepthDefault
+}
+
+// ParseDepth reports whether the name is that of the thorough depth.
+func ParseDepth(name string) (thorough bool, err error) {
+	if thorough = strings.EqualFold(name, DepthThorough); !thorough && !strings.EqualFold(name, DepthDefault) {
+		return false, fmt.Errorf("unknown depth %s; the depths are %s and %s", text.Quote(name), DepthDefault, DepthThorough)
+	}
+	return thorough, nil
 }
 
 // Plan is a list of cases that are not yet generated.

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/report"
+	"github.com/climage/climage/internal/suite"
+	"github.com/climage/climage/internal/verify"
+)
+
+type checkFlags struct {
+	files  caseFiles
+	judge  criteriaFlags
+	report reportFlags
+	only   suite.Selection
+}
+
+func newCheck() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check FILE...",
+		Short: "Judge the results that case files hold",
+		Long: `Judge the results that case files hold, and group the failures by cause. - is standard input.
+
+Exit status 2 means that a file is faulty or cut short, or that none of its cases could be checked.`,
+		Example: `  climage check run.jsonl.gz
+  climage check --json report.json --html report.html run.jsonl.gz
+  climage check run.jsonl.gz --match 'read/2d/*' --tolerance cts`,
+		RunE: f.run,
+	}
+	cmd.Flags().StringArrayVar(&f.only.Patterns, "match", nil, "judge only the ids that match `PATTERN`, where * is anything; may be repeated")
+	f.files.addFlags(cmd)
+	f.judge.addFlags(cmd)
+	f.report.addFlags(cmd)
+	return cmd
+}
+
+func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
+	if len(paths) == 0 {
+		return errors.New("name a case file to check, or - for standard input")
+	}
+	for i, path := range paths {
+		if slices.Contains(paths[:i], path) {
+			return fmt.Errorf("%s is named twice", path)
+		}
+	}
+	criteria, err := f.judge.criteria()
+	if err != nil {
+		return err
+	}
+	s, err := f.report.start(cmd, report.Run{Tolerance: criteria.Name()}, nil, paths)
+	if err != nil {
+		return err
+	}
+	defer s.Abort()
+	ctx, stop := interruptible(cmd)
+	defer stop()
+
+	c := checker{f, s, criteria, suite.NewUnmatched(f.only.Patterns), len(paths) == 1}
+	for _, path := range paths {
+		if err := f.files.read(cmd, path, func(r *cases.Reader) error { return c.check(ctx, path, r) }); err != nil {
+			return f.report.finish(s, err)
+		}
+	}
+	if err := c.unmatched.Err(); err != nil {
+		return f.report.finish(s, err)
+	}
+	if s.Suite != nil {
+		s.AddGone(f.only, s.Suite.Selection)
+	} else {
+		s.AddGone(f.only)
+	}
+	if s.Suite != nil && f.only.Patterns != nil {
+		// So that the report of a part is not merged as that of the whole.
+		s.Suite.Patterns = f.only.Patterns
+	}
+	return f.report.finish(s, nil)
+}
+
+// checker judges the files of one command.
+type checker struct {
+	*checkFlags
+	session   *verify.Session
+	criteria  verify.Criteria
+	unmatched *suite.Unmatched
+	alone     bool
+}
+
+func (c checker) check(ctx context.Context, path string, r *cases.Reader) error {
+	source := c.source(path, r.Header)
+	c.session.Sources = append(c.session.Sources, source)
+	if c.alone {
+		c.session.Suite = verify.PlanOf(r.Header)
+	}
+	if err := c.session.CheckBaseline(); err != nil {
+		return err
+	}
+	c.report.announce(source)
+	checked := false
+	err := c.criteria.Stream(ctx, verify.Recorded(r, c.only.Picks), func(j verify.Judged) error {
+		j.Entry.File, checked = source.File, checked || j.Entry.Verdict.Passes() || j.Entry.Verdict.Fails()
+		c.unmatched.See(j.Entry.ID)
+		c.session.Add(j.Entry, j.Minimal)
+		return nil
+	})
+	if err == nil && !checked && !c.alone && c.only.Patterns == nil {
+		// The other files must not cover for one that its producer failed to fill.
+		return fmt.Errorf("%s: nothing was checked: it has no case with a defined result", source.File)
+	}
+	return err
+}
+
+func (c checker) source(path string, h cases.Header) report.Source {
+	source := report.Source{File: path, Device: h.Device, Driver: h.Driver}
+	if path == standardStream {
+		source.File = "standard input"
+	} else if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	source.Rerun = slices.Concat([]string{"climage", "check", path}, c.criteria.Flags(), []string{"--match"})
+	return source
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/climage/climage/internal/baseline"
+	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/report"
+	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/verify"
+)
+
+// criteriaFlags choose what cases are held to.
+type criteriaFlags struct{ tolerance string }
+
+func (f *criteriaFlags) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.tolerance, "tolerance", judge.Default().Name,
+		"the bound `NAME` where the specification sets none: default, cts or strict")
+}
+
+func (f *criteriaFlags) criteria() (verify.Criteria, error) {
+	tolerance, err := judge.ParseTolerance(f.tolerance)
+	return verify.Criteria{Tolerance: tolerance}, err
+}
+
+// reportFlags are the flags of every command that ends in a report.
+type reportFlags struct {
+	outputs  verify.Outputs
+	baseline string
+	verbose  bool
+	// out takes the text. It is standard error if a file has standard output.
+	out io.Writer
+}
+
+func (f *reportFlags) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.outputs.JSON, "json", "", "write the report as JSON to `OUT`; - is standard output")
+	flags.StringVar(&f.outputs.JUnit, "junit", "", "write the report as JUnit XML to `OUT`")
+	flags.StringVar(&f.outputs.HTML, "html", "", "write the report as one HTML page to `OUT`")
+	flags.StringVar(&f.baseline, "baseline", "", "fail only on changes from the baseline `FILE`")
+	flags.StringVar(&f.outputs.Baseline, "write-baseline", "", "write this run's verdicts to `OUT` as a baseline")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "explain every group of failures, and name every failing case")
+}
+
+// start opens a session. fallback is the baseline if the flags name none, and inputs are files that must stay as they are.
+func (f *reportFlags) start(cmd *cobra.Command, run report.Run, fallback *baseline.Baseline, inputs []string) (*verify.Session, error) {
+	if err := f.checkPaths(cmd, inputs); err != nil {
+		return nil, err
+	}
+	known, err := verify.LoadBaseline(f.baseline)
+	if err != nil {
+		return nil, err
+	}
+	if known == nil {
+		known = fallback
+	}
+	f.outputs.Stdout = cmd.OutOrStdout()
+	s, err := verify.Start(run, known, f.outputs)
+	if err == nil {
+		s.Keep = s.Keep || f.verbose
+	}
+	return s, err
+}
+
+// checkPaths refuses an output that would replace an input or another output, and chooses where the text goes.
+func (f *reportFlags) checkPaths(cmd *cobra.Command, inputs []string) error {
+	f.out = cmd.OutOrStdout()
+	var written []string
+	for _, name := range []string{"baseline", "json", "junit", "html", "record", "write-baseline"} {
+		flag := cmd.Flags().Lookup(name)
+		if flag == nil || !flag.Changed {
+			continue
+		}
+		path := flag.Value.String()
+		if path == "" {
+			return fmt.Errorf("--%s is empty; it takes a path", name)
+		}
+		for _, other := range written {
+			if renews := other == "baseline" && name == "write-baseline"; !renews && samePath(path, cmd.Flags().Lookup(other).Value.String()) {
+				return fmt.Errorf("--%s and --%s both name %s", other, name, path)
+			}
+		}
+		for _, input := range inputs {
+			if name != "baseline" && path != standardStream && samePath(path, input) {
+				return fmt.Errorf("--%s would replace %s, which is being read", name, input)
+			}
+		}
+		if written = append(written, name); path == standardStream {
+			f.out = cmd.ErrOrStderr()
+		}
+	}
+	return nil
+}
+
+func samePath(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return os.SameFile(infoA, infoB) && infoA.Mode().IsRegular()
+	}
+	absA, errA := filepath.Abs(a)
+	absB, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && absA == absB
+}
+
+// announce names a source as soon as it is known, since its cases may take a while.
+func (f *reportFlags) announce(source report.Source) {
+	fmt.Fprintln(f.out, text.Printable(source.String()))
+}
+
+// finish writes the files and the text, and returns what the command ends with.
+func (f *reportFlags) finish(s *verify.Session, stopped error) error {
+	err := s.Finish(stopped)
+	if s.Total() > 0 {
+		err = errors.Join(err, s.WriteText(f.out, f.verbose))
+	}
+	if err = errors.Join(s.Err(), err); err == nil && s.Findings() > 0 {
+		return errFindings
+	}
+	return err
+}

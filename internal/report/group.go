@@ -1,0 +1,142 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/climage/climage/internal/diagnose"
+	"github.com/climage/climage/internal/text"
+)
+
+// Group is the failing cases with one diagnosis.
+type Group struct {
+	Cause   diagnose.Cause `json:"cause"`
+	Summary string         `json:"summary"`
+	// Scope says what sets the cases apart from the others, such as "for R and RG, under CLAMP".
+	Scope string `json:"scope,omitempty"`
+	// Known is set if a baseline excuses them.
+	Known bool `json:"known,omitempty"`
+	Count int  `json:"count"`
+	// Example is the simplest of them. Minimal is that case cut down, unless it is large even so.
+	Example Entry           `json:"example"`
+	Minimal json.RawMessage `json:"minimal,omitempty"`
+	Rerun   string          `json:"rerun,omitempty"`
+	Repro   string          `json:"repro,omitempty"`
+
+	traits traitSets
+}
+
+type groupKey struct {
+	cause   diagnose.Cause
+	summary string
+	known   bool
+}
+
+func keyOf(e *Entry) groupKey { return groupKey{e.Cause, e.Summary, e.Excused()} }
+
+func (g *Group) add(e Entry, minimal json.RawMessage) {
+	simpler := minimal != nil && (g.Minimal == nil || cmp.Or(len(minimal)-len(g.Minimal), strings.Compare(e.ID, g.Example.ID)) < 0)
+	if g.Count == 0 || simpler {
+		g.Example, g.Minimal = e, minimal
+	}
+	g.Cause, g.Summary, g.Known = e.Cause, e.Summary, e.Excused()
+	g.Count++
+	g.traits.add(e.Traits)
+}
+
+// Headline says what is wrong and where: "104 cases: border alpha is 0 and should be 1, for R and RG".
+func (g Group) Headline() string {
+	return strings.TrimSuffix(text.Count(g.Count, "case")+": "+g.Summary+", "+g.Scope, ", ")
+}
+
+// Groups lists the groups: those that fail the run before the known ones, and the largest first.
+func (r *Report) Groups() []Group {
+	all := make([]Group, 0, len(r.groups))
+	for _, group := range r.groups {
+		g := *group
+		g.Scope = r.scope(&g.traits)
+		source := r.sourceOf(&g.Example)
+		g.Rerun, g.Repro = CommandLine(source.Rerun, g.Example.ID), CommandLine(source.Repro, g.Example.ID)
+		all = append(all, g)
+	}
+	slices.SortFunc(all, func(a, b Group) int {
+		switch {
+		case a.Known && !b.Known:
+			return 1
+		case b.Known && !a.Known:
+			return -1
+		}
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Summary, b.Summary))
+	})
+	return all
+}
+
+func (r *Report) sourceOf(e *Entry) Source {
+	if i := slices.IndexFunc(r.Sources, func(s Source) bool { return s.File == e.File }); i >= 0 {
+		return r.Sources[i]
+	}
+	return Source{}
+}
+
+// traitSets holds the values seen of each trait, in the order of phrases.
+type traitSets [len(phrases)]map[string]bool
+
+// phrases puts each trait into words. The operation comes last.
+var phrases = [...]struct{ before, after string }{
+	{"for ", ""}, {"of ", ""}, {"in ", ""}, {"under ", ""}, {"with ", ""}, {"at ", " coordinates"}, {"on ", ""},
+}
+
+const opTrait = len(phrases) - 1
+
+func (s *traitSets) add(t Traits) {
+	for i, value := range [len(phrases)]string{t.Order, t.ChannelType, t.Type, t.Addressing, t.Filter, t.Coords, t.Op} {
+		if s[i] == nil {
+			s[i] = map[string]bool{}
+		}
+		s[i][value] = true
+	}
+}
+
+// maxNamed is the most values of one trait that are worth naming.
+const maxNamed = 3
+
+// scope names the traits in which the failing cases have only a few of the values that were checked.
+func (r *Report) scope(failing *traitSets) string {
+	var parts []string
+	for i, phrase := range phrases {
+		checked := map[string]bool{}
+		for op := range failing[opTrait] {
+			maps.Copy(checked, r.checked[op][i])
+		}
+		delete(checked, "")
+		narrow := len(failing[i]) < len(checked)
+		if i == opTrait {
+			// Reads go without saying.
+			narrow = len(failing[i]) > 1 || !failing[i]["read"]
+		}
+		if narrow && len(failing[i]) <= maxNamed && !failing[i][""] {
+			parts = append(parts, phrase.before+text.List(slices.Sorted(maps.Keys(failing[i])))+phrase.after)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// CommandLine writes a command with an id after it, as a POSIX shell takes it. No command gives "".
+func CommandLine(command []string, id string) string {
+	if len(command) == 0 {
+		return ""
+	}
+	words := append(slices.Clone(command), id)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,28 @@
+package verify
+
+import (
+	"encoding/json"
+
+	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/report"
+	"github.com/climage/climage/internal/suite"
+)
+
+// suiteKey is the key of a recording's header that says which part of which suite it holds.
+const suiteKey = "suite"
+
+// Header returns the header of a recording of the plan.
+func Header(source report.Source, plan *suite.Plan) cases.Header {
+	described, _ := json.Marshal(plan) // A plan always encodes.
+	return cases.Header{Device: source.Device, Driver: source.Driver, Extra: map[string]string{suiteKey: string(described)}}
+}
+
+// PlanOf returns the plan, without its cases, that a recording was made from, or nil if it names none.
+// A header's keys are free, so another program may mean something else by ours.
+func PlanOf(h cases.Header) *suite.Plan {
+	var plan suite.Plan
+	if err := json.Unmarshal([]byte(h.Extra[suiteKey]), &plan); err != nil || plan.Digest == "" {
+		return nil
+	}
+	return &plan
+}
