@@ -9,6 +9,13 @@ import (
 
 type vector [3]float64
 
+func (v vector) largest() float64 { return max(math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])) }
+
+// divisible reports whether a device that flushes denormals can divide a direction by its largest component.
+func (v vector) divisible() bool {
+	return num.MinNormal <= v.largest() && v.largest() <= 1/num.MinNormal
+}
+
 // onFace returns v's parts along a face's s and t, and toward the face.
 func (v vector) onFace(face image.Face) (sc, tc, m float64) {
 	x, y, z := v[0], v[1], v[2]

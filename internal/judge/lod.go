@@ -62,24 +62,50 @@ func (j *readJudge) levelChoices(choices []levelChoice, i int, at *place) []leve
 	return choices
 }
 
-// gradientLOD bounds the level of detail of read i. OpenCL gives no formula. OpenGL and Vulkan
-// let a gradient's length be anything from its largest component to the sum of them all.
+// gradientLOD bounds the level of detail of read i. OpenCL gives no formula. Vulkan lets a
+// gradient's length be anything from its largest component to √2 times the sum of them all.
 func (j *readJudge) gradientLOD(i int, at *place) Range {
-	size := j.texels.levels[0].Size
-	var length Range
+	var longest Range
 	for _, g := range j.c.Gradients[i] {
-		step := vector{float64(g[0]), float64(g[1]), float64(g[2])}
-		if j.cube {
-			sc, tc, m := at.direction.onFace(at.face)
-			dsc, dtc, dm := step.onFace(at.face)
-			step = vector{(dsc - sc*dm/m) / (2 * m), (dtc - tc*dm/m) / (2 * m)}
-		}
-		sum := 0.0
-		for axis, n := range []int{size.X, size.Y, size.Z}[:j.axes] {
-			texels := math.Abs(step[axis]) * float64(n)
-			length.Lo, sum = max(length.Lo, texels), sum+texels
-		}
-		length.Hi = max(length.Hi, sum)
+		length := j.gradientLength(vector{float64(g[0]), float64(g[1]), float64(g[2])}, at)
+		longest = Range{max(longest.Lo, length.Lo), max(longest.Hi, length.Hi)}
 	}
-	return Range{math.Log2(length.Lo), math.Log2(length.Hi)}
+	return Range{math.Log2(longest.Lo), math.Log2(math.Sqrt2 * longest.Hi)}
+}
+
+// gradientLength spans the largest component of a gradient, in texels, and the sum of them all.
+// A texture unit may take the gradient as it does between pixels: as the difference of two
+// float32 coordinates, which on a cube lie on its surface.
+func (j *readJudge) gradientLength(g vector, at *place) Range {
+	size := j.texels.levels[0].Size
+	if !j.cube {
+		extents := vector{float64(size.X), float64(size.Y), float64(size.Z)}
+		clear(extents[j.axes:])
+		return lengthRange(g, at.coord, extents)
+	}
+	from, n := at.direction, float64(size.X)/2
+	to := vector{from[0] + g[0], from[1] + g[1], from[2] + g[2]}
+	if !to.divisible() {
+		return Range{0, math.Inf(1)}
+	}
+	sc, tc, m := from.onFace(at.face)
+	dsc, dtc, dm := g.onFace(at.face)
+	derivative := vector{(dsc - sc*dm/m) / m, (dtc - tc*dm/m) / m}
+	var difference vector
+	for axis := range difference {
+		difference[axis] = to[axis]/to.largest() - from[axis]/from.largest()
+	}
+	// Each direction is rounded twice more when it is divided.
+	extents := vector{n, n, n}
+	return lengthRange(derivative, vector{}, extents).join(lengthRange(difference, vector{4, 4, 4}, extents))
+}
+
+// lengthRange bounds the largest component and the sum of a step, scaled by the extents, whose
+// ends have been rounded to float32 at the magnitudes in from.
+func lengthRange(step, from, extents vector) (length Range) {
+	for axis, n := range extents {
+		part, rounding := math.Abs(step[axis]), epsilon*math.Abs(from[axis])
+		length = Range{max(length.Lo, (part-rounding)*n), length.Hi + (part+rounding)*n}
+	}
+	return length
 }

@@ -25,6 +25,8 @@ type readJudge struct {
 
 	mode               sampler.Addressing
 	normalized, linear bool
+	// mipLinear is set if the reads blend levels.
+	mipLinear bool
 	// exact marks the samplers whose choice of texel the specification fixes.
 	exact bool
 	// cube is set if reads take a direction.
@@ -54,6 +56,7 @@ func newReadJudge(c *cases.Case, tolerance Tolerance) (*readJudge, error) {
 		return nil, err
 	}
 	j.mode, j.normalized, j.linear = s.Addressing, s.Normalized || j.cube, s.Filter == sampler.Linear
+	j.mipLinear = s.MipFilter == sampler.Linear && (c.LODs != nil || c.Gradients != nil)
 	j.exact = !j.normalized && !j.linear
 	if j.linear {
 		j.blended = j.axes
@@ -104,8 +107,8 @@ func (s *search) verdict(i int, got formats.Color) Verdict {
 		return Exact
 	case s.best.miss == 0:
 		return Permitted
-	case s.unbounded:
-		s.undefined = ruleNonFiniteTap
+	case s.unbounded != "":
+		s.undefined = s.unbounded
 		return Undefined
 	case s.exact:
 		return Violation

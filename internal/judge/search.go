@@ -15,8 +15,8 @@ type search struct {
 	got [4]float64
 	// undefined is the rule that the read breaks, if any.
 	undefined string
-	// unbounded is set if the tolerance lets a NaN or infinite tap join the blend.
-	unbounded bool
+	// unbounded is the rule under which the tolerance lets a tap of any value join the blend, if any.
+	unbounded string
 	// best is the nearest match so far. Its parts are kept only if explaining is set.
 	best       match
 	explaining bool
@@ -41,7 +41,7 @@ type match struct {
 
 // run searches for read i, and leaves what it found in s.
 func (s *search) run(i int, got formats.Color) {
-	s.got, s.unbounded = Numbers(got, s.class), false
+	s.got, s.unbounded = Numbers(got, s.class), ""
 	s.best = match{miss: math.NaN()}
 	if s.undefined = s.undefinedInput(i); s.undefined != "" {
 		return
@@ -128,19 +128,23 @@ func (s *search) try(at *place, c, next *candidate, choice levelChoice) {
 		nominal, border = nominal && next.nominal, border || next.border
 	}
 	nominal = nominal && at.zOffset == 0
-	if nominal && border && s.mode == sampler.None {
-		s.undefined = s.outsideRule
+	if border && s.mode == sampler.None {
+		if s.unbounded = s.outsideRule; nominal {
+			s.undefined = s.outsideRule
+		}
 	}
+	// A texel that has all the weight still passes through the mip filter.
+	filtered := count > 1 || s.mipLinear
 
 	miss, unbounded := 0.0, false
 	for k := range allowed {
 		switch {
-		case count > 1 && !hull[k].finite():
+		case filtered && !hull[k].finite():
 			unbounded = true
 			continue
 		case s.tolerance.cts:
 			allowed[k] = s.ctsRange(allowed[k], hull[k], k)
-		case count > 1:
+		case filtered:
 			allowed[k] = s.tolerance.widen(allowed[k], hull[k], count, s.texels.channels[k])
 		case s.got[k] == 0 && s.texels.channels[k].Encoding == formats.EncodingFloat && math.Abs(allowed[k].Lo) < num.MinNormal:
 			continue // A denormal may flush.
@@ -151,7 +155,9 @@ func (s *search) try(at *place, c, next *candidate, choice levelChoice) {
 		if nominal {
 			s.undefined = ruleNonFiniteTap
 		}
-		s.unbounded = s.unbounded || miss == 0
+		if miss == 0 {
+			s.unbounded = ruleNonFiniteTap
+		}
 		return
 	}
 

@@ -23,7 +23,8 @@ type Tolerance struct {
 	Position, Extent float64
 	// Weight is how far each tap's weight may be off once it has been rounded again.
 	Weight float64
-	// Narrow lets a filter return a 16-bit code or a half, if the image is no finer.
+	// Narrow lets a filter return a 16-bit code or a half, if the image is no finer, and blend
+	// sRGB in steps of one code at the largest tap.
 	Narrow bool
 	// LOD is how far a fractional level of detail may be off.
 	LOD float64
@@ -88,6 +89,8 @@ func (t Tolerance) widen(blend, hull Range, count int, ch formats.Channel) Range
 	case !t.Narrow || ch.Encoding == 0:
 	case ch.Encoding == formats.EncodingHalf:
 		slack += max(binade(largest), minNormalHalf) * 0x1p-10
+	case ch.Encoding == formats.EncodingSRGB:
+		slack += largest - srgbDecode(SRGBCode(largest)-1)
 	case ch.Encoding == formats.EncodingSnorm:
 		slack += 1.0 / math.MaxInt16
 	case ch.Bits <= 16:

@@ -22,6 +22,7 @@ const (
 	ruleOutsideWrite    = "U9: a write lies outside the image"
 	ruleUnnormalizedMip = "U10: a read with a level of detail needs normalized coordinates"
 	ruleWrongAccess     = "U13: a kernel reads a WRITE_ONLY image or writes a READ_ONLY one"
+	ruleDirectionRange  = "I3: a cube's direction or its reciprocal is denormal, so the device may flush it to zero"
 	ruleHugeCoord       = "I8: a coordinate does not fit a 32-bit integer, so the device chooses the result"
 )
 
@@ -84,6 +85,9 @@ func (j *readJudge) undefinedInput(i int) string {
 		if !reduced && (v < math.MinInt32 || v >= -math.MinInt32) {
 			rule = ruleHugeCoord
 		}
+	}
+	if j.cube && !(vector{float64(coord[0]), float64(coord[1]), float64(coord[2])}).divisible() {
+		return ruleDirectionRange
 	}
 	return rule
 }
