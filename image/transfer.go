@@ -4,6 +4,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/parallel"
+	"github.com/climage/climage/internal/simd"
 )
 
 // Copy copies the bytes of every texel of src to dst, and leaves dst's padding alone. The two
@@ -29,22 +30,35 @@ func Convert(dst, src *Image) error {
 	if err := sameShape(dst, src); err != nil {
 		return err
 	}
-	to, from := dst.layout.codec, src.layout.codec
-	eachRow(dst, src, func(dstRow, srcRow []byte, width int) {
-		for x := range width {
-			to.Encode(dstRow, x, from.Decode(srcRow, x), formats.Arithmetic{})
-		}
-	})
+	eachRun(dst, src, simd.NewConverter(simd.Best(), dst.layout.codec, src.layout.codec).Convert)
 	return nil
 }
 
 // Fill stores one color in every texel of every level, as a device with the arithmetic a does.
 func (m *Image) Fill(c formats.Color, a formats.Arithmetic) {
-	eachRow(m, m, func(row, _ []byte, width int) {
-		for x := range width {
-			m.layout.codec.Encode(row, x, c, a)
+	codec := m.layout.codec
+	eachRun(m, m, func(run, _ []byte, width int) {
+		pixels, size := codec.Group()
+		if m.Format().Order == formats.DepthStencil {
+			pixels, size = width, len(run) // Each texel keeps a stencil of its own.
 		}
+		for x := range pixels {
+			codec.Encode(run, x, c, a)
+		}
+		repeat(run, size)
 	})
+}
+
+// repeat fills b with its first n bytes.
+func repeat(b []byte, n int) {
+	// The piece stops doubling while it still fits the first-level cache.
+	const largestPiece = 8 << 10
+	for done := n; done < len(b); {
+		done += copy(b[done:], b[:n])
+		if n < largestPiece {
+			n = done
+		}
+	}
 }
 
 func sameShape(dst, src *Image) error {
@@ -56,22 +70,39 @@ func sameShape(dst, src *Image) error {
 }
 
 func copyLevels(dst, src *Image) {
-	eachRow(dst, src, func(dstRow, srcRow []byte, _ int) { copy(dstRow, srcRow) })
+	eachRun(dst, src, func(dstRow, srcRow []byte, _ int) { copy(dstRow, srcRow) })
 }
 
 // grainBytes is enough work to pay for a goroutine.
 const grainBytes = 256 << 10
 
-// eachRow visits the rows of two images of one shape in pairs, on all cores.
-func eachRow(dst, src *Image, visit func(dstRow, srcRow []byte, width int)) {
+// eachRun visits two images of one shape in pairs of runs of pixels, on all cores. A run is a
+// row, or a piece of a level that has no padding in either image.
+func eachRun(dst, src *Image, visit func(dstRun, srcRun []byte, width int)) {
 	for i := range dst.layout.Levels() {
 		to, from := dst.layout.Level(i), src.layout.Level(i)
-		size := to.Size
-		parallel.For(size.Y*size.Z, grainBytes/to.RowBytes, func(lo, hi int) {
+		size, rows, wider := to.Size, to.Size.Y*to.Size.Z, max(to.RowBytes, from.RowBytes)
+		if to.tight() && from.tight() {
+			// A grain is a multiple of every RAW group and of a vector.
+			grain := grainBytes / max(wider/size.X, 1) &^ 63
+			parallel.For(size.X*rows, grain, func(lo, hi int) {
+				visit(dst.run(to.Offset, lo, hi), src.run(from.Offset, lo, hi), hi-lo)
+			})
+			continue
+		}
+		parallel.For(rows, grainBytes/wider, func(lo, hi int) {
 			for row := lo; row < hi; row++ {
 				y, z := row%size.Y, row/size.Y
-				visit(dst.data[to.Row(y, z):][:to.RowBytes], src.data[from.Row(y, z):][:from.RowBytes], size.X)
+				visit(dst.run(to.Row(y, z), 0, size.X), src.run(from.Row(y, z), 0, size.X), size.X)
 			}
 		})
 	}
+}
+
+// tight reports whether the level's texels follow one another with no gap.
+func (l *Level) tight() bool { return l.end()-l.Offset == l.RowBytes*l.Size.Y*l.Size.Z }
+
+// run returns the pixels from lo to hi of those that start at a byte offset.
+func (m *Image) run(offset, lo, hi int) []byte {
+	return m.data[offset+m.layout.bytes(lo) : offset+m.layout.bytes(hi)]
 }

@@ -6,10 +6,11 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/parallel"
+	"github.com/climage/climage/internal/simd"
 )
 
 // batchGrain is enough reads to pay for a goroutine.
-const batchGrain = 4096
+const batchGrain = 16384
 
 // ReadBatch does one [Texture.Read] for each element of dst, on all cores. T must match the
 // format's class. Each read takes the next [image.Type.Coords] values of coords: 2 for a 2D image.
@@ -32,11 +33,52 @@ func ReadBatch[T float32 | int32 | uint32](t *Texture, dst [][4]T, coords []floa
 }
 
 func (t *Texture) readMany(dst []formats.Color, coords []float32) {
-	for i := range dst {
-		var c Coord
-		copy(c[:t.coords], coords[i*t.coords:])
-		dst[i] = t.Read(c)
+	done := 0
+	if t.fast.blocks != nil {
+		done = t.fast.blocks.Read(dst, coords)
 	}
+	for i := done; i < len(dst); i++ {
+		dst[i] = t.readOne(coords[i*t.coords:][:t.coords])
+	}
+}
+
+func (t *Texture) readOne(coords []float32) formats.Color {
+	var c Coord
+	copy(c[:], coords)
+	return t.readBase(&c, nil)
+}
+
+// blockReader returns what reads the texture a block at a time, or nil if nothing can.
+func (t *Texture) blockReader(stages *simd.Stages) *simd.Reader {
+	if !t.direct() {
+		return nil
+	}
+	level := &t.levels[0]
+	_, size := t.codec.Group()
+	described := simd.Texture{
+		Codec: t.codec, Data: t.data[:level.Row(level.Size.Y-1, level.Size.Z-1)+level.RowBytes],
+		Size: [3]int{level.Size.X, level.Size.Y, level.Size.Z}, Stride: [3]int{size, level.RowPitch, level.SlicePitch},
+		Axes: t.axes, Layers: t.layers, Cube: t.cube, LaterTies: t.arithmetic.CubeTies == PreferZ,
+		Mode: blockModes[t.sampler.Addressing-None], Normalized: t.sampler.Normalized, Linear: t.sampler.Filter == Linear,
+	}
+	if t.sampler.Seamless && described.Linear {
+		described.Seam = t.readOne
+	}
+	return simd.NewReader(stages, described)
+}
+
+var blockModes = [...]simd.Mode{
+	0: simd.Border, ClampToEdge - None: simd.Edge, Clamp - None: simd.Border, Repeat - None: simd.Repeat, MirroredRepeat - None: simd.Mirror,
+}
+
+func init() {
+	simd.Rebind = func(texture any, stages *simd.Stages) any { return texture.(*Texture).withStages(stages) }
+}
+
+func (t *Texture) withStages(stages *simd.Stages) *Texture {
+	other := *t
+	other.fast.blocks = other.blockReader(stages)
+	return &other
 }
 
 func classOf[T float32 | int32 | uint32]() formats.Class {

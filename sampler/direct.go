@@ -7,11 +7,14 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/simd"
 )
 
 // fastPaths says which faster paths serve a texture.
 type fastPaths struct {
 	direct bool
+	// blocks serves batches, unless it is nil.
+	blocks *simd.Reader
 }
 
 // direct reports whether [Texture.readDirect] gives this texture's reads of level 0.

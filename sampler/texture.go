@@ -6,6 +6,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/simd"
 )
 
 // Coord is a read's coordinates: one for each axis, or a direction for cubes, and then the
@@ -66,7 +67,7 @@ func (a Arithmetic) Bind(img *image.Image, s Sampler) (*Texture, error) {
 			t.sampler.Addressing = ClampToEdge
 		}
 	}
-	t.fast.direct = t.direct()
+	t.fast = fastPaths{t.direct(), t.blockReader(simd.Best())}
 	if a.h100 {
 		t.h100 = newH100Unit(t, s)
 	}

@@ -1,0 +1,39 @@
+//go:build !purego
+
+package simd
+
+import "golang.org/x/sys/cpu"
+
+var best = func() *Stages {
+	const f16c = 1 << 29 // which package cpu does not report
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && featureBits()&f16c != 0 {
+		return &avx2
+	}
+	return &portable
+}()
+
+var avx2 = Stages{
+	name:    "avx2",
+	split:   [...]func(planes, coords []float32){1: split1, split2AVX2, split3AVX2, split4AVX2},
+	project: projectAVX2,
+	nearest: [...]func([]int32, []float32, int32, int32, float32){
+		Edge: nearestEdgeAVX2, Border: nearestBorderAVX2, Repeat: nearestRepeatAVX2, Mirror: nearestMirrorAVX2, layer: nearestLayerAVX2,
+	},
+	linear: [modes]func([]int32, []float32, int32, int32, float32, []float32){
+		Edge: linearEdgeAVX2, Border: linearBorderAVX2, Repeat: linearRepeatAVX2, Mirror: linearMirrorAVX2,
+	},
+	fetch: [...]func(dst, data []byte, at []int32){
+		1: fetch1AVX2, 2: fetch2AVX2, 4: fetch4AVX2, 8: fetch8AVX2, 16: fetch16AVX2,
+	},
+	decode: [kinds]func([]uint32, []byte, []uint32){
+		unorm8: decodeUnorm8AVX2, snorm8: decodeSnorm8AVX2, uint8s: decodeUint8AVX2, int8s: decodeInt8AVX2, srgb8: decodeSRGB8AVX2,
+		unorm16: decodeUnorm16AVX2, snorm16: decodeSnorm16AVX2, uint16s: decodeUint16AVX2, int16s: decodeInt16AVX2, half: decodeHalfAVX2,
+		packed16: decodePacked16AVX2, packed32: decodePacked32AVX2,
+	},
+	encode: [kinds]func([]byte, []uint32){
+		unorm8: encodeUnorm8AVX2, snorm8: encodeSnorm8AVX2, uint8s: encodeUint8AVX2, int8s: encodeInt8AVX2, srgb8: encodeSRGB8,
+		unorm16: encodeUnorm16AVX2, snorm16: encodeSnorm16AVX2, uint16s: encodeUint16AVX2, int16s: encodeInt16AVX2, half: encodeHalfAVX2,
+	},
+	blend:   [...]func(dst, taps []uint32, weights []float32, laneBits int){1: blend1AVX2, blend2AVX2, blend3AVX2},
+	shuffle: shuffleAVX2,
+}

@@ -1,0 +1,67 @@
+package simd
+
+import "github.com/climage/climage/formats"
+
+// A Converter reads rows in one format and writes them in another of the same class, with the
+// reference's arithmetic. It is safe for concurrent use.
+type Converter struct {
+	stages   *Stages
+	to, from *format
+	reorder  shuffler
+}
+
+// NewConverter returns a converter that runs the given stages.
+func NewConverter(s *Stages, to, from *formats.Codec) *Converter {
+	c := &Converter{stages: s, to: describe(to), from: describe(from)}
+	if c.to.component == nil {
+		c.to = byCodec(to)
+		c.reorder = c.from.shuffler(rgba)
+	} else {
+		c.reorder = c.from.shuffler(c.to.component)
+	}
+	return c
+}
+
+// Convert converts the first n pixels of src.
+func (c *Converter) Convert(dst, src []byte, n int) {
+	whole := n &^ (vector - 1)
+	if whole > 0 {
+		s := scratches.Get().(*scratch)
+		for lo := 0; lo < whole; lo += block {
+			hi := min(lo+block, whole)
+			c.convertBlock(s, c.to.span(dst, lo, hi), c.from.span(src, lo, hi), hi-lo)
+		}
+		scratches.Put(s)
+	}
+	for x := whole; x < n; x++ {
+		c.to.codec.Encode(dst, x, c.from.codec.Decode(src, x), formats.Arithmetic{})
+	}
+}
+
+// span returns the bytes of the pixels from lo to hi, which are multiples of a vector.
+func (f *format) span(row []byte, lo, hi int) []byte {
+	group, _ := f.codec.Group()
+	return row[lo/group*f.size : hi/group*f.size]
+}
+
+func (c *Converter) convertBlock(s *scratch, dst, src []byte, n int) {
+	lanes := c.from.decode(c.stages, s.taps[:n*c.from.lanes], src)
+	if !c.reorder.identity {
+		if c.from.lanes < c.to.lanes && c.from.kind == words {
+			// The shuffle loads past the last texel, which only scratch allows.
+			lanes = s.taps[:copy(s.taps[:], lanes)]
+		}
+		c.reorder.run(c.stages, s.raw[:], lanes, n)
+		lanes = s.raw[:n*c.to.lanes]
+	}
+	switch c.to.kind {
+	case words:
+		copy(dst, view[byte](lanes))
+	case other:
+		for x, color := range view[formats.Color](lanes) {
+			c.to.codec.Encode(dst, x, color, formats.Arithmetic{})
+		}
+	default:
+		c.stages.encode[c.to.kind](dst, lanes)
+	}
+}

@@ -1,0 +1,247 @@
+package sampler
+
+import (
+	"encoding/binary"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"unsafe"
+
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/guard"
+	"github.com/climage/climage/internal/simd"
+)
+
+// fenced puts a batch's image, coordinates and results each against a guard page.
+type fenced struct{ texels, coords, results guard.Arena }
+
+func newFenced(tb testing.TB) fenced {
+	return fenced{guard.New(tb, 1<<22), guard.New(tb, 1<<16), guard.New(tb, 1<<16)}
+}
+
+// texture returns any texture of the format, whose storage ends with its last texel.
+func (f fenced) texture(tb testing.TB, rng *rand.Rand, format formats.Format, side guard.Side) *Texture {
+	d := anyDescriptor(rng, format)
+	layout, err := image.NewLayout(d)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	level := layout.Level(0)
+	img, err := image.Wrap(d, guard.Slice[byte](f.texels, level.Row(level.Size.Y-1, level.Size.Z-1)+level.RowBytes, side))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return anyTexture(tb, rng, img)
+}
+
+// check holds n reads by every set of stages to the scalar path.
+func (f fenced) check(tb testing.TB, t *Texture, n int, side guard.Side, coordinate func() float32) {
+	coords, got := guard.Slice[float32](f.coords, n*t.coords, side), guard.Slice[formats.Color](f.results, n, side)
+	want := make([]formats.Color, n)
+	for i := range want {
+		var c Coord
+		for k := range t.coords {
+			c[k] = coordinate()
+		}
+		copy(coords[i*t.coords:], c[:t.coords])
+		want[i] = t.read(c, LOD{}, nil)
+	}
+	for _, stages := range simd.All() {
+		for i := range got {
+			got[i] = formats.Color{0xBAD, 0xBAD, 0xBAD, 0xBAD}
+		}
+		if fault := guard.Catch(func() { t.withStages(stages).readMany(got, coords) }); fault != nil {
+			tb.Fatalf("%v, %v, %d reads by %v: %v", t.image, t.sampler, n, stages, fault)
+		}
+		for i := range got {
+			if got[i] != want[i] {
+				tb.Fatalf("%v, %v, read %d of %d by %v at %v:\ngot  %#x\nwant %#x",
+					t.image, t.sampler, i, n, stages, coords[i*t.coords:][:t.coords], got[i], want[i])
+			}
+		}
+	}
+}
+
+func TestBatchesGiveTheScalarBitsWithinGuardPages(t *testing.T) {
+	rng, memory := rand.New(rand.NewPCG(7, 2)), newFenced(t)
+	for _, f := range formats.All() {
+		for range 16 {
+			side := oneOf(rng, guard.Before, guard.After)
+			texture := memory.texture(t, rng, f, side)
+			memory.check(t, texture, oneOf(rng, 0, 1, 7, 8, 9, 31, 64, 77, 128, 143, 264), side, func() float32 { return anyCoordinate(rng, texture) })
+		}
+	}
+}
+
+// Above 2²⁴ an extent is not a float32, so a position can lie well past the last texel.
+func TestBatchesOfWideImagesGiveTheScalarBits(t *testing.T) {
+	rng, memory := rand.New(rand.NewPCG(7, 3)), newFenced(t)
+	const width = 1<<25 + 7
+	texels := guard.Slice[byte](guard.New(t, width), width, guard.After)
+	for i := range 64 {
+		texels[i], texels[width-1-i] = byte(1+i), byte(255-i)
+	}
+	img, err := image.Wrap(image.Descriptor{Type: image.Type1DBuffer, Format: formats.Format{Order: formats.R, Type: formats.UnormInt8}, Width: width}, texels)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for mode := None; mode <= MirroredRepeat; mode++ {
+		for _, filter := range []Filter{Nearest, Linear} {
+			texture, err := Bind(img, Sampler{Normalized: true, Addressing: mode, Filter: filter})
+			if err != nil {
+				t.Fatal(err)
+			}
+			memory.check(t, texture, 256, guard.After, func() float32 { return float32(rng.IntN(3)-1) + float32(rng.IntN(65)-32)*0x1p-26 })
+		}
+	}
+}
+
+func FuzzBatch(f *testing.F) {
+	f.Add(uint64(1), uint16(0), []byte{})
+	for i, v := range []float32{0.5, -1e-9, 1, 0x1p31, float32(math.Inf(-1)), float32(math.NaN())} {
+		f.Add(uint64(i), uint16(37*i+8), binary.LittleEndian.AppendUint32(nil, math.Float32bits(v)))
+	}
+	all, memory := formats.All(), newFenced(f)
+	f.Fuzz(func(t *testing.T, seed uint64, n uint16, coords []byte) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		side := oneOf(rng, guard.Before, guard.After)
+		texture := memory.texture(t, rng, oneOf(rng, all...), side)
+		memory.check(t, texture, int(n%300), side, func() float32 {
+			if len(coords) < 4 {
+				return anyCoordinate(rng, texture)
+			}
+			bits := binary.LittleEndian.Uint32(coords)
+			coords = coords[4:]
+			return math.Float32frombits(bits)
+		})
+	})
+}
+
+func TestBindChoosesTheBestStages(t *testing.T) {
+	rng, memory := rand.New(rand.NewPCG(7, 4)), newFenced(t)
+	for _, f := range formats.All() {
+		texture := memory.texture(t, rng, f, guard.After)
+		blocks := texture.fast.blocks
+		if group, _ := texture.codec.Group(); group > 1 {
+			if blocks != nil {
+				t.Errorf("%v, whose pixels share bytes, is read in blocks", f)
+			}
+		} else if blocks == nil || blocks.Stages() != simd.Best() {
+			t.Errorf("%v, %v is not read by the %v stages", texture.image, texture.sampler, simd.Best())
+		}
+	}
+}
+
+// The block reader is given another image than the scalar path, so each result tells which read it.
+func TestReadBatchRunsTheStagesOnAllButTheLastFewReads(t *testing.T) {
+	texture := batchTexture(t, "RGBA/FLOAT", image.Type2D, 4, Sampler{Addressing: ClampToEdge})
+	marked := batchTexture(t, "RGBA/FLOAT", image.Type2D, 4, Sampler{Addressing: ClampToEdge})
+	mark := [4]float32{7, 7, 7, 7}
+	marked.image.Fill(formats.FloatColor(mark), formats.Arithmetic{})
+	texture.fast.blocks = marked.fast.blocks
+	for _, n := range []int{7, 8, 1001, 3*batchGrain + 13} {
+		dst := make([][4]float32, n)
+		if err := ReadBatch(texture, dst, make([]float32, 2*n)); err != nil {
+			t.Fatal(err)
+		}
+		for i, color := range dst {
+			if staged := color == mark; staged != (i < n&^7) {
+				t.Fatalf("read %d of %d: staged is %v", i, n, staged)
+			}
+		}
+	}
+}
+
+func TestLargeBatchesGiveTheScalarBits(t *testing.T) {
+	texture := batchTexture(t, "RGBA/UNORM_INT8", image.Type2D, 64, Sampler{Normalized: true, Addressing: Repeat, Filter: Linear})
+	rng, n := rand.New(rand.NewPCG(7, 5)), 17*batchGrain+5
+	// The words are offset so that results start at every alignment.
+	words, coords := make([]float32, 4*n+8), make([]float32, 2*n)
+	for i := range coords {
+		coords[i] = 3*rng.Float32() - 1
+	}
+	want := make([][4]float32, n)
+	for i := range want {
+		want[i] = texture.Read(Coord{coords[2*i], coords[2*i+1]}).Floats()
+	}
+	for _, offset := range []int{0, 1, 4} {
+		dst := unsafe.Slice((*[4]float32)(words[offset:]), n)
+		if err := ReadBatch(texture, dst, coords); err != nil {
+			t.Fatal(err)
+		}
+		if !slices.Equal(dst, want) {
+			t.Errorf("results that start at word %d differ from single reads", offset)
+		}
+	}
+}
+
+func TestReadsDoNotAllocate(t *testing.T) {
+	texture := batchTexture(t, "RGBA/HALF_FLOAT", image.TypeCube, 4, Sampler{Filter: Linear, Seamless: true})
+	dst, coords := make([][4]float32, 1001), make([]float32, 3003)
+	if n := testing.AllocsPerRun(50, func() {
+		texture.Read(Coord{1, 2, 3})
+		if err := ReadBatch(texture, dst, coords); err != nil {
+			t.Fatal(err)
+		}
+	}); n != 0 {
+		t.Errorf("a read and a small batch allocate %v times", n)
+	}
+}
+
+// batchTexture returns an image of n texels along each axis, with values between 0 and 1.
+func batchTexture(tb testing.TB, name string, imageType image.Type, n int, s Sampler) *Texture {
+	format, err := formats.Parse(name)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	img, err := image.New(image.Descriptor{Type: imageType, Format: format, Width: n, Height: n, Depth: n})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	rng := rand.New(rand.NewPCG(7, 6))
+	for i := range img.Bytes() {
+		img.Bytes()[i] = byte(rng.Uint32())&0x03 | 0x38
+	}
+	t, err := Bind(img, s)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return t
+}
+
+// BenchmarkBatch keeps its data in cache, so a profile shows the stages and not memory.
+func BenchmarkBatch(b *testing.B) {
+	for _, bench := range []struct {
+		name, format string
+		imageType    image.Type
+		mode         Addressing
+		filter       Filter
+	}{
+		{"bilinear-rgba8", "RGBA/UNORM_INT8", image.Type2D, ClampToEdge, Linear},
+		{"nearest-rgba8", "RGBA/UNORM_INT8", image.Type2D, Clamp, Nearest},
+		{"bilinear-rgba32f", "RGBA/FLOAT", image.Type2D, Repeat, Linear},
+		{"bilinear-rgba16f", "RGBA/HALF_FLOAT", image.Type2D, MirroredRepeat, Linear},
+		{"trilinear-r32f", "R/FLOAT", image.Type3D, ClampToEdge, Linear},
+		{"bilinear-r8", "R/UNORM_INT8", image.Type2D, ClampToEdge, Linear},
+		{"bilinear-srgba8", "sRGBA/UNORM_INT8", image.Type2D, ClampToEdge, Linear},
+		{"bilinear-rgb565", "RGB/UNORM_SHORT_565", image.Type2D, ClampToEdge, Linear},
+		{"cube-rgba8", "RGBA/UNORM_INT8", image.TypeCube, ClampToEdge, Linear},
+	} {
+		t := batchTexture(b, bench.format, bench.imageType, 32, Sampler{Normalized: true, Addressing: bench.mode, Filter: bench.filter})
+		dst, coords := make([]formats.Color, 4096), make([]float32, 4096*t.coords)
+		for i := range coords {
+			coords[i] = float32(i/t.coords+1000*(i%t.coords)) / 8192
+		}
+		for _, stages := range simd.All() {
+			b.Run(bench.name+"/"+stages.String(), func(b *testing.B) {
+				t := t.withStages(stages)
+				for b.Loop() {
+					t.readMany(dst, coords)
+				}
+				b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(dst)), "ns/read")
+			})
+		}
+	}
+}
