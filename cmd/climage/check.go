@@ -125,5 +125,6 @@ func (c checker) source(path string, h cases.Header) report.Source {
 		path = "./" + path
 	}
 	source.Rerun = slices.Concat([]string{"climage", "check", path}, c.criteria.Flags(), []string{"--match"})
+	source.Repro = []string{"climage", "repro", path}
 	return source
 }

@@ -82,7 +82,7 @@ Exit status: 0 if something was checked and all is well, 1 for findings, 2 if th
 	root.AddCommand(newDevices())
 
 	// The suite.
-	root.AddCommand(newCheck())
+	root.AddCommand(newCheck(), newConform(), newMerge(), newCompare())
 
 	// Image files.
 

@@ -84,16 +84,34 @@ func (s Spec) Case() *cases.Case {
 
 // New lists the cases for a device. A pattern that matches none is an error.
 func New(device cases.Device, o Options) (*Plan, error) {
-	l := &lister{device: device, plan: &Plan{Options: o}, unmatched: NewUnmatched(o.Patterns)}
+	l := newLister(device, o)
 	for _, t := range image.Types() {
 		l.formatLists(t)
 	}
 	// Errors come last: a driver that misses one may damage its own memory.
+	subjects := l.subjects()
 	for _, family := range []func(*subject){l.reads, l.writes, l.commands, l.queries, l.errors} {
-		for _, s := range l.subjects() {
+		for _, s := range subjects {
 			family(s)
 		}
 	}
+	return l.finish()
+}
+
+// OfIDs selects among cases that are already recorded. The plan's specs cannot generate them.
+func OfIDs(ids []string, o Options) (*Plan, error) {
+	l := newLister(cases.Device{}, o)
+	for _, id := range ids {
+		l.list(Spec{ID: id})
+	}
+	return l.finish()
+}
+
+func newLister(device cases.Device, o Options) *lister {
+	return &lister{device: device, plan: &Plan{Options: o}, unmatched: NewUnmatched(o.Patterns)}
+}
+
+func (l *lister) finish() (*Plan, error) {
 	digest := sha256.Sum256([]byte(strings.Join(l.matched, "\n")))
 	l.plan.Digest = hex.EncodeToString(digest[:8])
 	return l.plan, l.unmatched.Err()

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/climage/climage/internal/report"
+)
+
+func newMerge() *cobra.Command {
+	var f reportFlags
+	cmd := &cobra.Command{
+		Use:   "merge REPORT...",
+		Short: "Merge the JSON reports of a run's shards into one report",
+		Long: `Merge the JSON reports of a run's shards into one report, and exit as the whole run would have.
+
+A shard that is missing, repeated, unfinished or of another run gives exit status 2.`,
+		Example: `  climage merge shard1.json shard2.json --html report.html`,
+		RunE:    func(cmd *cobra.Command, paths []string) error { return merge(cmd, &f, paths) },
+	}
+	f.addFlags(cmd)
+	return cmd
+}
+
+func merge(cmd *cobra.Command, f *reportFlags, paths []string) error {
+	shards := make([]*report.Stored, len(paths))
+	for i, path := range paths {
+		var err error
+		if shards[i], err = readReport(cmd, path); err != nil {
+			return err
+		}
+	}
+	run, err := report.Merge(shards)
+	if err != nil {
+		return err
+	}
+	s, err := f.start(cmd, run, nil, paths)
+	if err != nil {
+		return err
+	}
+	defer s.Abort()
+	if err := s.CheckBaseline(); err != nil {
+		return err
+	}
+	for _, source := range run.Sources {
+		f.announce(source)
+	}
+	for _, shard := range shards {
+		for _, e := range shard.Cases {
+			s.Add(e, shard.Minimal(&e))
+		}
+	}
+	if run.Incomplete == "" {
+		s.AddGone(run.Suite.Selection)
+	}
+	return f.finish(s, nil)
+}
+
+func readReport(cmd *cobra.Command, path string) (*report.Stored, error) {
+	if path == standardStream {
+		return report.Read(cmd.InOrStdin(), "standard input")
+	}
+	file, err := os.Open(path)
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("cannot open %s: %w", path, inner.Err)
+	}
+	defer func() { _ = file.Close() }()
+	return report.Read(file, path)
+}
