@@ -102,7 +102,23 @@ func Parse(s string) (Code, error) { return codes.Parse(s) }
 
 // Errorf returns an error that gives the reason in words, then the code, and wraps the code.
 func Errorf(c Code, format string, args ...any) error {
-	return fmt.Errorf("%s (%w)", fmt.Sprintf(format, args...), c)
+	return &refusal{fmt.Sprintf(format, args...), c}
+}
+
+type refusal struct {
+	reason string
+	code   Code
+}
+
+func (r *refusal) Error() string { return r.reason + " (" + r.code.Error() + ")" }
+func (r *refusal) Unwrap() error { return r.code }
+
+// Replace gives an error of [Errorf] the code to, if it has the code from.
+func Replace(err error, from, to Code) error {
+	if r, ok := errors.AsType[*refusal](err); ok && r.code == from {
+		return &refusal{r.reason, to}
+	}
+	return err
 }
 
 // Of returns the code that err wraps, or Success if it wraps none.

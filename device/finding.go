@@ -1,0 +1,122 @@
+package device
+
+import (
+	"fmt"
+	"path"
+	"reflect"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/text"
+)
+
+// Finding is one rule, broken on one object at one line. Its fields describe the first time, in
+// the order of work-items, so it is the same on every run.
+type Finding struct {
+	Rule Rule
+	// Object is nil if the call was to create it.
+	Object Memory
+	// Call is the built-in or the command, such as "ReadF", and File and Line are where it is called.
+	Call string
+	File string
+	Line int
+	// Item is the work-item, or nil in a host command.
+	Item *Pos
+	// Coords holds the access's coordinates, or its index in a buffer, if it has any.
+	Coords []float64
+	// Detail says what is wrong, with the numbers.
+	Detail string
+	// Count is how many accesses or texels break the rule.
+	Count int64
+
+	// code is set if OpenCL has one for the mistake.
+	code Code
+}
+
+// String describes the finding in three lines.
+func (f Finding) String() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%v: %v", place{f.File, f.Line}, f.Rule)
+	if f.Count > 1 {
+		fmt.Fprintf(&b, ", %d times", f.Count)
+	}
+	fmt.Fprintf(&b, "\n\t%s", f.Call)
+	if f.Coords != nil {
+		fmt.Fprintf(&b, " at %s", formatCoords(f.Coords))
+	}
+	if f.Item != nil {
+		fmt.Fprintf(&b, " by work-item %v", *f.Item)
+	}
+	fmt.Fprintf(&b, ": %s", f.Detail)
+	if f.code != 0 {
+		fmt.Fprintf(&b, " (%v)", f.code)
+	}
+	if f.Object != nil && f.Object.ref() != nil {
+		fmt.Fprintf(&b, "\n\t%s", f.Object.ref().label())
+	}
+	return b.String()
+}
+
+func formatCoords(coords []float64) string {
+	words := make([]string, len(coords))
+	for i, c := range coords {
+		if words[i] = strconv.FormatFloat(c, 'g', -1, 32); c == float64(int64(c)) && max(c, -c) < 1<<53 {
+			words[i] = strconv.FormatInt(int64(c), 10)
+		}
+	}
+	return "(" + strings.Join(words, ", ") + ")"
+}
+
+func intCoords(p Pos, t image.Type) []float64 {
+	return []float64{float64(p.X), float64(p.Y), float64(p.Z)}[:min(t.Coords(), 3)]
+}
+
+// Report is the sanitizer's error. A host command that returns one has changed nothing, but for
+// [Device.Unmap]. A kernel has run to its end.
+type Report struct {
+	// Findings are in the order in which work-items, run one by one, would meet them.
+	Findings []Finding
+}
+
+// Error describes every finding.
+func (r *Report) Error() string {
+	lines := []string{"the sanitizer has " + text.Count(len(r.Findings), "finding") + ":"}
+	for _, f := range r.Findings {
+		lines = append(lines, f.String())
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Unwrap returns the findings' rules, and the error codes of those that have one.
+func (r *Report) Unwrap() []error {
+	var errs []error
+	for _, f := range r.Findings {
+		if errs = append(errs, f.Rule); f.code != 0 {
+			errs = append(errs, f.code)
+		}
+	}
+	return errs
+}
+
+// place is a line of the caller's source.
+type place struct {
+	file string
+	line int
+}
+
+func (p place) String() string { return fmt.Sprintf("%s:%d", path.Base(p.file), p.line) }
+
+var ownFunctions = reflect.TypeFor[Device]().PkgPath() + "."
+
+// callerPlace returns the nearest call from outside this package.
+func callerPlace() place {
+	var pcs [16]uintptr
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
+	for {
+		if frame, more := frames.Next(); !more || !strings.HasPrefix(frame.Function, ownFunctions) {
+			return place{frame.File, frame.Line}
+		}
+	}
+}

@@ -1,0 +1,242 @@
+package device
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/clerr"
+)
+
+// MapFlags is a cl_map_flags. No flags mean reading and writing.
+type MapFlags uint64
+
+// The map flags, with OpenCL's numbers.
+const (
+	MapRead  MapFlags = 1
+	MapWrite MapFlags = 2
+	// MapWriteInvalidate is for writing every byte. The mapping does not show what the object held.
+	MapWriteInvalidate MapFlags = 4
+)
+
+var mapFlagNames = map[MapFlags]string{MapRead: "READ", MapWrite: "WRITE", MapWriteInvalidate: "WRITE_INVALIDATE_REGION"}
+
+// String joins OpenCL's names, without their CL_MAP_ prefix: "READ|WRITE".
+func (f MapFlags) String() string { return joinBits(f, mapFlagNames) }
+
+// Mapping is a part of a memory object that the host may use until [Device.Unmap].
+type Mapping struct {
+	// Data runs from the region's first texel to its last.
+	Data []byte
+	// RowPitch and SlicePitch count bytes, and need not be the image's. SlicePitch is 0 for 1D
+	// and 2D images, and steps the layers of a 1D array. A buffer's mapping has neither.
+	RowPitch, SlicePitch int
+
+	operand
+	flags   MapFlags
+	created place
+	// staged is the copy that the host gets, unless the object is on host memory.
+	staged *span
+}
+
+// Number is an element of a buffer or a mapping. float16.Float16 is one.
+type Number interface {
+	~int8 | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64
+}
+
+// Row returns row y of slice z of an image's mapping, as numbers that share its memory. Both count
+// from the region's origin, and a 1D array's layers are rows. A buffer's mapping is one row.
+// Like indexing, Row panics if there is no such row.
+func Row[T Number](m *Mapping, y, z int) []T {
+	s := cmp.Or(m.staged, &m.span)
+	if y < 0 || y >= s.rows || z < 0 || z >= s.slices {
+		panic(fmt.Sprintf("device: row %d of slice %d is outside a mapping of %d rows and %d slices", y, z, s.rows, s.slices))
+	}
+	row := s.row(z*s.rows + y)
+	return unsafe.Slice((*T)(unsafe.Pointer(&row[0])), len(row)/int(unsafe.Sizeof(T(0))))
+}
+
+// poison is in every byte of a mapping that the host must not rely on. As a float it is huge.
+const poison = 0xDB
+
+func (f MapFlags) direction() (direction, error) {
+	if f > MapWriteInvalidate {
+		return reading, clerr.Errorf(ErrInvalidValue, "the map flags %v are not READ, WRITE, both, or WRITE_INVALIDATE_REGION alone", f)
+	}
+	return f != MapRead, nil
+}
+
+// MapImage maps a region. An image on host memory is mapped in place. Any other is mapped to a
+// copy, so what the host writes reaches it only at [Device.Unmap].
+func (d *Device) MapImage(img *Image, flags MapFlags, r Region) (*Mapping, error) {
+	const call = "MapImage"
+	how, err := flags.direction()
+	if err != nil {
+		return nil, err
+	}
+	part, err := d.imagePart(call, img, how, r)
+	if err != nil {
+		return nil, err
+	}
+	m, err := d.openMapping(call, part, flags)
+	if err != nil {
+		return nil, err
+	}
+	t, level := part.pixels.Descriptor().Type, part.pixels.Layout().Level(r.Level)
+	m.RowPitch, m.SlicePitch = level.RowPitch, level.SlicePitch
+	if !part.store.onHost {
+		m.RowPitch, m.SlicePitch = d.mapPitches(part)
+		staged := span{shape: part.shape}
+		staged.setPitches(t, m.RowPitch, m.SlicePitch)
+		m.stage(staged)
+	}
+	if !sliced(t) {
+		m.SlicePitch = 0
+	}
+	return m, nil
+}
+
+// MapBuffer maps size bytes from offset on, as [Device.MapImage] does a region.
+func (d *Device) MapBuffer(buf *Buffer, flags MapFlags, offset, size int) (*Mapping, error) {
+	const call = "MapBuffer"
+	how, err := flags.direction()
+	if err != nil {
+		return nil, err
+	}
+	part, err := d.bufferPart(call, buf, how, offset, shape{size, 1, 1})
+	if err != nil {
+		return nil, err
+	}
+	m, err := d.openMapping(call, part, flags)
+	if err == nil && !part.store.onHost {
+		m.stage(part.tight(nil))
+	}
+	return m, err
+}
+
+func (d *Device) openMapping(call string, part operand, flags MapFlags) (*Mapping, error) {
+	flags = cmp.Or(flags, MapRead|MapWrite)
+	err := part.hostMay()
+	if source := part; flags&MapRead != 0 {
+		source.how = reading
+		err = cmp.Or(err, source.hostMay())
+	}
+	if err := cmp.Or(err, part.checkCurrent(call), part.checkWritten(call)); err != nil {
+		return nil, err
+	}
+	m := &Mapping{Data: part.whole(), operand: part, flags: flags}
+	if d.sanitize {
+		m.created = callerPlace()
+	}
+	part.store.mu.Lock()
+	defer part.store.mu.Unlock()
+	for _, other := range part.store.mappings {
+		if (m.how == writing || other.how == writing) && part.overlaps(other.operand) {
+			return nil, clerr.Errorf(ErrInvalidOperation, "%s: a mapping for %v would overlap one for %v of %v", call, flags, other.flags, other.memory)
+		}
+	}
+	part.store.mappings = append(part.store.mappings, m)
+	return m, nil
+}
+
+// overlaps reports whether two parts of one store have a byte in common.
+func (p operand) overlaps(other operand) bool {
+	// The rows of each are in order, so one pass over both will do.
+	for i, j := 0, 0; i < p.rows*p.slices && j < other.rows*other.slices; {
+		switch a, b := p.start(i), other.start(j); {
+		case a+p.rowBytes <= b:
+			i++
+		case b+other.rowBytes <= a:
+			j++
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+func (d *Device) mapPitches(part operand) (rowPitch, slicePitch int) {
+	rowPitch, height := part.rowBytes, part.rows
+	if part.pixels.Descriptor().Type == image.Type1DArray {
+		height = 1
+	}
+	if d.padMaps {
+		// Rows grow to the next multiple of 8 groups, and slices by one row.
+		_, groupBytes := part.pixels.Layout().Codec().Group()
+		rowPitch += 8*groupBytes - rowPitch%(8*groupBytes)
+		height++
+	}
+	return rowPitch, rowPitch * height
+}
+
+// stage gives the host a copy that is laid out as s.
+func (m *Mapping) stage(s span) {
+	n, _ := s.reach()
+	s.data = bytes.Repeat([]byte{poison}, n)
+	if m.flags != MapWriteInvalidate {
+		s.copyFrom(m.span)
+	}
+	m.Data, m.staged = s.data, &s
+}
+
+// Unmap ends a mapping, and stores what the host wrote. A copy is then poisoned, so that later
+// reads of it show. The mapping ends even if the sanitizer reports how it was used.
+func (d *Device) Unmap(m *Mapping) error {
+	const call = "Unmap"
+	if m == nil || m.object == nil {
+		return clerr.Errorf(ErrInvalidValue, "%s: the mapping is nil, or no device made it", call)
+	}
+	if _, err := d.own(call, m.memory); err != nil {
+		return err
+	}
+	if !m.close() {
+		return clerr.Errorf(ErrInvalidValue, "%s: this mapping of %v was unmapped before", call, m.memory)
+	}
+	var err error
+	if m.staged != nil {
+		if m.how == writing {
+			m.copyFrom(*m.staged)
+		}
+		err = m.checkStaged(call)
+		all := shape{len(m.staged.data), 1, 1}.tight(m.staged.data)
+		all.fill([]byte{poison})
+	}
+	if m.how == writing {
+		m.wrote()
+	}
+	return err
+}
+
+func (m *Mapping) close() bool {
+	s := m.store
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := slices.Index(s.mappings, m)
+	if i >= 0 {
+		s.mappings = slices.Delete(s.mappings, i, i+1)
+	}
+	return i >= 0
+}
+
+// checkStaged finds what the host wrote to a copy's padding, or to a copy that was for reading.
+func (m *Mapping) checkStaged(call string) error {
+	if !m.device.finds(RuleOutsideMapping) {
+		return nil
+	}
+	f, s, end := Finding{Rule: RuleOutsideMapping, Call: call, Object: m.memory}, m.staged, 0
+	for i, start := range s.starts() {
+		if at := slices.IndexFunc(s.data[end:start], func(b byte) bool { return b != poison }); at >= 0 {
+			f.Detail = fmt.Sprintf("the host wrote byte %d of the mapping, which is padding: its rows have %d bytes and are %d apart", end+at, s.rowBytes, s.rowStep)
+			return m.device.report(f)
+		}
+		if m.how == reading && !bytes.Equal(s.row(i), m.row(i)) {
+			f.Detail = fmt.Sprintf("the host wrote row %d of a mapping that is only for reading", i)
+			return m.device.report(f)
+		}
+		end = start + s.rowBytes
+	}
+	return nil
+}
