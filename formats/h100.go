@@ -9,15 +9,16 @@ func H100() Arithmetic { return Arithmetic{HalfTowardZero: true, h100: true} }
 
 // KnownExact reports whether a was measured to store a real device's bits in a format, for every
 // color. That is never so for the reference, or for plain choices. For [H100] it is so for the
-// 8-, 16- and 32-bit types in the channel orders that the GPU has, which are also the formats
-// that its texture unit reads.
+// formats that NVIDIA's OpenCL or CUDA offers, which are also those that its texture unit reads.
 func (a Arithmetic) KnownExact(f Format) bool {
 	if a != H100() || !f.legal() || typeTable[f.Type].only != nil {
 		return false
 	}
 	switch f.Order {
-	case R, A, RG, RA, RGBA, BGRA, ARGB, Intensity, Luminance, Depth, SRGBA:
+	case R, RG, RGBA, BGRA, ARGB, Depth, SRGBA:
 		return true
+	case A, RA, Intensity, Luminance:
+		return f.Type != SnormInt8
 	}
 	return false
 }

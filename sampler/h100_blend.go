@@ -19,7 +19,7 @@ type h100Format struct {
 	fixed formats.Color
 }
 
-// h100Formats holds the formats that NVIDIA's OpenCL or CUDA offers, and their like.
+// h100Formats holds the formats that NVIDIA's OpenCL or CUDA offers.
 var h100Formats = func() map[formats.Format]*h100Format {
 	all := map[formats.Format]*h100Format{}
 	for _, f := range formats.All() {

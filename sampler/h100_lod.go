@@ -24,11 +24,11 @@ func (u *h100Unit) selectLevel(c *Coord, lod *LOD) (level int, next int32) {
 	return int(lambda >> h100WeightBits), int32(lambda & (h100One - 1))
 }
 
-// step is a gradient, in widths of the image or in texels of level 0.
+// step is a gradient in texels of level 0.
 type step [3]shortFloat
 
-// endless is a step that selects the last level.
-var endless = step{{1 << 23, 128}}
+// endless is a length that selects the last level.
+var endless = shortFloat{1 << (shortBits - 1), 128}
 
 // gradientLevel returns the level of detail that two gradients ask for, in 1/256ths.
 func (u *h100Unit) gradientLevel(c *Coord, lod *LOD) int64 {
@@ -44,53 +44,45 @@ func (u *h100Unit) gradientLevel(c *Coord, lod *LOD) int64 {
 
 // step returns a gradient in texels, and whether it crosses onto another face.
 func (u *h100Unit) step(c, gradient *Coord) (s step, crosses bool) {
-	t := u.t
+	size := u.t.levels[0].Size
 	// The instruction takes no gradients with three components. The driver has a neighbouring
 	// thread read at the coordinate plus the gradient, and the unit subtracts the two.
 	from, to := [3]float32(c[:3]), [3]float32{c[0] + gradient[0], c[1] + gradient[1], c[2] + gradient[2]}
 	switch {
-	case t.cube:
-		s, crosses = cubeStep(h100Normalize(from), h100Normalize(to))
-	case t.axes == 3:
-		s = difference(from, to)
-	default:
-		s = step{widen(gradient[0]), widen(gradient[1])}
+	case u.t.cube:
+		return cubeStep(h100Normalize(from), h100Normalize(to), size.X)
+	case u.t.axes == 3:
+		return step{difference(from[0], to[0], size.X), difference(from[1], to[1], size.Y), difference(from[2], to[2], size.Z)}, false
+	case u.t.axes == 2:
+		s[1] = widen(gradient[1]).times(size.Y)
 	}
-	size := t.levels[0].Size
-	for axis, n := range [3]int{size.X, size.Y, size.Z} {
-		if axis >= t.axes {
-			n = 0
-		}
-		s[axis] = s[axis].times(n)
-	}
-	return s, crosses
+	s[0] = widen(gradient[0]).times(size.X)
+	return s, false
 }
 
-func difference(from, to [3]float32) (s step) {
-	for axis := range s {
-		s[axis] = widen(to[axis]).add(widen(-from[axis]), 24)
+// difference returns (to − from)·n. The subtractor takes any number from 2^97 up for an overflow.
+func difference(from, to float32, n int) shortFloat {
+	if max(from, -from) >= 0x1p97 {
+		return endless
 	}
-	return s
+	return widen(to).add(widen(-from), 24).times(n)
 }
 
-// cubeStep returns the step between two normalized directions. Around an edge, it is the sum of
-// the parts on the two faces.
-func cubeStep(from, to [3]float32) (s step, crosses bool) {
+// cubeStep returns the step between two normalized directions on a cube of width n. Around an
+// edge, it is the sum of the ways to that edge on the two faces.
+func cubeStep(from, to [3]float32, n int) (s step, crosses bool) {
 	face, other := h100Face(from), h100Face(to)
 	if other == face^1 {
-		return endless, true
+		return step{endless}, true
 	}
-	d, frame := difference(from, to), &frames[face]
-	if other != face {
-		beyond := frames[other].major
-		toEdge := func(x float32) shortFloat {
-			d := widen(1).add(widen(-x), 24)
-			return cutFloat(max(d.m, -d.m), d.e, shortBits)
+	frame, beyond := &frames[face], frames[other].major
+	for i, a := range [2]signedAxis{frame.s, frame.t} {
+		s[i] = difference(from[a.axis], to[a.axis], n)
+		if other != face && a.axis == beyond.axis {
+			s[i] = difference(along(from, beyond), 1, n).add(difference(along(to, frame.major), 1, n), shortBits)
 		}
-		d[beyond.axis] = toEdge(along(from, beyond)).add(toEdge(along(to, frame.major)), shortBits)
+		s[i].e-- // A face is 2 wide.
 	}
-	s = step{d[frame.s.axis], d[frame.t.axis]}
-	s[0].e, s[1].e = s[0].e-1, s[1].e-1 // A face is 2 wide.
 	return s, other != face
 }
 

@@ -145,13 +145,13 @@ func (r *source) anySize(t image.Type, f formats.Format) image.Descriptor {
 
 // sizeClasses lists images on each side of every size at which coordinates gain a bit.
 func sizeClasses(f formats.Format) (all []image.Descriptor) {
-	for _, n := range []int{1000, 8191, 8193, 16383, 16385, 32767} {
+	for _, n := range []int{1000, 8191, 8192, 8193, 16383, 16384, 16385, 32767, 32768} {
 		all = append(all, shape(image.Type1D, f, n, 1, 1), shape(image.Type1DArray, f, n, 1, 2),
 			shape(image.Type2D, f, n, 3, 1), shape(image.Type2D, f, 3, n, 1), shape(image.Type2DArray, f, 3, n, 2))
 	}
 	for _, e := range [][3]int{
-		{3, 5, 2296}, {3, 5, 2297}, {3, 5, 2298}, {3, 5, 2299}, {3, 5, 2300}, {3, 5, 2301}, {3, 5, 2302}, {3, 5, 2303}, {8193, 3, 2303},
-		{3, 3, 16383}, {8191, 3, 3}, {8193, 3, 3}, {3, 16383, 3},
+		{3, 5, 2300}, {3, 5, 2301}, {1, 1, 2300}, {1, 1, 2301}, {77, 41, 2300}, {77, 41, 2301}, {8193, 3, 2301},
+		{3, 3, 16383}, {3, 3, 16384}, {16384, 3, 3}, {8191, 3, 3}, {8192, 3, 3}, {8193, 3, 3}, {3, 16383, 3},
 	} {
 		all = append(all, shape(image.Type3D, f, e[0], e[1], e[2]))
 	}
@@ -231,6 +231,7 @@ func mipmapSpecs(r *source) (specs []spec) {
 		add(shape(t, f, 200+r.IntN(200), 40+r.IntN(80), 9), 2500, true)
 		if !t.IsCube() {
 			add(shape(t, f, 20001>>(t.Axes()/3), 3, 3), 2500, true)
+			add(shape(t, f, 3, 5, 4602), 2500, true)
 			for range 6 {
 				add(r.anySize(t, f), 2500, true)
 			}
