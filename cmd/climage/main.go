@@ -79,7 +79,7 @@ Exit status: 0 if something was checked and all is well, 1 for findings, 2 if th
 	root.AddCommand(newFormats())
 
 	// Drivers.
-	root.AddCommand(newDevices())
+	root.AddCommand(newDevices(), newRepro())
 
 	// The suite.
 	root.AddCommand(newCheck(), newConform(), newMerge(), newCompare())

@@ -20,6 +20,8 @@ type search struct {
 	// best is the nearest match so far. Its parts are kept only if explaining is set.
 	best       match
 	explaining bool
+	// visit, unless nil, is shown what each candidate allows.
+	visit func(allowed, hull ranges, blended bool)
 
 	cellsOn       [3][]cell
 	taps          [8]ranges
@@ -150,6 +152,9 @@ func (s *search) try(at *place, c, next *candidate, choice levelChoice) {
 			continue // A denormal may flush.
 		}
 		miss += allowed[k].miss(s.got[k])
+	}
+	if s.visit != nil {
+		s.visit(allowed, hull, count > 1)
 	}
 	if unbounded {
 		if nominal {
