@@ -92,13 +92,16 @@ func (j *Job) call(ctx context.Context, s opencl.Script) ([]opencl.Output, error
 	if failed := answer.OpenCL.Failed; failed != nil && failed.Call == opencl.BuildCall {
 		return nil, &BuildError{Code: failed.Code, Log: failed.Detail}
 	}
-	return answer.OpenCL.Outputs, answer.err()
+	if err := answer.err(); err != nil || len(answer.OpenCL.Outputs) == len(s.Steps) {
+		return answer.OpenCL.Outputs, err
+	}
+	return nil, fmt.Errorf("%d calls gave %d answers", len(s.Steps), len(answer.OpenCL.Outputs))
 }
 
 // Run runs the job once and waits for it. It returns the time on the device, as the driver measured it.
 func (j *Job) Run(ctx context.Context) (time.Duration, error) {
 	outputs, err := j.call(ctx, opencl.Script{Steps: []opencl.Step{j.run}})
-	if err != nil {
+	if err != nil || len(outputs[0].Values) == 0 {
 		return 0, err
 	}
 	return time.Duration(outputs[0].Values[0]), nil

@@ -1,0 +1,39 @@
+package conformance_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+
+	"github.com/climage/climage/conformance"
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+)
+
+// This example needs PoCL, so it has no checked output.
+func ExampleKernel() {
+	desc := image.Descriptor{Type: image.Type2D, Format: formats.Format{Order: formats.RGBA, Type: formats.UnormInt8}, Width: 2, Height: 1}
+	src, err := image.Wrap(desc, []byte{10, 20, 30, 40, 50, 60, 70, 200})
+	if err != nil {
+		log.Fatal(err)
+	}
+	dst := src.Clone()
+
+	brighten := conformance.Kernel{
+		Device: "opencl:pocl",
+		Name:   "brighten",
+		Global: []int{2, 1},
+		Source: `kernel void brighten(read_only image2d_t src, write_only image2d_t dst, float gain) {
+			int2 p = (int2)(get_global_id(0), get_global_id(1));
+			write_imagef(dst, p, gain * read_imagef(src, p));
+		}`,
+	}
+	err = brighten.Run(context.Background(), conformance.ReadOnly(src), conformance.WriteOnly(dst), conformance.Scalar(float32(2)))
+	if refused, ok := errors.AsType[*conformance.BuildError](err); ok {
+		log.Fatal(refused.Log)
+	} else if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(dst.Bytes()) // [20 40 60 80 100 120 140 255]
+}

@@ -1,0 +1,123 @@
+package conformance_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/climage/climage/conformance"
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/driver/drivertest"
+	"github.com/climage/climage/sampler"
+)
+
+const everyArgument = `
+kernel void shade(read_only image2d_t src, sampler_t s, write_only image2d_t dst,
+                  global float *sums, float4 gain, int shift, local float *scratch)
+{
+    int2 p = (int2)(get_global_id(0), get_global_id(1));
+    float4 c = gain * read_imagef(src, s, p + (int2)(shift, 0));
+    write_imagef(dst, p, c);
+    scratch[0] = c.x;
+    sums[2 * p.y + p.x] += scratch[0];
+    if (p.x + p.y == 0)
+        printf("gain %d\n", (int)gain.x);
+}`
+
+func shade(t *testing.T) conformance.Kernel {
+	return conformance.Kernel{
+		Device: drivertest.Info(t).Selector, Source: everyArgument, Name: "shade", Global: []int{2, 2}, Local: []int{1, 1},
+	}
+}
+
+// paddedImage holds 1 to 6 in red, in rows of three.
+func paddedImage(t *testing.T) *image.Image {
+	t.Helper()
+	img, err := image.New(image.Descriptor{
+		Type: image.Type2D, Format: formats.Format{Order: formats.RGBA, Type: formats.Float}, Width: 3, Height: 2, RowPitch: 64,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range 6 {
+		img.Set(image.Point{X: i % 3, Y: i / 3}, formats.FloatColor([4]float32{float32(i + 1)}))
+	}
+	return img
+}
+
+func shadeArgs(src, dst *image.Image, sums []float32) []conformance.Arg {
+	return []conformance.Arg{
+		conformance.ReadOnly(src), conformance.SamplerArg(sampler.Sampler{Addressing: sampler.ClampToEdge}), conformance.WriteOnly(dst),
+		conformance.Buffer(sums), conformance.Scalar([4]float32{10}), conformance.Scalar(int32(1)), conformance.LocalMemory(4),
+	}
+}
+
+func TestKernelTakesEveryKindOfArgument(t *testing.T) {
+	k, dst, sums := shade(t), paddedImage(t), []float32{0.5, 0, 0, 0}
+	var printed strings.Builder
+	k.Output = &printed
+	if err := k.Run(t.Context(), shadeArgs(paddedImage(t), dst, sums)...); err != nil {
+		t.Fatal(err)
+	}
+	var reds []float32
+	for i := range 6 {
+		reds = append(reds, dst.At(image.Point{X: i % 3, Y: i / 3}).Floats()[0])
+	}
+	if !slices.Equal(reds, []float32{20, 30, 3, 50, 60, 6}) || !slices.Equal(sums, []float32{20.5, 30, 50, 60}) {
+		t.Errorf("the image holds %v and the buffer %v", reds, sums)
+	}
+	if !strings.Contains(printed.String(), "gain 10") {
+		t.Errorf("the kernel printed %q", &printed)
+	}
+}
+
+func TestKernelBuildErrorHoldsTheLog(t *testing.T) {
+	k := shade(t)
+	k.Source = "kernel void shade(void) { int i = misspelled_name; }"
+	err := k.Run(t.Context())
+	if refused, ok := errors.AsType[*conformance.BuildError](err); !ok || !strings.Contains(refused.Log, "misspelled_name") ||
+		!strings.Contains(err.Error(), "misspelled_name") {
+		t.Errorf("got %v, want a BuildError with the compiler's words", err)
+	}
+}
+
+func TestKernelMisuseIsNamed(t *testing.T) {
+	for phrase, change := range map[string]func(*conformance.Kernel, []conformance.Arg) []conformance.Arg{
+		`no kernel "shadow", only ["shade"]`: func(k *conformance.Kernel, a []conformance.Arg) []conformance.Arg { k.Name = "shadow"; return a },
+		"global size":                        func(k *conformance.Kernel, a []conformance.Arg) []conformance.Arg { k.Global = nil; return a },
+		"takes 7 arguments":                  func(_ *conformance.Kernel, a []conformance.Arg) []conformance.Arg { return a[:6] },
+		"argument 1 is the zero Arg":         func(_ *conformance.Kernel, a []conformance.Arg) []conformance.Arg { a[1] = conformance.Arg{}; return a },
+		"takes an image2d_t":                 func(_ *conformance.Kernel, a []conformance.Arg) []conformance.Arg { a[0] = a[3]; return a },
+		"argument 2: the image is nil": func(_ *conformance.Kernel, a []conformance.Arg) []conformance.Arg {
+			a[2] = conformance.WriteOnly(nil)
+			return a
+		},
+	} {
+		k := shade(t)
+		args := change(&k, shadeArgs(paddedImage(t), paddedImage(t), make([]float32, 4)))
+		if err := k.Run(t.Context(), args...); err == nil || !strings.Contains(err.Error(), phrase) {
+			t.Errorf("got %v, want an error with %q", err, phrase)
+		}
+	}
+}
+
+func TestKernelCrashIsAnError(t *testing.T) {
+	k := shade(t)
+	k.ICD = drivertest.Faulty(t)
+	wide, err := image.New(image.Descriptor{Type: image.Type2D, Format: paddedImage(t).Format(), Width: drivertest.WidthCrash, Height: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := k.Run(t.Context(), shadeArgs(wide, paddedImage(t), make([]float32, 4))...); err == nil || !strings.Contains(err.Error(), "SIGSEGV") {
+		t.Errorf("got %v, want the signal", err)
+	}
+}
+
+func TestKernelWithoutItsDevice(t *testing.T) {
+	k := conformance.Kernel{Device: "opencl:no such device", Global: []int{1}}
+	if err := k.Run(t.Context()); !errors.Is(err, conformance.ErrNoDevice) {
+		t.Errorf("got %v, want ErrNoDevice", err)
+	}
+}
