@@ -7,8 +7,7 @@ import (
 )
 
 func TestFormatsListsLayouts(t *testing.T) {
-	got := climage(t, "", "formats", "cl_unorm_short_565", "BGRA/UNORM_INT8", "UNSIGNED_INT_RAW10")
-	got.stdout = strings.Join(strings.Fields(got.stdout), " ")
+	got := climage(t, "", "formats", "cl_unorm_short_565", "BGRA/UNORM_INT8", "UNSIGNED_INT_RAW10").squeezed()
 	got.expect(t, exitOK,
 		"RGB/UNORM_SHORT_565 2 read_imagef r 15:11, g 10:5, b 4:0 (r, g, b, 1) (0, 0, 0, 1)",
 		"RGBx/UNORM_SHORT_565 2",

@@ -76,7 +76,7 @@ Exit status: 0 if something was checked and all is well, 1 for findings, 2 if th
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	root.AddCommand(newFormats())
+	root.AddCommand(newEval(), newExplain(), newFormats())
 
 	// Drivers.
 	root.AddCommand(newDevices(), newRepro())

@@ -20,8 +20,11 @@ import (
 type criteriaFlags struct{ tolerance string }
 
 func (f *criteriaFlags) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.tolerance, "tolerance", judge.Default().Name,
-		"the bound `NAME` where the specification sets none: default, cts or strict")
+	addToleranceFlag(cmd, &f.tolerance)
+}
+
+func addToleranceFlag(cmd *cobra.Command, name *string) {
+	cmd.Flags().StringVar(name, "tolerance", judge.Default().Name, "the bound `NAME` where the specification sets none: default, cts or strict")
 }
 
 func (f *criteriaFlags) criteria() (verify.Criteria, error) {

@@ -63,6 +63,10 @@ type Result struct {
 	Samples Counts
 	// Rule says why the case is permitted, undefined or skipped, or how it died or failed.
 	Rule string
+	// Decisive is the index of the first sample with the case's verdict.
+	Decisive int
+	// UndefinedRule is the rule of the first undefined sample, whatever the case's verdict.
+	UndefinedRule string
 	// Failures holds the first few failing samples, and Failed the index of every one.
 	Failures []Sample
 	Failed   []int
@@ -117,7 +121,9 @@ func (r *Result) add(index int, v Verdict, explain func() Sample) {
 	case Permitted:
 		r.Samples.Permitted++
 	case Undefined:
-		r.Samples.Undefined++
+		if r.Samples.Undefined++; r.Samples.Undefined == 1 {
+			r.UndefinedRule = explain().Rule
+		}
 	default:
 		r.Samples.Failed++
 		r.Failed = append(r.Failed, index)
@@ -127,7 +133,7 @@ func (r *Result) add(index int, v Verdict, explain func() Sample) {
 	}
 	worse := r.Verdict.Worse(v) != r.Verdict
 	if worse {
-		r.Verdict, r.Rule = v, ""
+		r.Verdict, r.Rule, r.Decisive = v, "", index
 	}
 	if v == Exact || !worse && !v.Fails() {
 		return
