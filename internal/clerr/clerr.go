@@ -113,6 +113,14 @@ type refusal struct {
 func (r *refusal) Error() string { return r.reason + " (" + r.code.Error() + ")" }
 func (r *refusal) Unwrap() error { return r.code }
 
+// Reason returns an error's words, without the code if it is one of [Errorf].
+func Reason(err error) string {
+	if r, ok := errors.AsType[*refusal](err); ok {
+		return r.reason
+	}
+	return err.Error()
+}
+
 // Replace gives an error of [Errorf] the code to, if it has the code from.
 func Replace(err error, from, to Code) error {
 	if r, ok := errors.AsType[*refusal](err); ok && r.code == from {
