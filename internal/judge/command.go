@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/clerr"
 )
@@ -111,6 +112,24 @@ func (e *Expectation) settle(expected []clerr.Code) error {
 }
 
 func command(c *cases.Case, _ Tolerance) (Result, error) {
+	r, err := judgeCall(c)
+	transfer := c.Op == cases.OpHostRead || c.Op == cases.OpHostWrite
+	if err != nil || !r.Verdict.Fails() || !transfer || c.Image.Type != image.Type1DArray || c.Host.SlicePitch == 0 {
+		return r, err
+	}
+	// Layers sit in region[1], which the row pitch steps, but the text gives them the slice pitch.
+	byRows := *c
+	byRows.Host.SlicePitch = 0
+	if other, err := judgeCall(&byRows); err == nil && other.Verdict.Passes() {
+		return Result{
+			Verdict: Permitted, Samples: Counts{Permitted: other.Samples.Exact + other.Samples.Permitted},
+			Rule: "the host's row pitch steps a 1D array's layers, which is one reading of the specification (A16)",
+		}, nil
+	}
+	return r, nil
+}
+
+func judgeCall(c *cases.Case) (Result, error) {
 	e, err := Expect(c)
 	if err != nil {
 		return Result{}, err
