@@ -1,0 +1,194 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/driver"
+	"github.com/climage/climage/internal/parallel"
+	"github.com/climage/climage/internal/simd"
+	"github.com/climage/climage/sampler"
+)
+
+// slowShare is how many times less work an interpreter gets.
+const slowShare = 256
+
+// reads is a workload that reads normalized coordinates from a buffer and writes float4 results.
+type reads struct {
+	imageType image.Type
+	format    formats.Format
+	mode      sampler.Addressing
+	filter    sampler.Filter
+	pattern   pattern
+	// scaling adds the entries that show how time grows with work and falls with cores.
+	scaling bool
+}
+
+var bilinear = reads{image.Type2D, rgba8, sampler.ClampToEdge, sampler.Linear, rotated, true}
+
+func readWorkloads() []workload {
+	return []workload{
+		bilinear.workload("bilinear-rgba8"),
+		reads{image.Type2D, rgba8, sampler.Clamp, sampler.Nearest, rotated, false}.workload("nearest-rgba8"),
+		reads{image.Type2D, rgba32f, sampler.Repeat, sampler.Linear, rotated, false}.workload("bilinear-rgba32f"),
+		reads{image.Type2D, rgba16f, sampler.MirroredRepeat, sampler.Linear, rotated, false}.workload("bilinear-rgba16f"),
+		reads{image.Type3D, r32f, sampler.ClampToEdge, sampler.Linear, sloped, false}.workload("trilinear-r32f"),
+		reads{image.Type2D, rgba8, sampler.ClampToEdge, sampler.Linear, scattered, false}.workload("scattered-rgba8"),
+		reads{image.TypeCube, rgba8, sampler.ClampToEdge, sampler.Linear, panorama, false}.workload("cube-rgba8"),
+	}
+}
+
+func (r reads) workload(name string) workload {
+	return workload{name, fmt.Sprintf("%s %v, %v", r.imageType.Short(), r.format, r.sampler()), "samples", r.prepare}
+}
+
+func (r reads) sampler() sampler.Sampler {
+	return sampler.Sampler{Normalized: true, Addressing: r.mode, Filter: r.filter}
+}
+
+func (r reads) descriptor(size int) image.Descriptor {
+	switch r.imageType {
+	case image.Type3D:
+		size /= 8
+	case image.TypeCube:
+		size /= 2
+	}
+	return image.Descriptor{Type: r.imageType, Format: r.format, Width: size, Height: size, Depth: size}
+}
+
+// batch is the buffers of a workload of reads.
+type batch struct {
+	coords  []float32
+	results [][4]float32
+}
+
+func (b batch) stride() int { return len(b.coords) / len(b.results) }
+
+// middle returns one of n equal parts of the batch, away from its ends.
+func (b batch) middle(n int) batch {
+	lo := len(b.results) / 2
+	hi := lo + len(b.results)/n
+	return batch{b.coords[lo*b.stride() : hi*b.stride()], b.results[lo:hi]}
+}
+
+// verify holds every step-th result to a single read, and then spoils them all for the next engine.
+func (b batch) verify(t *sampler.Texture, step int, slack float64) error {
+	defer clear(b.results)
+	for i, stride := 0, b.stride(); i < len(b.results); i += step {
+		var c sampler.Coord
+		copy(c[:stride], b.coords[i*stride:])
+		if err := near(i, b.results[i], t.Read(c).Floats(), slack); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// verifyStep shares no factor with the length of a row or a vector.
+const verifyStep = 13
+
+func (b batch) entry(engine string, t *sampler.Texture) *entry {
+	return timed(engine, len(b.results),
+		func() error { return sampler.ReadBatch(t, b.results, b.coords) },
+		func() error { return b.verify(t, verifyStep, 0) })
+}
+
+// limit only streams the coordinates in and the results out.
+func (b batch) limit() *entry {
+	stride := b.stride()
+	return timed(engineLimit, len(b.results), func() error {
+		parallel.For(len(b.results), 1<<14, func(lo, hi int) {
+			results, coords := b.results[lo:hi], b.coords[lo*stride:hi*stride]
+			for i := range results {
+				r, s := &results[i], coords[i*stride]
+				r[0], r[1], r[2], r[3] = s, s, s, s
+			}
+		})
+		return nil
+	}, func() error {
+		defer clear(b.results)
+		last := len(b.results) - 1
+		s := b.coords[last*stride]
+		return near(last, b.results[last], [4]float32{s, s, s, s}, 0)
+	})
+}
+
+func (r reads) prepare(size int) (contest, error) {
+	img, err := noise(r.descriptor(size))
+	if err != nil {
+		return contest{}, err
+	}
+	reference, err := sampler.Bind(img, r.sampler())
+	if err != nil {
+		return contest{}, err
+	}
+	h100, err := sampler.H100().Bind(img, r.sampler())
+	if err != nil {
+		return contest{}, err
+	}
+	b := batch{r.pattern.grid(size), make([][4]float32, size*size)}
+	best, portable := b.entry(engineDefault, reference), b.entry(enginePortable, simd.Rebind(reference, simd.Portable()).(*sampler.Texture))
+	own := []*entry{best, portable, b.entry(engineH100, h100), b.limit()}
+	if r.scaling {
+		own = append(own, onOneCore(best), onOneCore(portable), b.middle(10).entry(engineDefault+"-tenth", reference))
+	}
+	return contest{own, func(ctx context.Context, d rival) (*entry, error) {
+		b := b
+		if d.slow {
+			b = b.middle(slowShare)
+		}
+		job, err := r.job(ctx, d, img, b)
+		if err != nil {
+			return nil, err
+		}
+		return d.entry(ctx, job, len(b.results), func() error { return b.verify(reference, verifyStep, driverSlack) }), nil
+	}}, nil
+}
+
+// The kernels take a sampler named s. OpenCL has no cubes, so one picks the face of a 2D array itself.
+var readKernels = map[image.Type]string{
+	image.Type2D: `
+kernel void run(read_only image2d_t m, global const float2 *restrict in, global float4 *restrict out) {
+	size_t i = get_global_id(0);
+	out[i] = read_imagef(m, s, in[i]);
+}`,
+	image.Type3D: `
+kernel void run(read_only image3d_t m, global const float *restrict in, global float4 *restrict out) {
+	size_t i = get_global_id(0);
+	out[i] = read_imagef(m, s, (float4)(vload3(i, in), 0));
+}`,
+	image.TypeCube: `
+kernel void run(read_only image2d_array_t m, global const float *restrict in, global float4 *restrict out) {
+	size_t i = get_global_id(0);
+	float3 d = vload3(i, in), a = fabs(d);
+	float4 f = a.z >= a.x && a.z >= a.y ? (float4)(d.z < 0 ? -d.x : d.x, -d.y, a.z, d.z < 0 ? 5 : 4)
+		: a.y >= a.x ? (float4)(d.x, d.y < 0 ? -d.z : d.z, a.y, d.y < 0 ? 3 : 2)
+		: (float4)(d.x < 0 ? d.z : -d.z, -d.y, a.x, d.x < 0 ? 1 : 0);
+	out[i] = read_imagef(m, s, (float4)((f.xy / f.z + 1) * (0.5f * get_image_width(m)), f.w, 0));
+}`,
+}
+
+// declare returns the sampler as a constant, which a driver's compiler can build into the kernel.
+func declare(s sampler.Sampler) string {
+	normalized := "FALSE"
+	if s.Normalized {
+		normalized = "TRUE"
+	}
+	return fmt.Sprintf("constant sampler_t s = CLK_NORMALIZED_COORDS_%s | CLK_ADDRESS_%v | CLK_FILTER_%v;", normalized, s.Addressing, s.Filter)
+}
+
+func (r reads) job(ctx context.Context, d rival, img *image.Image, b batch) (job *driver.Job, err error) {
+	s := r.sampler()
+	if r.imageType == image.TypeCube {
+		if img, err = img.Box(image.Point{}, img.Size()); err != nil {
+			return nil, err
+		}
+		s.Normalized = false
+	}
+	return d.Prepare(ctx, driver.Kernel{
+		Source: declare(s) + readKernels[r.imageType], Name: "run", Global: []int{len(b.results)},
+		Args: []driver.Arg{driver.ReadImage(img), driver.Input(bytesOf(b.coords)), driver.Buffer(bytesOf(b.results))},
+	})
+}
