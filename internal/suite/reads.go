@@ -143,8 +143,19 @@ func (l *lister) takesSource(s *subject, smp sampler.Sampler) bool {
 	return s.Type == image.Type2D && smp == sampler.Sampler{Addressing: sampler.Clamp, Filter: sampler.Nearest}
 }
 
+// takesReadWrite reports whether the image is also passed as read_write, for which a GPU may
+// bypass its texture unit. Each type costs compilations, so the default suite has 2D alone.
+func (l *lister) takesReadWrite(s *subject) bool {
+	return s.both && l.hasCommands(s.Type) && (l.plan.Thorough || s.Type == image.Type2D)
+}
+
+func readWrite(m *maker) { m.Image.Flags |= cases.ReadWrite | cases.KernelReadAndWrite }
+
 func (l *lister) integerReads(s *subject) {
 	l.add(cases.OpRead, s, "samplerless", steps(tight, (*maker).scatterInts))
+	if l.takesReadWrite(s) {
+		l.add(cases.OpRead, s, "read-write", steps(tight, readWrite, (*maker).scatterInts))
+	}
 	if s.Type == image.Type2D {
 		l.once(cases.OpRead, s, "codes", func(m *maker) { m.readCodes(edgeCodes) })
 		if l.plan.Thorough && s.format.Order == formats.R && s.format.ElementSize() == 2 {

@@ -19,6 +19,9 @@ func (l *lister) writes(s *subject) {
 		l.add(cases.OpWrite, s, "special", steps(tight, store(special)))
 		l.once(cases.OpWrite, s, "huge", steps(tight, store(huge)))
 	}
+	if l.takesReadWrite(s) {
+		l.add(cases.OpWrite, s, "read-write", steps(tight, readWrite, store(inRange)))
+	}
 	if s.hasRows() {
 		l.add(cases.OpWrite, s, "padded", steps(padded, store(inRange)))
 	}

@@ -1,14 +1,17 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver"
+	"github.com/climage/climage/internal/model"
 	"github.com/climage/climage/internal/report"
 	"github.com/climage/climage/internal/suite"
 	"github.com/climage/climage/internal/text"
@@ -37,11 +40,11 @@ func Open(ctx context.Context, selector string, o driver.Options) (*Target, erro
 		return nil, fmt.Errorf("device %s is none of opencl:NAME, cuda:NAME, reference and reference:PROFILE; climage devices lists those installed",
 			text.Quote(selector))
 	}
-	device, err := driver.Open(ctx, selector, o)
+	opened, err := driver.Open(ctx, selector, o)
 	if err != nil {
 		return nil, err
 	}
-	t := &Target{Runner: device, driver: device, flags: []string{"--device", selector}}
+	t := &Target{Runner: opened, driver: opened, flags: []string{"--device", selector}}
 	for _, icd := range o.ICDs {
 		t.flags = append(t.flags, "--icd", icd)
 	}
@@ -52,7 +55,11 @@ func openReference(profile string, o driver.Options) (*Target, error) {
 	if len(o.ICDs) > 0 {
 		return nil, errors.New("an OpenCL driver is named, and the reference device does not use one")
 	}
-	return nil, errors.New("no reference " + profile)
+	p, err := device.LookupProfile(cmp.Or(profile, device.Reference().Name))
+	if err != nil {
+		return nil, err
+	}
+	return &Target{Runner: model.New(p), flags: []string{"--device", strings.TrimSuffix(Reference+":"+profile, ":")}}, nil
 }
 
 // Close ends a real driver's process.

@@ -73,12 +73,21 @@ func (p *Plan) checkKernel() error {
 	return cmp.Or(needs...)
 }
 
+// readsAndWrites reports whether the kernel takes its image as read_write, which no sampler can read.
+func readsAndWrites(c *cases.Case) bool {
+	return c.Image.Flags&cases.KernelReadAndWrite != 0 && c.Sampler == nil
+}
+
 // kernelImage adds the image of a read or a write.
 func (p *Plan) kernelImage(access, forbidden cases.Flags) (*Image, error) {
 	if p.c.Image.Flags&forbidden != 0 {
 		return nil, cases.Unsupported("the image's flags forbid the kernel's access")
 	}
-	if _, err := p.firstOffered(p.c.Image.Descriptor, []cases.Flags{access}); err != nil {
+	use := access
+	if readsAndWrites(p.c) {
+		use, access = cases.KernelReadAndWrite, cases.ReadWrite
+	}
+	if _, err := p.firstOffered(p.c.Image.Descriptor, []cases.Flags{use}); err != nil {
 		return nil, err
 	}
 	if err := p.checkKernel(); err != nil {

@@ -31,7 +31,7 @@ func createKernel(ref opencl.Ref, c *cases.Case) opencl.CreateKernel {
 	} else {
 		k.read()
 	}
-	return opencl.CreateKernel{Ref: ref, Source: k.String(), Name: string(c.Op) + "_texels", Newest: k.depth || mipmapped}
+	return opencl.CreateKernel{Ref: ref, Source: k.String(), Name: string(c.Op) + "_texels", Newest: k.depth || mipmapped || readsAndWrites(c)}
 }
 
 type kernelText struct {
@@ -56,6 +56,9 @@ func (k *kernelText) passImage(qualifier string) {
 	name := "image" + k.c.Image.Type.Short()
 	if k.depth {
 		name += "_depth"
+	}
+	if readsAndWrites(k.c) {
+		qualifier = "read_write"
 	}
 	k.pass(qualifier+" "+name+"_t image", "image")
 }
