@@ -59,7 +59,7 @@ type Limits struct {
 }
 
 // builtIn lists the profiles that have a name.
-var builtIn = []func() Profile{Reference, Minimum}
+var builtIn = []func() Profile{Reference, Minimum, H100}
 
 // Profiles returns every built-in profile, the reference first.
 func Profiles() []Profile {
@@ -70,12 +70,25 @@ func Profiles() []Profile {
 	return all
 }
 
-// LookupProfile returns the built-in profile with a name, in any letter case.
+// LookupProfile returns the built-in profile with a name, in any letter case. Choices of arithmetic
+// may follow the name, or stand alone to vary the reference: "minimum,weight-bits=8,cube-ties=xyz".
+//
+//	weight-bits      1 to 23, or float
+//	weight-rounding  nearest or truncate
+//	half-rounding    nearest or toward-zero
+//	half-denormals   keep or flush, in writes of HALF_FLOAT
+//	write-denormals  keep or flush, in writes of FLOAT
+//	read-denormals   keep or flush, in sampled reads of FLOAT
+//	cube-ties        zyx or xyz
 func LookupProfile(name string) (Profile, error) {
+	words := strings.Split(name, ",")
+	if name = words[0]; strings.Contains(name, "=") {
+		return Reference().choose(words)
+	}
 	var names []string
 	for _, p := range Profiles() {
 		if strings.EqualFold(p.Name, strings.TrimSpace(name)) {
-			return p, nil
+			return p.choose(words[1:])
 		}
 		names = append(names, p.Name)
 	}

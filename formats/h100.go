@@ -15,10 +15,14 @@ func (a Arithmetic) KnownExact(f Format) bool {
 		return false
 	}
 	switch f.Order {
-	case R, RG, RGBA, BGRA, ARGB, Depth, SRGBA:
+	case R, RG, RGBA, Depth, SRGBA:
 		return true
-	case A, RA, Intensity, Luminance:
+	case A, RA:
 		return f.Type != SnormInt8
+	case Intensity, Luminance:
+		return f.Type != SnormInt8 && f.Class() == ClassFloat
+	case BGRA, ARGB:
+		return f.ElementSize() == 4 || f.Type == SnormInt16
 	}
 	return false
 }

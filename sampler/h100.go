@@ -67,19 +67,15 @@ func newH100Unit(t *Texture, asked Sampler) *h100Unit {
 	return u
 }
 
-// KnownExact reports whether a read is of a class in which the texture's arithmetic was measured
-// to give a real device's bits. That is never so for the reference, or for plain choices.
+// KnownExact reports whether reads at a level of detail, or with the zero LOD those at none, are of
+// a class in which the texture's arithmetic was measured to give a real device's bits, whatever
+// the coordinates and texels. That is never so for the reference, or for plain choices.
 //
-// For [H100] it is so for every read of a format and size that the GPU offers, but for:
-//   - integer formats through a linear filter, and levels of detail through an unnormalized
-//     sampler, which OpenCL leaves undefined;
-//   - gradients at a coordinate that is not finite, or that step onto another face of a cube;
-//   - cubes whose faces are wider than 16384.
-func (t *Texture) KnownExact(c Coord, lod LOD) bool {
-	if t.h100 == nil || !t.h100.measured || lod.kind != lodBase && !t.sampler.Normalized {
-		return false
-	}
-	return true
+// For [H100] it is so for every format and size that the GPU offers, but for cubes wider than
+// 16384 and for these, which OpenCL leaves undefined: integer formats through a linear filter,
+// and levels of detail through an unnormalized sampler.
+func (t *Texture) KnownExact(lod LOD) bool {
+	return t.h100 != nil && t.h100.measured && (lod.kind == lodBase || t.sampler.Normalized)
 }
 
 func h100Measured(d image.Descriptor, s Sampler) bool {

@@ -118,7 +118,7 @@ func (c checker) check(ctx context.Context, path string, r *cases.Reader) error 
 }
 
 func (c checker) source(path string, h cases.Header) report.Source {
-	source := report.Source{File: path, Device: h.Device, Driver: h.Driver}
+	source := report.Source{File: path, Device: h.Device, Driver: h.Driver, Arithmetic: verify.ArithmeticOf(h)}
 	if path == standardStream {
 		source.File = "standard input"
 	} else if strings.HasPrefix(path, "-") {

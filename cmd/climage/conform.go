@@ -10,6 +10,7 @@ import (
 
 	"github.com/climage/climage/internal/baseline"
 	"github.com/climage/climage/internal/builtin"
+	"github.com/climage/climage/internal/measure"
 	"github.com/climage/climage/internal/report"
 	"github.com/climage/climage/internal/suite"
 	"github.com/climage/climage/internal/verify"
@@ -96,7 +97,11 @@ func (f *conformFlags) run(cmd *cobra.Command, patterns []string) error {
 	if err != nil {
 		return err
 	}
-	return f.conduct(ctx, cmd, trial{source: target.Source(options, criteria), plan: plan, cases: verify.Live(ctx, target, plan)}, criteria)
+	source := target.Source(options, criteria)
+	if !f.list {
+		source.Arithmetic = measure.Device(ctx, target)
+	}
+	return f.conduct(ctx, cmd, trial{source: source, plan: plan, cases: verify.Live(ctx, target, plan)}, criteria)
 }
 
 func (f *conformFlags) suiteOptions(cmd *cobra.Command, patterns []string) (o suite.Options, err error) {
@@ -140,7 +145,7 @@ func builtInTrial(cmd *cobra.Command, o suite.Options, criteria verify.Criteria)
 		return trial{}, fmt.Errorf("the built-in recording holds a part of the suite, and in it %w", err)
 	}
 	rerun := append([]string{"climage", "conform"}, criteria.Flags()...)
-	source := report.Source{BuiltIn: true, Device: r.Header.Device, Driver: r.Header.Driver, Rerun: rerun}
+	source := report.Source{BuiltIn: true, Device: r.Header.Device, Driver: r.Header.Driver, Arithmetic: verify.ArithmeticOf(r.Header), Rerun: rerun}
 	return trial{source, plan, verify.Recorded(r, o.Picks), known}, nil
 }
 

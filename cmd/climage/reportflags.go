@@ -17,10 +17,19 @@ import (
 )
 
 // criteriaFlags choose what cases are held to.
-type criteriaFlags struct{ tolerance string }
+type criteriaFlags struct {
+	tolerance string
+	// exact is nil unless the flag is given, so that an empty name is an error.
+	exact *string
+}
 
 func (f *criteriaFlags) addFlags(cmd *cobra.Command) {
 	addToleranceFlag(cmd, &f.tolerance)
+	cmd.Flags().Func("exact", "demand the very bits of the profile `P`, such as nvidia-h100", func(name string) error {
+		f.exact = &name
+		return nil
+	})
+	cmd.MarkFlagsMutuallyExclusive("exact", "tolerance")
 }
 
 func addToleranceFlag(cmd *cobra.Command, name *string) {
@@ -28,6 +37,9 @@ func addToleranceFlag(cmd *cobra.Command, name *string) {
 }
 
 func (f *criteriaFlags) criteria() (verify.Criteria, error) {
+	if f.exact != nil {
+		return verify.Exact(*f.exact)
+	}
 	tolerance, err := judge.ParseTolerance(f.tolerance)
 	return verify.Criteria{Tolerance: tolerance}, err
 }

@@ -1,10 +1,20 @@
 package cases
 
-import "github.com/climage/climage/sampler"
+import (
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/sampler"
+)
 
-// KnownExact returns a function that tells whether read i of a valid case is in a class where an
-// arithmetic was measured to give a real device's bits.
-func (c *Case) KnownExact(reads sampler.Arithmetic) (func(i int) bool, error) {
+// KnownExact returns a function that tells whether access i of a valid case, or its fill, is in a
+// class where an arithmetic was measured to give a real device's bits.
+func (c *Case) KnownExact(reads sampler.Arithmetic, writes formats.Arithmetic) (func(i int) bool, error) {
+	if c.Op != OpRead {
+		known := writes.KnownExact(c.Image.Format)
+		if order := c.Image.Format.Order; c.Op == OpWrite && (order == formats.SRGBA || order == formats.Depth) {
+			known = false // These are only ever filled.
+		}
+		return func(int) bool { return known }, nil
+	}
 	img, err := c.Image.View()
 	if err != nil {
 		return nil, err
@@ -17,10 +27,12 @@ func (c *Case) KnownExact(reads sampler.Arithmetic) (func(i int) bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.IntCoords != nil {
-		// Only this kind of sampler is defined for integers, and then they pick one texel.
-		known := !s.Normalized && s.Filter != sampler.Linear && texture.KnownExact(sampler.Coord{}, sampler.LOD{})
-		return func(int) bool { return known }, nil
+	if c.IntCoords == nil {
+		return func(i int) bool { return texture.KnownExact(c.LOD(i)) }, nil
 	}
-	return func(i int) bool { return texture.KnownExact(c.Coords[i], c.LOD(i)) }, nil
+	// Only these samplers are defined for integers, and no sampler only inside the image.
+	known := !s.Normalized && s.Filter != sampler.Linear && texture.KnownExact(sampler.LOD{})
+	bounded := s.Addressing == sampler.Clamp || s.Addressing == sampler.ClampToEdge
+	level := img.Layout().Level(0)
+	return func(i int) bool { return known && (bounded || level.Contains(c.Image.Type.Point(c.IntCoords[i]))) }, nil
 }

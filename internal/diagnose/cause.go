@@ -29,6 +29,7 @@ const (
 	ErrorCode       Cause = "error-code"
 	Query           Cause = "query"
 	MissingFormat   Cause = "missing-format"
+	Inexact         Cause = "inexact"
 	Crash           Cause = "crash"
 	Timeout         Cause = "timeout"
 	Unknown         Cause = "unknown"

@@ -13,6 +13,8 @@ import (
 // maxRivals bounds the writes that are tried as the source of one texel.
 const maxRivals = 256
 
+const ruleRivals = "several work-items write one texel, so any of them may win"
+
 // texelID names a texel of a mip chain.
 type texelID struct {
 	level int
@@ -89,7 +91,7 @@ func (j *writeJudge) verdict(i int) (Verdict, string) {
 	}
 	switch rivals := j.writers[id]; {
 	case len(rivals) > maxRivals, len(rivals) > 1 && j.explainedBy(rivals, got):
-		return Undefined, "several work-items write one texel, so any of them may win"
+		return Undefined, ruleRivals
 	case len(j.strays) > maxRivals, j.explainedBy(j.strays, got):
 		return Undefined, ruleOutsideWrite
 	}

@@ -78,13 +78,17 @@ func (r *Runner) Run(ctx context.Context, c *cases.Case) (cases.Outcome, error) 
 }
 
 // lacks says what keeps the profile from running a read or a write, or returns "". What not even
-// the reference device lists, such as an image past its limits, is evaluated all the same.
+// the reference device lists, such as an image past its limits, is evaluated all the same. So is
+// what a real GPU was measured to do, though its OpenCL driver does not list it.
 func (r *Runner) lacks(c *cases.Case) string {
 	access := cases.ReadOnly
 	if c.Op == cases.OpWrite {
 		access = cases.WriteOnly
 	}
 	if r.reference.Lacks(c.Image.Descriptor, access) != "" {
+		return ""
+	}
+	if known, err := c.KnownExact(r.profile.Reads, r.profile.Writes); err == nil && c.Accesses() > 0 && known(0) {
 		return ""
 	}
 	if c.Op == cases.OpWrite && c.Image.MipLevels > 1 && !r.described.MipWrites {

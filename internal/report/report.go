@@ -11,9 +11,13 @@ import (
 	"strings"
 
 	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/measure"
 	"github.com/climage/climage/internal/suite"
 	"github.com/climage/climage/internal/text"
 )
+
+// ExactPrefix, with a profile's name after it, is the tolerance of a run that demands its very bits.
+const ExactPrefix = "exact:"
 
 // Run says what was judged, and how.
 type Run struct {
@@ -34,6 +38,8 @@ type Source struct {
 	BuiltIn bool   `json:"built_in,omitempty"`
 	Device  string `json:"device,omitempty"`
 	Driver  string `json:"driver,omitempty"`
+	// Arithmetic holds the choices that the device was measured to make.
+	Arithmetic measure.Choices `json:"arithmetic,omitempty"`
 	// Rerun is a command that, with an id after it, judges that case alone. Repro, likewise, writes it as C.
 	Rerun []string `json:"rerun,omitempty"`
 	Repro []string `json:"repro,omitempty"`
@@ -200,6 +206,9 @@ func (r *Report) Reasons() (all []Reason) {
 // Settings says on one line how the run was made.
 func (r *Run) Settings() string {
 	parts := []string{r.Tolerance + " tolerance"}
+	if profile, ok := strings.CutPrefix(r.Tolerance, ExactPrefix); ok {
+		parts[0] = "exact bits of " + profile
+	}
 	if s := r.Suite; s != nil {
 		parts = append(parts, s.Depth()+" depth", fmt.Sprintf("seed %d", s.Seed))
 		if s.Shard.Count > 0 {

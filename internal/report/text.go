@@ -32,6 +32,9 @@ func (p printer) linef(format string, args ...any) {
 func (r *Report) WriteText(w io.Writer, full bool) error {
 	p := printer{bufio.NewWriter(w)}
 	p.linef("%s", r.Settings())
+	if len(r.Sources) == 1 && len(r.Sources[0].Arithmetic) > 0 {
+		p.linef("measured: %v", r.Sources[0].Arithmetic)
+	}
 	r.printGroups(p, full)
 	r.printSurprises(p, full)
 	r.printReasons(p, full)

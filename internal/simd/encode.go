@@ -26,7 +26,9 @@ func quantize[Code uint8 | uint16](dst []Code, src []uint32, lowest, top float32
 
 func encodeUint8(dst []byte, src []uint32)  { saturate(dst, src, 0, math.MaxUint8) }
 func encodeUint16(dst []byte, src []uint32) { saturate(view[uint16](dst), src, 0, math.MaxUint16) }
-func encodeInt8(dst []byte, src []uint32)   { saturate(dst, view[int32](src), math.MinInt8, math.MaxInt8) }
+func encodeInt8(dst []byte, src []uint32) {
+	saturate(dst, view[int32](src), math.MinInt8, math.MaxInt8)
+}
 
 func encodeInt16(dst []byte, src []uint32) {
 	saturate(view[uint16](dst), view[int32](src), math.MinInt16, math.MaxInt16)

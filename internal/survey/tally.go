@@ -83,7 +83,7 @@ func (t *Tally) compareReads(c *cases.Case, note func(i int, known, same bool)) 
 	if err != nil {
 		return err
 	}
-	known, err := c.KnownExact(sampler.H100())
+	known, err := c.KnownExact(sampler.H100(), formats.H100())
 	if err != nil {
 		return err
 	}

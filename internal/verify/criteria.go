@@ -14,13 +14,23 @@ import (
 // Criteria is what cases are held to.
 type Criteria struct {
 	Tolerance judge.Tolerance
+	// exact is nil unless a profile's very bits are demanded.
+	exact *exact
 }
 
 // Name is what reports and baselines call the criteria.
-func (k Criteria) Name() string { return k.Tolerance.Name }
+func (k Criteria) Name() string {
+	if k.exact != nil {
+		return report.ExactPrefix + k.exact.profile.Name
+	}
+	return k.Tolerance.Name
+}
 
 // Flags returns the command-line flags that choose the criteria.
 func (k Criteria) Flags() []string {
+	if k.exact != nil {
+		return []string{"--exact", k.exact.profile.Name}
+	}
 	if k.Tolerance == judge.Default() {
 		return nil
 	}
@@ -44,7 +54,13 @@ func (k Criteria) Judge(c *cases.Case) (Judged, error) {
 	if err != nil {
 		return Judged{}, err
 	}
-	j := Judged{Case: c, Entry: report.NewEntry(c, result, diagnose.Case(c, result, k.Tolerance))}
+	diagnosis := diagnose.Case(c, result, k.Tolerance)
+	if k.exact != nil {
+		if result, diagnosis, err = k.exact.judge(c, result, diagnosis); err != nil {
+			return Judged{}, err
+		}
+	}
+	j := Judged{Case: c, Entry: report.NewEntry(c, result, diagnosis)}
 	if result.Verdict.Fails() && len(c.Image.Data) <= maxMinimal {
 		if minimal := diagnose.Minimal(c, result); weight(minimal) <= maxMinimal {
 			j.Minimal, err = minimal.MarshalJSON()
