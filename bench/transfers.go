@@ -76,7 +76,7 @@ func conversion(name string, to, from formats.Format) workload {
 }
 
 func (t *pair) convertPortably() error {
-	c := simd.NewConverter(simd.Portable(), t.dst.Layout().Codec(), t.src.Layout().Codec())
+	c := simd.NewConverter(simd.Portable(), t.dst.Layout().Codec(), t.src.Layout().Codec(), len(t.dst.Bytes()))
 	parallel.For(t.texels(), 1<<14, func(lo, hi int) {
 		c.Convert(t.dst.Bytes()[lo*t.to.ElementSize():], t.src.Bytes()[lo*t.from.ElementSize():], hi-lo)
 	})

@@ -30,7 +30,7 @@ func Convert(dst, src *Image) error {
 	if err := sameShape(dst, src); err != nil {
 		return err
 	}
-	eachRun(dst, src, simd.NewConverter(simd.Best(), dst.layout.codec, src.layout.codec).Convert)
+	eachRun(dst, src, simd.NewConverter(simd.Best(), dst.layout.codec, src.layout.codec, len(dst.data)).Convert)
 	return nil
 }
 

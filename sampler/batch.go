@@ -23,19 +23,20 @@ func ReadBatch[T float32 | int32 | uint32](t *Texture, dst [][4]T, coords []floa
 	}
 	colors := unsafe.Slice((*formats.Color)(unsafe.Pointer(unsafe.SliceData(dst))), len(dst))
 	if len(dst) <= batchGrain {
-		t.readMany(colors, coords)
+		t.readMany(colors, coords, len(dst))
 		return nil
 	}
 	parallel.For(len(dst), batchGrain, func(lo, hi int) {
-		t.readMany(colors[lo:hi], coords[lo*t.coords:hi*t.coords])
+		t.readMany(colors[lo:hi], coords[lo*t.coords:hi*t.coords], len(dst))
 	})
 	return nil
 }
 
-func (t *Texture) readMany(dst []formats.Color, coords []float32) {
+// readMany does a part of a batch of total reads.
+func (t *Texture) readMany(dst []formats.Color, coords []float32, total int) {
 	done := 0
 	if t.fast.blocks != nil {
-		done = t.fast.blocks.Read(dst, coords)
+		done = t.fast.blocks.Read(dst, coords, total)
 	}
 	for i := done; i < len(dst); i++ {
 		dst[i] = t.readOne(coords[i*t.coords:][:t.coords])

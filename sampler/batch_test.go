@@ -52,7 +52,7 @@ func (f fenced) check(tb testing.TB, t *Texture, n int, side guard.Side, coordin
 		for i := range got {
 			got[i] = formats.Color{0xBAD, 0xBAD, 0xBAD, 0xBAD}
 		}
-		if fault := guard.Catch(func() { t.withStages(stages).readMany(got, coords) }); fault != nil {
+		if fault := guard.Catch(func() { t.withStages(stages).readMany(got, coords, n%2<<26) }); fault != nil {
 			tb.Fatalf("%v, %v, %d reads by %v: %v", t.image, t.sampler, n, stages, fault)
 		}
 		for i := range got {
@@ -238,7 +238,7 @@ func BenchmarkBatch(b *testing.B) {
 			b.Run(bench.name+"/"+stages.String(), func(b *testing.B) {
 				t := t.withStages(stages)
 				for b.Loop() {
-					t.readMany(dst, coords)
+					t.readMany(dst, coords, len(dst))
 				}
 				b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(dst)), "ns/read")
 			})

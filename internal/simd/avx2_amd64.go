@@ -125,13 +125,46 @@ func decodePacked16AVX2(dst []uint32, src []byte, table []uint32)
 func decodePacked32AVX2(dst []uint32, src []byte, table []uint32)
 
 //go:noescape
-func blend1AVX2(dst []uint32, taps []uint32, weights []float32, laneBits int)
+func filterUnorm8x1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
 
 //go:noescape
-func blend2AVX2(dst []uint32, taps []uint32, weights []float32, laneBits int)
+func filterUnorm8x2AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
 
 //go:noescape
-func blend3AVX2(dst []uint32, taps []uint32, weights []float32, laneBits int)
+func filterUnorm8x4AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+
+//go:noescape
+func filterUnorm8x8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+
+//go:noescape
+func filterHalfx1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+
+//go:noescape
+func filterHalfx2AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+
+//go:noescape
+func filterHalfx4AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+
+//go:noescape
+func filterHalfx8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+
+//go:noescape
+func filterWordsx1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+
+//go:noescape
+func filterWordsx2AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+
+//go:noescape
+func filterWordsx4AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+
+//go:noescape
+func filterWordsx8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
 
 //go:noescape
 func shuffleAVX2(dst []uint32, src []uint32, n int, dstLanes int, srcLanes int, p *[3][8]uint32)
+
+//go:noescape
+func streamAVX2(dst []byte, src []byte)
+
+//go:noescape
+func fenceAVX2()

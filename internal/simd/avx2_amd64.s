@@ -1056,20 +1056,20 @@ TEXT ·decodeSnorm8AVX2(SB), NOSPLIT, $0-72
 	MOVQ         src_base+24(FP), CX
 	VPBROADCASTD words_3c010204<>+0(SB), Y0
 	VPBROADCASTD words_2e010204<>+0(SB), Y1
-	VPBROADCASTD words_bf800000<>+0(SB), Y2
 	MOVQ         dst_len+8(FP), DX
 	XORQ         BX, BX
 
 words:
-	VPMOVSXBD   (CX)(BX*1), Y3
-	VCVTDQ2PS   Y3, Y3
-	VMULPS      Y1, Y3, Y4
-	VFMADD231PS Y0, Y3, Y4
-	VMAXPS      Y2, Y4, Y3
-	VMOVUPS     Y3, (AX)(BX*4)
-	ADDQ        $0x00000008, BX
-	CMPQ        BX, DX
-	JLT         words
+	VPMOVSXBD    (CX)(BX*1), Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y1, Y2, Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VPBROADCASTD words_bf800000<>+0(SB), Y2
+	VMAXPS       Y2, Y3, Y2
+	VMOVUPS      Y2, (AX)(BX*4)
+	ADDQ         $0x00000008, BX
+	CMPQ         BX, DX
+	JLT          words
 	VZEROUPPER
 	RET
 
@@ -1273,20 +1273,20 @@ TEXT ·decodeSnorm16AVX2(SB), NOSPLIT, $0-72
 	MOVQ         src_base+24(FP), CX
 	VPBROADCASTD words_38000100<>+0(SB), Y0
 	VPBROADCASTD words_29000100<>+0(SB), Y1
-	VPBROADCASTD words_bf800000<>+0(SB), Y2
 	MOVQ         dst_len+8(FP), DX
 	XORQ         BX, BX
 
 words:
-	VPMOVSXWD   (CX)(BX*2), Y3
-	VCVTDQ2PS   Y3, Y3
-	VMULPS      Y1, Y3, Y4
-	VFMADD231PS Y0, Y3, Y4
-	VMAXPS      Y2, Y4, Y3
-	VMOVUPS     Y3, (AX)(BX*4)
-	ADDQ        $0x00000008, BX
-	CMPQ        BX, DX
-	JLT         words
+	VPMOVSXWD    (CX)(BX*2), Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y1, Y2, Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VPBROADCASTD words_bf800000<>+0(SB), Y2
+	VMAXPS       Y2, Y3, Y2
+	VMOVUPS      Y2, (AX)(BX*4)
+	ADDQ         $0x00000008, BX
+	CMPQ         BX, DX
+	JLT          words
 	VZEROUPPER
 	RET
 
@@ -1561,9 +1561,9 @@ words:
 	VZEROUPPER
 	RET
 
-// func blend1AVX2(dst []uint32, taps []uint32, weights []float32, laneBits int)
-// Requires: AVX, AVX2
-TEXT ·blend1AVX2(SB), NOSPLIT, $0-80
+// func filterUnorm8x1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·filterUnorm8x1AVX2(SB), NOSPLIT, $16-96
 	MOVQ         laneBits+72(FP), CX
 	MOVQ         $0x00000020, AX
 	SHRQ         CL, AX
@@ -1571,27 +1571,52 @@ TEXT ·blend1AVX2(SB), NOSPLIT, $0-80
 	VMOVUPS      words_0_1_2_3_4_5_6_7<>+0(SB), Y1
 	VPSRLD       X0, Y1, Y0
 	MOVQ         dst_base+0(FP), CX
-	MOVQ         dst_len+8(FP), DX
+	MOVQ         taps_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x01, BX, BX
+	MOVQ         dst_len+8(FP), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, (SP)
 	MOVQ         weights_base+48(FP), BX
-	VPBROADCASTD words_3f800000<>+0(SB), Y1
-	VPBROADCASTD words_7fc00000<>+0(SB), Y2
-	MOVQ         taps_base+24(FP), SI
-	LEAQ         (SI)(DX*4), DI
-	XORQ         R8, R8
+	MOVQ         ahead+88(FP), BX
+	MOVQ         (BX), SI
+	MOVQ         8(BX), DI
+	MOVQ         16(BX), R8
+	MOVQ         24(BX), R9
+	MOVQ         32(BX), BX
+	IMULQ        AX, BX
+	MOVQ         BX, 8(SP)
+	VPBROADCASTD words_3f800000<>+0(SB), Y0
+	VPBROADCASTD words_7fc00000<>+0(SB), Y0
+	VPBROADCASTD words_3b808081<>+0(SB), Y0
+	VPBROADCASTD words_af7efeff<>+0(SB), Y1
+	XORQ         BX, BX
 
 words:
-	VPERMPS   (BX), Y0, Y3
-	VSUBPS    Y3, Y1, Y4
-	VMULPS    (SI)(R8*4), Y4, Y4
-	VMULPS    (DI)(R8*4), Y3, Y3
-	VADDPS    Y4, Y3, Y3
-	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, Y2, Y3, Y3
-	VMOVUPS   Y3, (CX)(R8*4)
-	ADDQ      AX, BX
-	ADDQ      $0x00000008, R8
-	CMPQ      R8, DX
-	JLT       words
+	MOVLQSX     (DI)(BX*1), R10
+	PREFETCHT0  (SI)(R10*1)
+	MOVLQSX     (R8)(BX*1), R10
+	PREFETCHT0  (SI)(R10*1)
+	PREFETCHT0  (R9)
+	ADDQ        8(SP), R9
+	VPMOVZXBD   (DX), Y2
+	VCVTDQ2PS   Y2, Y2
+	VMULPS      Y1, Y2, Y3
+	VFMADD231PS Y0, Y2, Y3
+	CMPB        bypass+80(FP), $0x00
+	JEQ         cached
+	VMOVNTPS    Y3, (CX)
+	JMP         stored
+
+cached:
+	VMOVUPS Y3, (CX)
+
+stored:
+	ADDQ $0x08, DX
+	ADDQ AX, BX
+	ADDQ $0x20, CX
+	CMPQ CX, (SP)
+	JCS  words
 	VZEROUPPER
 	RET
 
@@ -1608,9 +1633,9 @@ GLOBL words_0_1_2_3_4_5_6_7<>(SB), RODATA|NOPTR, $32
 DATA words_7fc00000<>+0(SB)/4, $0x7fc00000
 GLOBL words_7fc00000<>(SB), RODATA|NOPTR, $4
 
-// func blend2AVX2(dst []uint32, taps []uint32, weights []float32, laneBits int)
-// Requires: AVX, AVX2
-TEXT ·blend2AVX2(SB), NOSPLIT, $0-80
+// func filterUnorm8x2AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·filterUnorm8x2AVX2(SB), NOSPLIT, $16-96
 	MOVQ         laneBits+72(FP), CX
 	MOVQ         $0x00000020, AX
 	SHRQ         CL, AX
@@ -1618,43 +1643,67 @@ TEXT ·blend2AVX2(SB), NOSPLIT, $0-80
 	VMOVUPS      words_0_1_2_3_4_5_6_7<>+0(SB), Y1
 	VPSRLD       X0, Y1, Y0
 	MOVQ         dst_base+0(FP), CX
-	MOVQ         dst_len+8(FP), DX
-	MOVQ         weights_base+48(FP), BX
+	MOVQ         taps_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x01, BX, BX
+	MOVQ         dst_len+8(FP), SI
+	LEAQ         (CX)(SI*4), SI
+	MOVQ         SI, (SP)
+	MOVQ         weights_base+48(FP), DI
+	MOVQ         ahead+88(FP), SI
+	MOVQ         (SI), R8
+	MOVQ         8(SI), R9
+	MOVQ         16(SI), R10
+	MOVQ         24(SI), R11
+	MOVQ         32(SI), SI
+	IMULQ        AX, SI
+	MOVQ         SI, 8(SP)
 	VPBROADCASTD words_3f800000<>+0(SB), Y1
 	VPBROADCASTD words_7fc00000<>+0(SB), Y2
-	MOVQ         taps_base+24(FP), SI
-	LEAQ         (SI)(DX*4), DI
-	LEAQ         (DI)(DX*4), R8
-	LEAQ         (R8)(DX*4), R9
-	XORQ         R10, R10
+	VPBROADCASTD words_3b808081<>+0(SB), Y2
+	VPBROADCASTD words_af7efeff<>+0(SB), Y3
+	XORQ         SI, SI
 
 words:
-	VPERMPS   (BX), Y0, Y3
-	VSUBPS    Y3, Y1, Y4
-	VMULPS    (SI)(R10*4), Y4, Y5
-	VMULPS    (R8)(R10*4), Y3, Y6
-	VADDPS    Y5, Y6, Y5
-	VMULPS    (DI)(R10*4), Y4, Y4
-	VMULPS    (R9)(R10*4), Y3, Y3
-	VADDPS    Y4, Y3, Y3
-	VPERMPS   544(BX), Y0, Y4
-	VSUBPS    Y4, Y1, Y6
-	VMULPS    Y5, Y6, Y5
-	VMULPS    Y3, Y4, Y3
-	VADDPS    Y5, Y3, Y3
-	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, Y2, Y3, Y3
-	VMOVUPS   Y3, (CX)(R10*4)
-	ADDQ      AX, BX
-	ADDQ      $0x00000008, R10
-	CMPQ      R10, DX
-	JLT       words
+	MOVLQSX     (R9)(SI*1), R12
+	PREFETCHT0  (R8)(R12*1)
+	MOVLQSX     (R10)(SI*1), R12
+	PREFETCHT0  (R8)(R12*1)
+	PREFETCHT0  (R11)
+	ADDQ        8(SP), R11
+	VPERMPS     (DI)(SI*1), Y0, Y4
+	VSUBPS      Y4, Y1, Y5
+	VPMOVZXBD   (DX), Y6
+	VCVTDQ2PS   Y6, Y6
+	VMULPS      Y3, Y6, Y7
+	VFMADD231PS Y2, Y6, Y7
+	VMULPS      Y7, Y5, Y5
+	VPMOVZXBD   (DX)(BX*1), Y6
+	VCVTDQ2PS   Y6, Y6
+	VMULPS      Y3, Y6, Y7
+	VFMADD231PS Y2, Y6, Y7
+	VMULPS      Y7, Y4, Y4
+	VADDPS      Y5, Y4, Y4
+	CMPB        bypass+80(FP), $0x00
+	JEQ         cached
+	VMOVNTPS    Y4, (CX)
+	JMP         stored
+
+cached:
+	VMOVUPS Y4, (CX)
+
+stored:
+	ADDQ $0x08, DX
+	ADDQ AX, SI
+	ADDQ $0x20, CX
+	CMPQ CX, (SP)
+	JCS  words
 	VZEROUPPER
 	RET
 
-// func blend3AVX2(dst []uint32, taps []uint32, weights []float32, laneBits int)
-// Requires: AVX, AVX2
-TEXT ·blend3AVX2(SB), NOSPLIT, $0-80
+// func filterUnorm8x4AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·filterUnorm8x4AVX2(SB), NOSPLIT, $16-96
 	MOVQ         laneBits+72(FP), CX
 	MOVQ         $0x00000020, AX
 	SHRQ         CL, AX
@@ -1662,55 +1711,757 @@ TEXT ·blend3AVX2(SB), NOSPLIT, $0-80
 	VMOVUPS      words_0_1_2_3_4_5_6_7<>+0(SB), Y1
 	VPSRLD       X0, Y1, Y0
 	MOVQ         dst_base+0(FP), CX
-	MOVQ         dst_len+8(FP), DX
-	MOVQ         weights_base+48(FP), BX
+	MOVQ         taps_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x01, BX, BX
+	LEAQ         (DX)(BX*2), SI
+	MOVQ         dst_len+8(FP), DI
+	LEAQ         (CX)(DI*4), DI
+	MOVQ         DI, (SP)
+	MOVQ         weights_base+48(FP), R8
+	MOVQ         ahead+88(FP), DI
+	MOVQ         (DI), R9
+	MOVQ         8(DI), R10
+	MOVQ         16(DI), R11
+	MOVQ         24(DI), R12
+	MOVQ         32(DI), DI
+	IMULQ        AX, DI
+	MOVQ         DI, 8(SP)
 	VPBROADCASTD words_3f800000<>+0(SB), Y1
 	VPBROADCASTD words_7fc00000<>+0(SB), Y2
-	MOVQ         taps_base+24(FP), SI
-	LEAQ         (SI)(DX*4), DI
-	LEAQ         (DI)(DX*4), R8
-	LEAQ         (R8)(DX*4), R9
-	LEAQ         (R9)(DX*4), R10
-	LEAQ         (R10)(DX*4), R11
-	LEAQ         (R11)(DX*4), R12
-	LEAQ         (R12)(DX*4), R13
-	XORQ         R14, R14
+	VPBROADCASTD words_3b808081<>+0(SB), Y2
+	VPBROADCASTD words_af7efeff<>+0(SB), Y3
+	XORQ         DI, DI
 
 words:
-	VPERMPS   (BX), Y0, Y3
-	VSUBPS    Y3, Y1, Y4
-	VMULPS    (SI)(R14*4), Y4, Y5
-	VMULPS    (R10)(R14*4), Y3, Y6
-	VADDPS    Y5, Y6, Y5
-	VMULPS    (DI)(R14*4), Y4, Y6
-	VMULPS    (R11)(R14*4), Y3, Y7
-	VADDPS    Y6, Y7, Y6
-	VMULPS    (R8)(R14*4), Y4, Y7
-	VMULPS    (R12)(R14*4), Y3, Y8
-	VADDPS    Y7, Y8, Y7
-	VMULPS    (R9)(R14*4), Y4, Y4
-	VMULPS    (R13)(R14*4), Y3, Y3
-	VADDPS    Y4, Y3, Y3
-	VPERMPS   544(BX), Y0, Y4
-	VSUBPS    Y4, Y1, Y8
-	VMULPS    Y5, Y8, Y5
-	VMULPS    Y7, Y4, Y7
-	VADDPS    Y5, Y7, Y5
-	VMULPS    Y6, Y8, Y6
-	VMULPS    Y3, Y4, Y3
-	VADDPS    Y6, Y3, Y3
-	VPERMPS   1088(BX), Y0, Y4
-	VSUBPS    Y4, Y1, Y6
-	VMULPS    Y5, Y6, Y5
-	VMULPS    Y3, Y4, Y3
-	VADDPS    Y5, Y3, Y3
-	VCMPPS    $0x03, Y3, Y3, Y4
-	VBLENDVPS Y4, Y2, Y3, Y3
-	VMOVUPS   Y3, (CX)(R14*4)
-	ADDQ      AX, BX
-	ADDQ      $0x00000008, R14
-	CMPQ      R14, DX
-	JLT       words
+	MOVLQSX     (R10)(DI*1), R13
+	PREFETCHT0  (R9)(R13*1)
+	MOVLQSX     (R11)(DI*1), R13
+	PREFETCHT0  (R9)(R13*1)
+	PREFETCHT0  (R12)
+	ADDQ        8(SP), R12
+	VPERMPS     (R8)(DI*1), Y0, Y4
+	VSUBPS      Y4, Y1, Y5
+	VPERMPS     544(R8)(DI*1), Y0, Y6
+	VSUBPS      Y6, Y1, Y7
+	VPMOVZXBD   (DX), Y8
+	VCVTDQ2PS   Y8, Y8
+	VMULPS      Y3, Y8, Y9
+	VFMADD231PS Y2, Y8, Y9
+	VMULPS      Y9, Y5, Y8
+	VPMOVZXBD   (SI), Y9
+	VCVTDQ2PS   Y9, Y9
+	VMULPS      Y3, Y9, Y10
+	VFMADD231PS Y2, Y9, Y10
+	VMULPS      Y10, Y4, Y9
+	VADDPS      Y8, Y9, Y8
+	VMULPS      Y8, Y7, Y7
+	VPMOVZXBD   (DX)(BX*1), Y8
+	VCVTDQ2PS   Y8, Y8
+	VMULPS      Y3, Y8, Y9
+	VFMADD231PS Y2, Y8, Y9
+	VMULPS      Y9, Y5, Y5
+	VPMOVZXBD   (SI)(BX*1), Y8
+	VCVTDQ2PS   Y8, Y8
+	VMULPS      Y3, Y8, Y9
+	VFMADD231PS Y2, Y8, Y9
+	VMULPS      Y9, Y4, Y4
+	VADDPS      Y5, Y4, Y4
+	VMULPS      Y4, Y6, Y4
+	VADDPS      Y7, Y4, Y4
+	CMPB        bypass+80(FP), $0x00
+	JEQ         cached
+	VMOVNTPS    Y4, (CX)
+	JMP         stored
+
+cached:
+	VMOVUPS Y4, (CX)
+
+stored:
+	ADDQ $0x08, DX
+	ADDQ $0x08, SI
+	ADDQ AX, DI
+	ADDQ $0x20, CX
+	CMPQ CX, (SP)
+	JCS  words
+	VZEROUPPER
+	RET
+
+// func filterUnorm8x8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·filterUnorm8x8AVX2(SB), NOSPLIT, $16-96
+	MOVQ         laneBits+72(FP), CX
+	MOVQ         $0x00000020, AX
+	SHRQ         CL, AX
+	VMOVQ        CX, X0
+	VMOVUPS      words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD       X0, Y1, Y0
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         taps_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x01, BX, BX
+	LEAQ         (DX)(BX*2), SI
+	LEAQ         (SI)(BX*2), DI
+	LEAQ         (DI)(BX*2), R8
+	MOVQ         dst_len+8(FP), R9
+	LEAQ         (CX)(R9*4), R9
+	MOVQ         R9, (SP)
+	MOVQ         weights_base+48(FP), R10
+	MOVQ         ahead+88(FP), R9
+	MOVQ         (R9), R11
+	MOVQ         8(R9), R12
+	MOVQ         16(R9), R13
+	MOVQ         24(R9), R14
+	MOVQ         32(R9), R9
+	IMULQ        AX, R9
+	MOVQ         R9, 8(SP)
+	VPBROADCASTD words_3f800000<>+0(SB), Y1
+	VPBROADCASTD words_7fc00000<>+0(SB), Y2
+	VPBROADCASTD words_3b808081<>+0(SB), Y2
+	VPBROADCASTD words_af7efeff<>+0(SB), Y3
+	XORQ         R9, R9
+
+words:
+	MOVLQSX     (R12)(R9*1), R15
+	PREFETCHT0  (R11)(R15*1)
+	MOVLQSX     (R13)(R9*1), R15
+	PREFETCHT0  (R11)(R15*1)
+	PREFETCHT0  (R14)
+	ADDQ        8(SP), R14
+	VPERMPS     (R10)(R9*1), Y0, Y4
+	VSUBPS      Y4, Y1, Y5
+	VPERMPS     544(R10)(R9*1), Y0, Y6
+	VSUBPS      Y6, Y1, Y7
+	VPERMPS     1088(R10)(R9*1), Y0, Y8
+	VSUBPS      Y8, Y1, Y9
+	VPMOVZXBD   (DX), Y10
+	VCVTDQ2PS   Y10, Y10
+	VMULPS      Y3, Y10, Y11
+	VFMADD231PS Y2, Y10, Y11
+	VMULPS      Y11, Y5, Y10
+	VPMOVZXBD   (DI), Y11
+	VCVTDQ2PS   Y11, Y11
+	VMULPS      Y3, Y11, Y12
+	VFMADD231PS Y2, Y11, Y12
+	VMULPS      Y12, Y4, Y11
+	VADDPS      Y10, Y11, Y10
+	VMULPS      Y10, Y7, Y10
+	VPMOVZXBD   (SI), Y11
+	VCVTDQ2PS   Y11, Y11
+	VMULPS      Y3, Y11, Y12
+	VFMADD231PS Y2, Y11, Y12
+	VMULPS      Y12, Y5, Y11
+	VPMOVZXBD   (R8), Y12
+	VCVTDQ2PS   Y12, Y12
+	VMULPS      Y3, Y12, Y13
+	VFMADD231PS Y2, Y12, Y13
+	VMULPS      Y13, Y4, Y12
+	VADDPS      Y11, Y12, Y11
+	VMULPS      Y11, Y6, Y11
+	VADDPS      Y10, Y11, Y10
+	VMULPS      Y10, Y9, Y9
+	VPMOVZXBD   (DX)(BX*1), Y10
+	VCVTDQ2PS   Y10, Y10
+	VMULPS      Y3, Y10, Y11
+	VFMADD231PS Y2, Y10, Y11
+	VMULPS      Y11, Y5, Y10
+	VPMOVZXBD   (DI)(BX*1), Y11
+	VCVTDQ2PS   Y11, Y11
+	VMULPS      Y3, Y11, Y12
+	VFMADD231PS Y2, Y11, Y12
+	VMULPS      Y12, Y4, Y11
+	VADDPS      Y10, Y11, Y10
+	VMULPS      Y10, Y7, Y7
+	VPMOVZXBD   (SI)(BX*1), Y10
+	VCVTDQ2PS   Y10, Y10
+	VMULPS      Y3, Y10, Y11
+	VFMADD231PS Y2, Y10, Y11
+	VMULPS      Y11, Y5, Y5
+	VPMOVZXBD   (R8)(BX*1), Y10
+	VCVTDQ2PS   Y10, Y10
+	VMULPS      Y3, Y10, Y11
+	VFMADD231PS Y2, Y10, Y11
+	VMULPS      Y11, Y4, Y4
+	VADDPS      Y5, Y4, Y4
+	VMULPS      Y4, Y6, Y4
+	VADDPS      Y7, Y4, Y4
+	VMULPS      Y4, Y8, Y4
+	VADDPS      Y9, Y4, Y4
+	CMPB        bypass+80(FP), $0x00
+	JEQ         cached
+	VMOVNTPS    Y4, (CX)
+	JMP         stored
+
+cached:
+	VMOVUPS Y4, (CX)
+
+stored:
+	ADDQ $0x08, DX
+	ADDQ $0x08, SI
+	ADDQ $0x08, DI
+	ADDQ $0x08, R8
+	ADDQ AX, R9
+	ADDQ $0x20, CX
+	CMPQ CX, (SP)
+	JCS  words
+	VZEROUPPER
+	RET
+
+// func filterHalfx1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·filterHalfx1AVX2(SB), NOSPLIT, $16-96
+	MOVQ         laneBits+72(FP), CX
+	MOVQ         $0x00000020, AX
+	SHRQ         CL, AX
+	VMOVQ        CX, X0
+	VMOVUPS      words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD       X0, Y1, Y0
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         taps_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x02, BX, BX
+	MOVQ         dst_len+8(FP), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, (SP)
+	MOVQ         weights_base+48(FP), BX
+	MOVQ         ahead+88(FP), BX
+	MOVQ         (BX), SI
+	MOVQ         8(BX), DI
+	MOVQ         16(BX), R8
+	MOVQ         24(BX), R9
+	MOVQ         32(BX), BX
+	IMULQ        AX, BX
+	MOVQ         BX, 8(SP)
+	VPBROADCASTD words_3f800000<>+0(SB), Y0
+	VPBROADCASTD words_7fc00000<>+0(SB), Y0
+	XORQ         BX, BX
+
+words:
+	MOVLQSX    (DI)(BX*1), R10
+	PREFETCHT0 (SI)(R10*1)
+	MOVLQSX    (R8)(BX*1), R10
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 (R9)
+	ADDQ       8(SP), R9
+	VCVTPH2PS  (DX), Y0
+	CMPB       bypass+80(FP), $0x00
+	JEQ        cached
+	VMOVNTPS   Y0, (CX)
+	JMP        stored
+
+cached:
+	VMOVUPS Y0, (CX)
+
+stored:
+	ADDQ $0x10, DX
+	ADDQ AX, BX
+	ADDQ $0x20, CX
+	CMPQ CX, (SP)
+	JCS  words
+	VZEROUPPER
+	RET
+
+// func filterHalfx2AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·filterHalfx2AVX2(SB), NOSPLIT, $16-96
+	MOVQ         laneBits+72(FP), CX
+	MOVQ         $0x00000020, AX
+	SHRQ         CL, AX
+	VMOVQ        CX, X0
+	VMOVUPS      words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD       X0, Y1, Y0
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         taps_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x02, BX, BX
+	MOVQ         dst_len+8(FP), SI
+	LEAQ         (CX)(SI*4), SI
+	MOVQ         SI, (SP)
+	MOVQ         weights_base+48(FP), DI
+	MOVQ         ahead+88(FP), SI
+	MOVQ         (SI), R8
+	MOVQ         8(SI), R9
+	MOVQ         16(SI), R10
+	MOVQ         24(SI), R11
+	MOVQ         32(SI), SI
+	IMULQ        AX, SI
+	MOVQ         SI, 8(SP)
+	VPBROADCASTD words_3f800000<>+0(SB), Y1
+	VPBROADCASTD words_7fc00000<>+0(SB), Y2
+	XORQ         SI, SI
+
+words:
+	MOVLQSX    (R9)(SI*1), R12
+	PREFETCHT0 (R8)(R12*1)
+	MOVLQSX    (R10)(SI*1), R12
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 (R11)
+	ADDQ       8(SP), R11
+	VPERMPS    (DI)(SI*1), Y0, Y3
+	VSUBPS     Y3, Y1, Y4
+	VCVTPH2PS  (DX), Y5
+	VMULPS     Y5, Y4, Y4
+	VCVTPH2PS  (DX)(BX*1), Y5
+	VMULPS     Y5, Y3, Y3
+	VADDPS     Y4, Y3, Y3
+	VCMPPS     $0x03, Y3, Y3, Y4
+	VBLENDVPS  Y4, Y2, Y3, Y3
+	CMPB       bypass+80(FP), $0x00
+	JEQ        cached
+	VMOVNTPS   Y3, (CX)
+	JMP        stored
+
+cached:
+	VMOVUPS Y3, (CX)
+
+stored:
+	ADDQ $0x10, DX
+	ADDQ AX, SI
+	ADDQ $0x20, CX
+	CMPQ CX, (SP)
+	JCS  words
+	VZEROUPPER
+	RET
+
+// func filterHalfx4AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·filterHalfx4AVX2(SB), NOSPLIT, $16-96
+	MOVQ         laneBits+72(FP), CX
+	MOVQ         $0x00000020, AX
+	SHRQ         CL, AX
+	VMOVQ        CX, X0
+	VMOVUPS      words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD       X0, Y1, Y0
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         taps_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x02, BX, BX
+	LEAQ         (DX)(BX*2), SI
+	MOVQ         dst_len+8(FP), DI
+	LEAQ         (CX)(DI*4), DI
+	MOVQ         DI, (SP)
+	MOVQ         weights_base+48(FP), R8
+	MOVQ         ahead+88(FP), DI
+	MOVQ         (DI), R9
+	MOVQ         8(DI), R10
+	MOVQ         16(DI), R11
+	MOVQ         24(DI), R12
+	MOVQ         32(DI), DI
+	IMULQ        AX, DI
+	MOVQ         DI, 8(SP)
+	VPBROADCASTD words_3f800000<>+0(SB), Y1
+	VPBROADCASTD words_7fc00000<>+0(SB), Y2
+	XORQ         DI, DI
+
+words:
+	MOVLQSX    (R10)(DI*1), R13
+	PREFETCHT0 (R9)(R13*1)
+	MOVLQSX    (R11)(DI*1), R13
+	PREFETCHT0 (R9)(R13*1)
+	PREFETCHT0 (R12)
+	ADDQ       8(SP), R12
+	VPERMPS    (R8)(DI*1), Y0, Y3
+	VSUBPS     Y3, Y1, Y4
+	VPERMPS    544(R8)(DI*1), Y0, Y5
+	VSUBPS     Y5, Y1, Y6
+	VCVTPH2PS  (DX), Y7
+	VMULPS     Y7, Y4, Y7
+	VCVTPH2PS  (SI), Y8
+	VMULPS     Y8, Y3, Y8
+	VADDPS     Y7, Y8, Y7
+	VMULPS     Y7, Y6, Y6
+	VCVTPH2PS  (DX)(BX*1), Y7
+	VMULPS     Y7, Y4, Y4
+	VCVTPH2PS  (SI)(BX*1), Y7
+	VMULPS     Y7, Y3, Y3
+	VADDPS     Y4, Y3, Y3
+	VMULPS     Y3, Y5, Y3
+	VADDPS     Y6, Y3, Y3
+	VCMPPS     $0x03, Y3, Y3, Y4
+	VBLENDVPS  Y4, Y2, Y3, Y3
+	CMPB       bypass+80(FP), $0x00
+	JEQ        cached
+	VMOVNTPS   Y3, (CX)
+	JMP        stored
+
+cached:
+	VMOVUPS Y3, (CX)
+
+stored:
+	ADDQ $0x10, DX
+	ADDQ $0x10, SI
+	ADDQ AX, DI
+	ADDQ $0x20, CX
+	CMPQ CX, (SP)
+	JCS  words
+	VZEROUPPER
+	RET
+
+// func filterHalfx8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·filterHalfx8AVX2(SB), NOSPLIT, $16-96
+	MOVQ         laneBits+72(FP), CX
+	MOVQ         $0x00000020, AX
+	SHRQ         CL, AX
+	VMOVQ        CX, X0
+	VMOVUPS      words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD       X0, Y1, Y0
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         taps_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x02, BX, BX
+	LEAQ         (DX)(BX*2), SI
+	LEAQ         (SI)(BX*2), DI
+	LEAQ         (DI)(BX*2), R8
+	MOVQ         dst_len+8(FP), R9
+	LEAQ         (CX)(R9*4), R9
+	MOVQ         R9, (SP)
+	MOVQ         weights_base+48(FP), R10
+	MOVQ         ahead+88(FP), R9
+	MOVQ         (R9), R11
+	MOVQ         8(R9), R12
+	MOVQ         16(R9), R13
+	MOVQ         24(R9), R14
+	MOVQ         32(R9), R9
+	IMULQ        AX, R9
+	MOVQ         R9, 8(SP)
+	VPBROADCASTD words_3f800000<>+0(SB), Y1
+	VPBROADCASTD words_7fc00000<>+0(SB), Y2
+	XORQ         R9, R9
+
+words:
+	MOVLQSX    (R12)(R9*1), R15
+	PREFETCHT0 (R11)(R15*1)
+	MOVLQSX    (R13)(R9*1), R15
+	PREFETCHT0 (R11)(R15*1)
+	PREFETCHT0 (R14)
+	ADDQ       8(SP), R14
+	VPERMPS    (R10)(R9*1), Y0, Y3
+	VSUBPS     Y3, Y1, Y4
+	VPERMPS    544(R10)(R9*1), Y0, Y5
+	VSUBPS     Y5, Y1, Y6
+	VPERMPS    1088(R10)(R9*1), Y0, Y7
+	VSUBPS     Y7, Y1, Y8
+	VCVTPH2PS  (DX), Y9
+	VMULPS     Y9, Y4, Y9
+	VCVTPH2PS  (DI), Y10
+	VMULPS     Y10, Y3, Y10
+	VADDPS     Y9, Y10, Y9
+	VMULPS     Y9, Y6, Y9
+	VCVTPH2PS  (SI), Y10
+	VMULPS     Y10, Y4, Y10
+	VCVTPH2PS  (R8), Y11
+	VMULPS     Y11, Y3, Y11
+	VADDPS     Y10, Y11, Y10
+	VMULPS     Y10, Y5, Y10
+	VADDPS     Y9, Y10, Y9
+	VMULPS     Y9, Y8, Y8
+	VCVTPH2PS  (DX)(BX*1), Y9
+	VMULPS     Y9, Y4, Y9
+	VCVTPH2PS  (DI)(BX*1), Y10
+	VMULPS     Y10, Y3, Y10
+	VADDPS     Y9, Y10, Y9
+	VMULPS     Y9, Y6, Y6
+	VCVTPH2PS  (SI)(BX*1), Y9
+	VMULPS     Y9, Y4, Y4
+	VCVTPH2PS  (R8)(BX*1), Y9
+	VMULPS     Y9, Y3, Y3
+	VADDPS     Y4, Y3, Y3
+	VMULPS     Y3, Y5, Y3
+	VADDPS     Y6, Y3, Y3
+	VMULPS     Y3, Y7, Y3
+	VADDPS     Y8, Y3, Y3
+	VCMPPS     $0x03, Y3, Y3, Y4
+	VBLENDVPS  Y4, Y2, Y3, Y3
+	CMPB       bypass+80(FP), $0x00
+	JEQ        cached
+	VMOVNTPS   Y3, (CX)
+	JMP        stored
+
+cached:
+	VMOVUPS Y3, (CX)
+
+stored:
+	ADDQ $0x10, DX
+	ADDQ $0x10, SI
+	ADDQ $0x10, DI
+	ADDQ $0x10, R8
+	ADDQ AX, R9
+	ADDQ $0x20, CX
+	CMPQ CX, (SP)
+	JCS  words
+	VZEROUPPER
+	RET
+
+// func filterWordsx1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+// Requires: AVX, AVX2, MMX+
+TEXT ·filterWordsx1AVX2(SB), NOSPLIT, $16-96
+	MOVQ         laneBits+72(FP), CX
+	MOVQ         $0x00000020, AX
+	SHRQ         CL, AX
+	VMOVQ        CX, X0
+	VMOVUPS      words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD       X0, Y1, Y0
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         taps_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x04, BX, BX
+	MOVQ         dst_len+8(FP), BX
+	LEAQ         (CX)(BX*4), BX
+	MOVQ         BX, (SP)
+	MOVQ         weights_base+48(FP), BX
+	MOVQ         ahead+88(FP), BX
+	MOVQ         (BX), SI
+	MOVQ         8(BX), DI
+	MOVQ         16(BX), R8
+	MOVQ         24(BX), R9
+	MOVQ         32(BX), BX
+	IMULQ        AX, BX
+	MOVQ         BX, 8(SP)
+	VPBROADCASTD words_3f800000<>+0(SB), Y0
+	VPBROADCASTD words_7fc00000<>+0(SB), Y0
+	XORQ         BX, BX
+
+words:
+	MOVLQSX    (DI)(BX*1), R10
+	PREFETCHT0 (SI)(R10*1)
+	MOVLQSX    (R8)(BX*1), R10
+	PREFETCHT0 (SI)(R10*1)
+	PREFETCHT0 (R9)
+	ADDQ       8(SP), R9
+	VMOVUPS    (DX), Y0
+	CMPB       bypass+80(FP), $0x00
+	JEQ        cached
+	VMOVNTPS   Y0, (CX)
+	JMP        stored
+
+cached:
+	VMOVUPS Y0, (CX)
+
+stored:
+	ADDQ $0x20, DX
+	ADDQ AX, BX
+	ADDQ $0x20, CX
+	CMPQ CX, (SP)
+	JCS  words
+	VZEROUPPER
+	RET
+
+// func filterWordsx2AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+// Requires: AVX, AVX2, MMX+
+TEXT ·filterWordsx2AVX2(SB), NOSPLIT, $16-96
+	MOVQ         laneBits+72(FP), CX
+	MOVQ         $0x00000020, AX
+	SHRQ         CL, AX
+	VMOVQ        CX, X0
+	VMOVUPS      words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD       X0, Y1, Y0
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         taps_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x04, BX, BX
+	MOVQ         dst_len+8(FP), SI
+	LEAQ         (CX)(SI*4), SI
+	MOVQ         SI, (SP)
+	MOVQ         weights_base+48(FP), DI
+	MOVQ         ahead+88(FP), SI
+	MOVQ         (SI), R8
+	MOVQ         8(SI), R9
+	MOVQ         16(SI), R10
+	MOVQ         24(SI), R11
+	MOVQ         32(SI), SI
+	IMULQ        AX, SI
+	MOVQ         SI, 8(SP)
+	VPBROADCASTD words_3f800000<>+0(SB), Y1
+	VPBROADCASTD words_7fc00000<>+0(SB), Y2
+	XORQ         SI, SI
+
+words:
+	MOVLQSX    (R9)(SI*1), R12
+	PREFETCHT0 (R8)(R12*1)
+	MOVLQSX    (R10)(SI*1), R12
+	PREFETCHT0 (R8)(R12*1)
+	PREFETCHT0 (R11)
+	ADDQ       8(SP), R11
+	VPERMPS    (DI)(SI*1), Y0, Y3
+	VSUBPS     Y3, Y1, Y4
+	VMULPS     (DX), Y4, Y4
+	VMULPS     (DX)(BX*1), Y3, Y3
+	VADDPS     Y4, Y3, Y3
+	VCMPPS     $0x03, Y3, Y3, Y4
+	VBLENDVPS  Y4, Y2, Y3, Y3
+	CMPB       bypass+80(FP), $0x00
+	JEQ        cached
+	VMOVNTPS   Y3, (CX)
+	JMP        stored
+
+cached:
+	VMOVUPS Y3, (CX)
+
+stored:
+	ADDQ $0x20, DX
+	ADDQ AX, SI
+	ADDQ $0x20, CX
+	CMPQ CX, (SP)
+	JCS  words
+	VZEROUPPER
+	RET
+
+// func filterWordsx4AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+// Requires: AVX, AVX2, MMX+
+TEXT ·filterWordsx4AVX2(SB), NOSPLIT, $16-96
+	MOVQ         laneBits+72(FP), CX
+	MOVQ         $0x00000020, AX
+	SHRQ         CL, AX
+	VMOVQ        CX, X0
+	VMOVUPS      words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD       X0, Y1, Y0
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         taps_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x04, BX, BX
+	LEAQ         (DX)(BX*2), SI
+	MOVQ         dst_len+8(FP), DI
+	LEAQ         (CX)(DI*4), DI
+	MOVQ         DI, (SP)
+	MOVQ         weights_base+48(FP), R8
+	MOVQ         ahead+88(FP), DI
+	MOVQ         (DI), R9
+	MOVQ         8(DI), R10
+	MOVQ         16(DI), R11
+	MOVQ         24(DI), R12
+	MOVQ         32(DI), DI
+	IMULQ        AX, DI
+	MOVQ         DI, 8(SP)
+	VPBROADCASTD words_3f800000<>+0(SB), Y1
+	VPBROADCASTD words_7fc00000<>+0(SB), Y2
+	XORQ         DI, DI
+
+words:
+	MOVLQSX    (R10)(DI*1), R13
+	PREFETCHT0 (R9)(R13*1)
+	MOVLQSX    (R11)(DI*1), R13
+	PREFETCHT0 (R9)(R13*1)
+	PREFETCHT0 (R12)
+	ADDQ       8(SP), R12
+	VPERMPS    (R8)(DI*1), Y0, Y3
+	VSUBPS     Y3, Y1, Y4
+	VPERMPS    544(R8)(DI*1), Y0, Y5
+	VSUBPS     Y5, Y1, Y6
+	VMULPS     (DX), Y4, Y7
+	VMULPS     (SI), Y3, Y8
+	VADDPS     Y7, Y8, Y7
+	VMULPS     Y7, Y6, Y6
+	VMULPS     (DX)(BX*1), Y4, Y4
+	VMULPS     (SI)(BX*1), Y3, Y3
+	VADDPS     Y4, Y3, Y3
+	VMULPS     Y3, Y5, Y3
+	VADDPS     Y6, Y3, Y3
+	VCMPPS     $0x03, Y3, Y3, Y4
+	VBLENDVPS  Y4, Y2, Y3, Y3
+	CMPB       bypass+80(FP), $0x00
+	JEQ        cached
+	VMOVNTPS   Y3, (CX)
+	JMP        stored
+
+cached:
+	VMOVUPS Y3, (CX)
+
+stored:
+	ADDQ $0x20, DX
+	ADDQ $0x20, SI
+	ADDQ AX, DI
+	ADDQ $0x20, CX
+	CMPQ CX, (SP)
+	JCS  words
+	VZEROUPPER
+	RET
+
+// func filterWordsx8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+// Requires: AVX, AVX2, MMX+
+TEXT ·filterWordsx8AVX2(SB), NOSPLIT, $16-96
+	MOVQ         laneBits+72(FP), CX
+	MOVQ         $0x00000020, AX
+	SHRQ         CL, AX
+	VMOVQ        CX, X0
+	VMOVUPS      words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD       X0, Y1, Y0
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         taps_base+24(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	IMUL3Q       $0x04, BX, BX
+	LEAQ         (DX)(BX*2), SI
+	LEAQ         (SI)(BX*2), DI
+	LEAQ         (DI)(BX*2), R8
+	MOVQ         dst_len+8(FP), R9
+	LEAQ         (CX)(R9*4), R9
+	MOVQ         R9, (SP)
+	MOVQ         weights_base+48(FP), R10
+	MOVQ         ahead+88(FP), R9
+	MOVQ         (R9), R11
+	MOVQ         8(R9), R12
+	MOVQ         16(R9), R13
+	MOVQ         24(R9), R14
+	MOVQ         32(R9), R9
+	IMULQ        AX, R9
+	MOVQ         R9, 8(SP)
+	VPBROADCASTD words_3f800000<>+0(SB), Y1
+	VPBROADCASTD words_7fc00000<>+0(SB), Y2
+	XORQ         R9, R9
+
+words:
+	MOVLQSX    (R12)(R9*1), R15
+	PREFETCHT0 (R11)(R15*1)
+	MOVLQSX    (R13)(R9*1), R15
+	PREFETCHT0 (R11)(R15*1)
+	PREFETCHT0 (R14)
+	ADDQ       8(SP), R14
+	VPERMPS    (R10)(R9*1), Y0, Y3
+	VSUBPS     Y3, Y1, Y4
+	VPERMPS    544(R10)(R9*1), Y0, Y5
+	VSUBPS     Y5, Y1, Y6
+	VPERMPS    1088(R10)(R9*1), Y0, Y7
+	VSUBPS     Y7, Y1, Y8
+	VMULPS     (DX), Y4, Y9
+	VMULPS     (DI), Y3, Y10
+	VADDPS     Y9, Y10, Y9
+	VMULPS     Y9, Y6, Y9
+	VMULPS     (SI), Y4, Y10
+	VMULPS     (R8), Y3, Y11
+	VADDPS     Y10, Y11, Y10
+	VMULPS     Y10, Y5, Y10
+	VADDPS     Y9, Y10, Y9
+	VMULPS     Y9, Y8, Y8
+	VMULPS     (DX)(BX*1), Y4, Y9
+	VMULPS     (DI)(BX*1), Y3, Y10
+	VADDPS     Y9, Y10, Y9
+	VMULPS     Y9, Y6, Y6
+	VMULPS     (SI)(BX*1), Y4, Y4
+	VMULPS     (R8)(BX*1), Y3, Y3
+	VADDPS     Y4, Y3, Y3
+	VMULPS     Y3, Y5, Y3
+	VADDPS     Y6, Y3, Y3
+	VMULPS     Y3, Y7, Y3
+	VADDPS     Y8, Y3, Y3
+	VCMPPS     $0x03, Y3, Y3, Y4
+	VBLENDVPS  Y4, Y2, Y3, Y3
+	CMPB       bypass+80(FP), $0x00
+	JEQ        cached
+	VMOVNTPS   Y3, (CX)
+	JMP        stored
+
+cached:
+	VMOVUPS Y3, (CX)
+
+stored:
+	ADDQ $0x20, DX
+	ADDQ $0x20, SI
+	ADDQ $0x20, DI
+	ADDQ $0x20, R8
+	ADDQ AX, R9
+	ADDQ $0x20, CX
+	CMPQ CX, (SP)
+	JCS  words
 	VZEROUPPER
 	RET
 
@@ -1744,5 +2495,29 @@ texels:
 	LEAQ    (SI)(DX*4), SI
 	SUBQ    BX, DI
 	JGT     texels
+	VZEROUPPER
+	RET
+
+// func streamAVX2(dst []byte, src []byte)
+// Requires: AVX
+TEXT ·streamAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ src_len+32(FP), DX
+	XORQ BX, BX
+
+bytes:
+	VMOVUPS  (CX)(BX*1), Y0
+	VMOVNTPS Y0, (AX)(BX*1)
+	ADDQ     $0x00000020, BX
+	CMPQ     BX, DX
+	JLT      bytes
+	VZEROUPPER
+	RET
+
+// func fenceAVX2()
+// Requires: AVX, MMX+
+TEXT ·fenceAVX2(SB), NOSPLIT, $0
+	SFENCE
 	VZEROUPPER
 	RET

@@ -34,6 +34,12 @@ var avx2 = Stages{
 		unorm8: encodeUnorm8AVX2, snorm8: encodeSnorm8AVX2, uint8s: encodeUint8AVX2, int8s: encodeInt8AVX2, srgb8: encodeSRGB8,
 		unorm16: encodeUnorm16AVX2, snorm16: encodeSnorm16AVX2, uint16s: encodeUint16AVX2, int16s: encodeInt16AVX2, half: encodeHalfAVX2,
 	},
-	blend:   [...]func(dst, taps []uint32, weights []float32, laneBits int){1: blend1AVX2, blend2AVX2, blend3AVX2},
+	filter: [kinds][4]func([]uint32, []byte, []float32, int, bool, *lookahead){
+		unorm8: {filterUnorm8x1AVX2, filterUnorm8x2AVX2, filterUnorm8x4AVX2, filterUnorm8x8AVX2},
+		half:   {filterHalfx1AVX2, filterHalfx2AVX2, filterHalfx4AVX2, filterHalfx8AVX2},
+		words:  {filterWordsx1AVX2, filterWordsx2AVX2, filterWordsx4AVX2, filterWordsx8AVX2},
+	},
+	stream:  streamAVX2,
+	fence:   fenceAVX2,
 	shuffle: shuffleAVX2,
 }

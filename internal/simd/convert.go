@@ -8,11 +8,12 @@ type Converter struct {
 	stages   *Stages
 	to, from *format
 	reorder  shuffler
+	total    int
 }
 
-// NewConverter returns a converter that runs the given stages.
-func NewConverter(s *Stages, to, from *formats.Codec) *Converter {
-	c := &Converter{stages: s, to: describe(to), from: describe(from)}
+// NewConverter returns a converter that runs the given stages, and is to write so many bytes in all.
+func NewConverter(s *Stages, to, from *formats.Codec, total int) *Converter {
+	c := &Converter{stages: s, total: total, to: describe(to), from: describe(from)}
 	if c.to.component == nil {
 		c.to = byCodec(to)
 		c.reorder = c.from.shuffler(rgba)
@@ -26,12 +27,7 @@ func NewConverter(s *Stages, to, from *formats.Codec) *Converter {
 func (c *Converter) Convert(dst, src []byte, n int) {
 	whole := n &^ (vector - 1)
 	if whole > 0 {
-		s := scratches.Get().(*scratch)
-		for lo := 0; lo < whole; lo += block {
-			hi := min(lo+block, whole)
-			c.convertBlock(s, c.to.span(dst, lo, hi), c.from.span(src, lo, hi), hi-lo)
-		}
-		scratches.Put(s)
+		c.convertBlocks(dst, src, whole)
 	}
 	for x := whole; x < n; x++ {
 		c.to.codec.Encode(dst, x, c.from.codec.Decode(src, x), formats.Arithmetic{})
@@ -44,7 +40,32 @@ func (f *format) span(row []byte, lo, hi int) []byte {
 	return row[lo/group*f.size : hi/group*f.size]
 }
 
-func (c *Converter) convertBlock(s *scratch, dst, src []byte, n int) {
+func (c *Converter) convertBlocks(dst, src []byte, n int) {
+	s := scratches.Get().(*scratch)
+	bypass := c.to.kind != other && c.stages.bypasses(dst, c.total)
+	for lo := 0; lo < n; lo += block {
+		hi := min(lo+block, n)
+		to := c.to.span(dst, lo, hi)
+		if !bypass || hi-lo < block {
+			copyUnlessSame(to, c.convertBlock(s, to, c.from.span(src, lo, hi), hi-lo))
+			continue
+		}
+		c.stages.stream(to, c.convertBlock(s, view[byte](s.taps[4*plane:])[:len(to)], c.from.span(src, lo, hi), block))
+	}
+	if bypass {
+		c.stages.fence()
+	}
+	scratches.Put(s)
+}
+
+func copyUnlessSame(dst, src []byte) {
+	if &dst[0] != &src[0] {
+		copy(dst, src)
+	}
+}
+
+// convertBlock returns n converted pixels. They are in dst, unless they need no encoding.
+func (c *Converter) convertBlock(s *scratch, dst, src []byte, n int) []byte {
 	lanes := c.from.decode(c.stages, s.taps[:n*c.from.lanes], src)
 	if !c.reorder.identity {
 		if c.from.lanes < c.to.lanes && c.from.kind == words {
@@ -56,7 +77,7 @@ func (c *Converter) convertBlock(s *scratch, dst, src []byte, n int) {
 	}
 	switch c.to.kind {
 	case words:
-		copy(dst, view[byte](lanes))
+		return view[byte](lanes)
 	case other:
 		for x, color := range view[formats.Color](lanes) {
 			c.to.codec.Encode(dst, x, color, formats.Arithmetic{})
@@ -64,4 +85,5 @@ func (c *Converter) convertBlock(s *scratch, dst, src []byte, n int) {
 	default:
 		c.stages.encode[c.to.kind](dst, lanes)
 	}
+	return dst
 }

@@ -40,7 +40,7 @@ func (f fenced) check(tb testing.TB, to, from *formats.Codec, row []byte, n int,
 	}
 	for _, stages := range All() {
 		copy(got, before)
-		if fault := guard.Catch(func() { NewConverter(stages, to, from).Convert(got, src, n) }); fault != nil {
+		if fault := guard.Catch(func() { NewConverter(stages, to, from, n%2*bypassBytes).Convert(got, src, n) }); fault != nil {
 			tb.Fatalf("%d pixels of %v to %v by %v: %v", n, from.Format(), to.Format(), stages, fault)
 		}
 		if bytes.Equal(got, want) {
@@ -196,7 +196,7 @@ func BenchmarkConvert(b *testing.B) {
 		dst, src := make([]byte, 16*n), bytes.Repeat([]byte{0x3E}, 16*n)
 		for _, stages := range All() {
 			b.Run(pair[0]+" to "+pair[1]+"/"+stages.String(), func(b *testing.B) {
-				c := NewConverter(stages, codecOf(b, to), codecOf(b, from))
+				c := NewConverter(stages, codecOf(b, to), codecOf(b, from), 0)
 				for b.Loop() {
 					c.Convert(dst, src, n)
 				}

@@ -66,50 +66,92 @@ func (r *Reader) Stages() *Stages { return r.stages }
 // scratch holds a block between stages.
 type scratch struct {
 	raw, taps [8*4*block + vector]uint32
-	at        [8 * block]int32
 	coords    [4 * plane]float32
-	weights   [3 * plane]float32
+	// While one block is filtered, the texels of the next are on their way.
+	located [2]footprints
+	ahead   lookahead
+}
+
+// footprints holds where the reads of a block fall.
+type footprints struct {
+	// at holds byte offsets, in a run for each tap.
+	at      []int32
+	offsets [8 * block]int32
+	weights [3 * plane]float32
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
-// Read does the first reads of a batch and returns how many: all but at most 7.
-func (r *Reader) Read(dst []formats.Color, coords []float32) int {
+// Read does the first reads of a part of a batch of total reads. It returns how many: all but at most 7.
+func (r *Reader) Read(dst []formats.Color, coords []float32, total int) int {
 	count := len(dst) &^ (vector - 1)
 	if count == 0 {
 		return 0
 	}
-	s := scratches.Get().(*scratch)
+	s, bypass := scratches.Get().(*scratch), r.stages.bypasses(view[byte](dst), 16*total)
+	blockAt := func(lo int) []float32 { return coords[lo*r.coords : min(lo+block, count)*r.coords] }
+	this, next := &s.located[0], &s.located[1]
+	r.locate(s, this, blockAt(0), min(block, count))
 	for lo := 0; lo < count; lo += block {
-		hi := min(lo+block, count)
-		r.readBlock(s, dst[lo:hi], coords[lo*r.coords:hi*r.coords])
+		out, upcoming := dst[lo:min(lo+block, count)], this.at
+		taps := r.fetch(s, this.at)
+		if n := min(block, count-lo-block); n > 0 {
+			if r.locate(s, next, blockAt(lo+block), n); n == block {
+				upcoming = next.at
+			}
+		}
+		s.ahead = lookahead{
+			address(r.Data), address(upcoming), address(upcoming[len(upcoming)-len(out):]),
+			address(coords) + uintptr(4*r.coords*(lo+2*block)), uintptr(r.coords),
+		}
+		r.filter(s, view[uint32](out), taps, this.weights[:], bypass)
+		if r.Seam != nil {
+			r.mendSeams(out, this.at, blockAt(lo))
+		}
+		this, next = next, this
+	}
+	if bypass {
+		r.stages.fence()
 	}
 	scratches.Put(s)
 	return count
 }
 
-func (r *Reader) readBlock(s *scratch, dst []formats.Color, coords []float32) {
-	n, out := len(dst), view[uint32](dst)
-	at := r.address(s, coords, n)
-	lanes := r.gather(s, at)
-	if r.blended > 0 {
-		blended := lanes[:n*r.format.lanes]
-		r.stages.blend[r.blended](blended, lanes, s.weights[:], bits.TrailingZeros(uint(r.format.lanes)))
+// filter turns the stored taps of a block into colors.
+func (r *Reader) filter(s *scratch, dst []uint32, taps []byte, weights []float32, bypass bool) {
+	f, n := r.format, len(dst)/4
+	filter, laneBits := r.stages.filter[f.kind][r.blended], bits.TrailingZeros(uint(f.lanes))
+	if filter == nil {
+		if f.kind != other {
+			taps = view[byte](f.decode(r.stages, s.taps[:n*f.lanes<<r.blended], taps))
+		}
+		filter = r.stages.filter[words][r.blended]
 	}
-	r.toColor.run(r.stages, out, lanes, n)
-	if r.Seam != nil {
-		// If any tap is off the face, so is the first or the last.
-		for i, last := range at[len(at)-n:] {
-			if at[i]|last < 0 {
-				dst[i] = r.Seam(coords[i*r.coords:][:r.coords])
-			}
+	if r.toColor.identity {
+		filter(dst, taps, weights, laneBits, bypass, &s.ahead)
+		return
+	}
+	filter(s.taps[:n*f.lanes], taps, weights, laneBits, false, &s.ahead)
+	if !bypass {
+		r.toColor.run(r.stages, dst, s.taps[:], n)
+		return
+	}
+	r.toColor.run(r.stages, s.raw[:], s.taps[:], n)
+	r.stages.stream(view[byte](dst), view[byte](s.raw[:len(dst)]))
+}
+
+func (r *Reader) mendSeams(dst []formats.Color, at []int32, coords []float32) {
+	// If any tap is off the face, so is the first or the last.
+	for i, last := range at[len(at)-len(dst):] {
+		if at[i]|last < 0 {
+			dst[i] = r.Seam(coords[i*r.coords:][:r.coords])
 		}
 	}
 }
 
-// address returns the byte offsets of the taps of n reads, a run of n for each tap.
-func (r *Reader) address(s *scratch, coords []float32, n int) []int32 {
-	stages, at := r.stages, s.at[:n]
+// locate finds the footprints of n reads.
+func (r *Reader) locate(s *scratch, f *footprints, coords []float32, n int) {
+	stages, at := r.stages, f.offsets[:n]
 	axis := func(i int) []float32 { return s.coords[i*plane:][:n] }
 	stages.split[r.coords](s.coords[:], coords)
 	clear(at)
@@ -133,25 +175,24 @@ func (r *Reader) address(s *scratch, coords []float32, n int) []int32 {
 			scale = float32(size)
 		}
 		if r.Linear {
-			stages.linear[r.Mode](at, axis(i), size, stride, scale, s.weights[i*plane:])
+			stages.linear[r.Mode](at, axis(i), size, stride, scale, f.weights[i*plane:])
 			at = at[:2*len(at)]
 		} else {
 			stages.nearest[r.Mode](at, axis(i), size, stride, scale)
 		}
 	}
-	return at
+	f.at = at
 }
 
-// gather returns the lanes of every tap.
-func (r *Reader) gather(s *scratch, at []int32) []uint32 {
+// fetch returns the elements at the offsets, side by side. Those of no known kind it decodes too.
+func (r *Reader) fetch(s *scratch, at []int32) []byte {
 	f := r.format
-	lanes := s.taps[:len(at)*f.lanes]
 	if f.kind != other {
 		raw := view[byte](s.raw[:])[:len(at)*f.size]
 		r.stages.fetch[f.size](raw, r.Data, at)
-		return f.decode(r.stages, lanes, raw)
+		return raw
 	}
-	colors := view[formats.Color](lanes)
+	colors := view[formats.Color](s.raw[:])[:len(at)]
 	for i, offset := range at {
 		if offset < 0 {
 			colors[i] = f.codec.Border()
@@ -159,5 +200,5 @@ func (r *Reader) gather(s *scratch, at []int32) []uint32 {
 			colors[i] = f.codec.Decode(r.Data[offset:], 0)
 		}
 	}
-	return lanes
+	return view[byte](colors)
 }

@@ -38,12 +38,30 @@ type Stages struct {
 	// decode fills dst with the components that stored codes stand for, and encode is its inverse.
 	decode [kinds]func(dst []uint32, src []byte, table []uint32)
 	encode [kinds]func(dst []byte, src []uint32)
-	// blend[k] folds 2^k runs of taps into dst. The highest bit of a run's number goes with the
-	// first plane of weights. A tap has 1<<laneBits words.
-	blend [4]func(dst, taps []uint32, weights []float32, laneBits int)
+	// filter[kind][k] decodes 2^k runs of taps and blends them into dst. The highest bit of a run's
+	// number goes with the first plane of weights. A tap has 1<<laneBits lanes. Kinds that have no
+	// filter are decoded first, to words.
+	filter [kinds][4]func(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *lookahead)
 	// shuffle rearranges n texels by a [pattern]. Where a side has fewer lanes than the other, it
 	// needs a vector of room past its end.
-	shuffle func(dst, src []uint32, n, dstLanes, srcLanes int, p *[3][8]uint32)
+	shuffle func(dst, src []uint32, n, dstLanes, srcLanes int, p *pattern)
+
+	// stream, unless nil, copies to aligned memory past the caches, as a filter does if told to bypass
+	// them. Other cores are sure to see such stores only after fence.
+	stream func(dst, src []byte)
+	fence  func()
+}
+
+// A lookahead holds addresses for a filter to prefetch by: the image, the offsets of the next
+// block's first and last taps, and coordinates still to come. Last is their count for each read.
+type lookahead = [5]uintptr
+
+// bypassBytes is the least output that is written past the caches, which it would only flush.
+const bypassBytes = 16 << 20
+
+// bypasses reports whether to write dst, a part of so many bytes in all, past the caches.
+func (s *Stages) bypasses(dst []byte, total int) bool {
+	return s.stream != nil && total >= bypassBytes && address(dst)%(4*vector) == 0
 }
 
 // String returns "portable" or "avx2".
@@ -89,6 +107,9 @@ var portable = Stages{
 		unorm8: encodeUnorm8, snorm8: encodeSnorm8, uint8s: encodeUint8, int8s: encodeInt8, srgb8: encodeSRGB8,
 		unorm16: encodeUnorm16, snorm16: encodeSnorm16, uint16s: encodeUint16, int16s: encodeInt16, half: encodeHalf,
 	},
-	blend:   [...]func(dst, taps []uint32, weights []float32, laneBits int){1: blend1, blend2, blend3},
+	filter: [kinds][4]func([]uint32, []byte, []float32, int, bool, *lookahead){
+		unorm8: {2: filterUnorm8x4},
+		words:  {filterWordsx1, filterWordsx2, filterWordsx4, filterWordsx8},
+	},
 	shuffle: shuffle,
 }

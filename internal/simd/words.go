@@ -11,6 +11,8 @@ func view[To, From any](s []From) []To {
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), size)
 }
 
+func address[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s))) }
+
 func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }
 
 func fetch[Element [1]byte | [2]byte | [4]byte | [8]byte | [16]byte](dst, data []byte, at []int32) {
@@ -31,10 +33,19 @@ func fetch[Element [1]byte | [2]byte | [4]byte | [8]byte | [16]byte](dst, data [
 type pattern = [3][vector]uint32
 
 func shuffle(dst, src []uint32, n, dstLanes, srcLanes int, p *pattern) {
+	from, keep, fixed := &p[0], &p[1], &p[2]
+	if dstLanes == 4 {
+		colors := view[[4]uint32](dst)[:n]
+		r, g, b, a := src[from[0]:], src[from[1]:], src[from[2]:], src[from[3]:]
+		for i := range colors {
+			c, j := &colors[i], i*srcLanes
+			c[0], c[1], c[2], c[3] = r[j]&keep[0]|fixed[0], g[j]&keep[1]|fixed[1], b[j]&keep[2]|fixed[2], a[j]&keep[3]|fixed[3]
+		}
+		return
+	}
 	for lane := range dstLanes {
-		from, keep, fixed := int(p[0][lane]), p[1][lane], p[2][lane]
-		for to := lane; to < n*dstLanes; to, from = to+dstLanes, from+srcLanes {
-			dst[to] = src[from]&keep | fixed
+		for i := range n {
+			dst[i*dstLanes+lane] = src[i*srcLanes+int(from[lane])]&keep[lane] | fixed[lane]
 		}
 	}
 }

@@ -10,8 +10,11 @@ import (
 
 const quietNaN = 0x7FC00000
 
-func blend(axes int) {
-	defer stage(fmt.Sprint("blend", axes), "dst, taps []uint32, weights []float32, laneBits int")()
+const filterParameters = "dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr"
+
+// filter decodes and blends taps. As the longest loop of a block, it also prefetches for the next.
+func filter(c code, axes int) {
+	defer stage(fmt.Sprint("filter", c.name, "x", 1<<axes), filterParameters)()
 	// A vector holds the taps of 8>>laneBits reads, and word i takes the weight of read i>>laneBits.
 	Load(Param("laneBits"), RCX)
 	step, shift := GP64(), XMM()
@@ -20,30 +23,119 @@ func blend(axes int) {
 	VMOVQ(RCX, shift)
 	spread := op(VPSRLD, shift, load(constant(0, 1, 2, 3, 4, 5, 6, 7)))
 
-	dst, n, weights, one, nan := base("dst"), length("dst"), base("weights"), splatFloat(1), splat(quietNaN)
-	runs := []Register{base("taps")}
-	for len(runs) < 1<<axes {
-		next := GP64()
-		LEAQ(element(runs[len(runs)-1], n, 4), next)
-		runs = append(runs, next)
+	dst, taps, end := base("dst"), newRuns(c, 1<<axes), AllocLocal(8)
+	last := length("dst")
+	LEAQ(element(dst, last, 4), last)
+	MOVQ(last, end)
+	read, weights, prefetch := GP64(), base("weights"), prefetcher(step)
+	one, nan, decoded := splatFloat(1), splat(quietNaN), c.decoder()
+	XORQ(read, read)
+
+	Label("words")
+	prefetch(read)
+	var a, b []VecVirtual
+	for axis := range axes {
+		a = append(a, op(VPERMPS, element(weights, read, 1).Offset(4*axis*plane), spread))
+		b = append(b, op(VSUBPS, a[axis], one))
 	}
-	loop("words", n, vector, func(i Register) {
-		var values []Op
-		for _, run := range runs {
-			values = append(values, element(run, i, 4))
+	// fold blends the first k axes of the runs that agree with run on the others.
+	var fold func(k, run int) Op
+	fold = func(k, run int) Op {
+		if k == 0 {
+			return decoded(taps.at(run))
 		}
-		for axis := range axes {
-			a := op(VPERMPS, Mem{Base: weights, Disp: 4 * axis * plane}, spread)
-			b, half := op(VSUBPS, a, one), len(values)/2
-			for k := range half {
-				values[k] = op(VADDPS, op(VMULPS, values[k], b), op(VMULPS, values[half+k], a))
-			}
-			values = values[:half]
+		near := op(VMULPS, fold(k-1, run), b[k-1])
+		return op(VADDPS, near, op(VMULPS, fold(k-1, run+1<<(axes-k)), a[k-1]))
+	}
+	v := fold(axes, 0)
+	if _, inMemory := v.(Mem); inMemory {
+		v = op(VMOVUPS, v)
+	}
+	if axes > 0 && !c.normalized {
+		v = choose(op(VCMPPS, unordered, v, v), nan, v)
+	}
+	store(v, Mem{Base: dst})
+	taps.advance(vector * c.size)
+	ADDQ(step, read)
+	ADDQ(U8(32), dst)
+	CMPQ(dst, end)
+	JCS(LabelRef("words"))
+}
+
+// store writes past the caches if the parameter bypass is set.
+func store(v Op, to Mem) {
+	CMPB(argument("bypass"), U8(0))
+	JEQ(LabelRef("cached"))
+	VMOVNTPS(v, to)
+	JMP(LabelRef("stored"))
+	Label("cached")
+	VMOVUPS(v, to)
+	Label("stored")
+}
+
+// runs addresses up to eight runs of taps with few registers: one for each pair, and their distance.
+type runs struct {
+	pairs    []Register
+	distance Register
+}
+
+func newRuns(c code, count int) runs {
+	r := runs{[]Register{base("taps")}, length("dst")}
+	IMUL3Q(U8(c.size), r.distance, r.distance)
+	for len(r.pairs) < count/2 {
+		next := GP64()
+		LEAQ(element(r.pairs[len(r.pairs)-1], r.distance, 2), next)
+		r.pairs = append(r.pairs, next)
+	}
+	return r
+}
+
+func (r runs) at(run int) Mem {
+	if run%2 == 0 {
+		return Mem{Base: r.pairs[run/2]}
+	}
+	return element(r.pairs[run/2], r.distance, 1)
+}
+
+func (r runs) advance(bytes int) {
+	for _, pair := range r.pairs {
+		ADDQ(U8(bytes), pair)
+	}
+}
+
+// prefetcher returns a function that asks for the texels and coordinates that the parameter
+// ahead gives for one read. Its argument counts 4 for each read, and grows by step.
+func prefetcher(step Register) func(read Register) {
+	ahead, coordStep := Mem{Base: Load(Param("ahead"), GP64())}, AllocLocal(8)
+	var fields [5]Register
+	for i := range fields {
+		fields[i] = GP64()
+		MOVQ(ahead.Offset(8*i), fields[i])
+	}
+	data, offsets, coords, stride := fields[0], fields[1:3], fields[3], fields[4]
+	IMULQ(step, stride)
+	MOVQ(stride, coordStep)
+	return func(read Register) {
+		for _, run := range offsets {
+			offset := GP64()
+			MOVLQSX(element(run, read, 1), offset)
+			PREFETCHT0(element(data, offset, 1))
 		}
-		v := values[0]
-		VMOVUPS(choose(op(VCMPPS, unordered, v, v), nan, v), element(dst, i, 4))
-		ADDQ(step, weights)
-	})
+		PREFETCHT0(Mem{Base: coords})
+		ADDQ(coordStep, coords)
+	}
+}
+
+// stream copies whole vectors to aligned memory, past the caches.
+func stream() {
+	defer stage("stream", "dst, src []byte")()
+	dst, src := base("dst"), base("src")
+	loop("bytes", length("src"), 32, func(i Register) { VMOVNTPS(load(element(src, i, 1)), element(dst, i, 1)) })
+}
+
+func fence() {
+	defer stage("fence", "")()
+	SFENCE()
 }
 
 // shuffle moves as many texels at a time as fill a vector on the wider side.

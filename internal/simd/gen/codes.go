@@ -10,7 +10,7 @@ import (
 
 const decodeParameters = "dst []uint32, src []byte, table []uint32"
 
-// A code is a way to store a component in 1 or 2 bytes.
+// A code is a way to store a component in 1, 2 or 4 bytes.
 type code struct {
 	name        string
 	size        int
@@ -19,8 +19,14 @@ type code struct {
 	normalized  bool
 }
 
+var (
+	unorm8 = code{"Unorm8", 1, VPMOVZXBD, 0, 255, true}
+	half   = code{name: "Half", size: 2, widen: VCVTPH2PS}
+	words  = code{name: "Words", size: 4}
+)
+
 var codes = []code{
-	{"Unorm8", 1, VPMOVZXBD, 0, 255, true},
+	unorm8,
 	{"Snorm8", 1, VPMOVSXBD, -128, 127, true},
 	{"Uint8", 1, VPMOVZXBD, 0, 255, false},
 	{"Int8", 1, VPMOVSXBD, -128, 127, false},
@@ -28,7 +34,7 @@ var codes = []code{
 	{"Snorm16", 2, VPMOVSXWD, -32768, 32767, true},
 	{"Uint16", 2, VPMOVZXWD, 0, 65535, false},
 	{"Int16", 2, VPMOVSXWD, -32768, 32767, false},
-	{name: "Half", size: 2, widen: VCVTPH2PS},
+	half,
 }
 
 // quotient divides codes by the number whose reciprocal is high + low. The fused sum is within
@@ -41,27 +47,29 @@ func quotient(codes, high, low VecVirtual) VecVirtual {
 	return v
 }
 
+// decoder returns a function that gives the components of the eight codes at an address.
+func (c code) decoder() func(codes Mem) Op {
+	switch {
+	case c.widen == nil:
+		return func(codes Mem) Op { return codes }
+	case !c.normalized:
+		return func(codes Mem) Op { return op(c.widen, codes) }
+	}
+	reciprocal := 1 / float64(c.top)
+	high, low := splatFloat(float32(reciprocal)), splatFloat(float32(reciprocal-float64(float32(reciprocal))))
+	return func(codes Mem) Op {
+		v := quotient(op(c.widen, codes), high, low)
+		if c.lowest < 0 {
+			return op(VMAXPS, splatFloat(-1), v)
+		}
+		return v
+	}
+}
+
 func decode(c code) {
 	defer stage("decode"+c.name, decodeParameters)()
-	dst, src := base("dst"), base("src")
-	var high, low, minusOne VecVirtual
-	if c.normalized {
-		reciprocal := 1 / float64(c.top)
-		high, low = splatFloat(float32(reciprocal)), splatFloat(float32(reciprocal-float64(float32(reciprocal))))
-		if c.lowest < 0 {
-			minusOne = splatFloat(-1)
-		}
-	}
-	loop("words", length("dst"), vector, func(i Register) {
-		v := op(c.widen, element(src, i, c.size))
-		if c.normalized {
-			v = quotient(v, high, low)
-		}
-		if minusOne != nil {
-			v = op(VMAXPS, minusOne, v)
-		}
-		VMOVUPS(v, element(dst, i, 4))
-	})
+	dst, src, decoded := base("dst"), base("src"), c.decoder()
+	loop("words", length("dst"), vector, func(i Register) { VMOVUPS(decoded(element(src, i, c.size)), element(dst, i, 4)) })
 }
 
 func decodeSRGB() {

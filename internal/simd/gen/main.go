@@ -56,10 +56,14 @@ func main() {
 	decodeSRGB()
 	decodePacked(2)
 	decodePacked(4)
-	for axes := 1; axes <= 3; axes++ {
-		blend(axes)
+	for _, c := range []code{unorm8, half, words} {
+		for axes := range 4 {
+			filter(c, axes)
+		}
 	}
 	shuffle()
+	stream()
+	fence()
 	Generate()
 }
 
@@ -140,13 +144,15 @@ func constant(words ...uint32) Mem {
 func splat(word uint32) VecVirtual    { return op(VPBROADCASTD, constant(word)) }
 func splatFloat(f float32) VecVirtual { return splat(math.Float32bits(f)) }
 
-func splatParam(name string) VecVirtual {
+func argument(name string) Mem {
 	p, err := Param(name).Resolve()
 	if err != nil {
 		panic(err)
 	}
-	return op(VBROADCASTSS, p.Addr)
+	return p.Addr
 }
+
+func splatParam(name string) VecVirtual { return op(VBROADCASTSS, argument(name)) }
 
 func zero() VecVirtual {
 	v := YMM()
