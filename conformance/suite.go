@@ -65,7 +65,7 @@ func (s Suite) Run(t *testing.T) {
 type tester struct {
 	target   *verify.Target
 	criteria verify.Criteria
-	session  *verify.Session
+	ledger  *verify.Ledger
 	// stopped is why no further case can run.
 	stopped error
 }
@@ -90,16 +90,16 @@ func (s Suite) run(t *testing.T) error {
 		return err
 	}
 	run := report.Run{Sources: []report.Source{target.Source(options, criteria)}, Tolerance: criteria.Name(), Suite: plan}
-	session, err := verify.Start(run, known, verify.Outputs{JSON: s.JSON, JUnit: s.JUnit, HTML: s.HTML})
+	ledger, err := verify.Start(run, known, verify.Outputs{JSON: s.JSON, JUnit: s.JUnit, HTML: s.HTML})
 	if err != nil {
 		return err
 	}
-	defer session.Abort()
-	if err := session.CheckBaseline(); err != nil {
+	defer ledger.Abort()
+	if err := ledger.CheckBaseline(); err != nil {
 		return err
 	}
 	t.Log(text.Printable(run.Sources[0].String()))
-	return (&tester{target: target, criteria: criteria, session: session}).runPlan(t, plan)
+	return (&tester{target: target, criteria: criteria, ledger: ledger}).runPlan(t, plan)
 }
 
 func (s Suite) settings() (o suite.Options, k verify.Criteria, err error) {
@@ -126,23 +126,23 @@ func (r *tester) runPlan(t *testing.T, plan *suite.Plan) error {
 			t.Run(spec.ID, func(t *testing.T) { r.runCase(t, spec) })
 		}
 	}
-	filtered := r.stopped == nil && r.session.Total() < len(plan.Specs)
-	for _, e := range r.session.Gone(plan.Selection) {
+	filtered := r.stopped == nil && r.ledger.Total() < len(plan.Specs)
+	for _, e := range r.ledger.Gone(plan.Selection) {
 		if !planned[e.ID] {
-			t.Run(e.ID, func(t *testing.T) { r.conclude(t, r.session.Add(e, nil)) })
+			t.Run(e.ID, func(t *testing.T) { r.conclude(t, r.ledger.Add(e, nil)) })
 		}
 	}
 	if filtered {
 		// The report of a part must not be merged as that of a whole shard.
-		r.session.Suite = nil
+		r.ledger.Suite = nil
 	}
-	if err := r.session.Finish(r.stopped); err != nil || filtered && r.session.Total() == 0 {
+	if err := r.ledger.Finish(r.stopped); err != nil || filtered && r.ledger.Total() == 0 {
 		return errors.Join(r.stopped, err)
 	}
 	var summary strings.Builder
-	_ = r.session.WriteText(&summary, false) // A builder cannot fail.
+	_ = r.ledger.WriteText(&summary, false) // A builder cannot fail.
 	t.Log(summary.String())
-	return r.session.Err()
+	return r.ledger.Err()
 }
 
 func (r *tester) runCase(t *testing.T, spec suite.Spec) {
@@ -154,14 +154,14 @@ func (r *tester) runCase(t *testing.T, spec suite.Spec) {
 	if r.stopped = err; err != nil {
 		t.Fatal(driver.PrintableLines(err.Error()))
 	}
-	r.conclude(t, r.session.Add(judged.Entry, judged.Minimal))
+	r.conclude(t, r.ledger.Add(judged.Entry, judged.Minimal))
 }
 
 func (r *tester) conclude(t *testing.T, e report.Entry) {
 	message := e.Message()
 	switch {
 	case e.Fails() && e.Verdict.Fails():
-		t.Error(driver.PrintableLines(strings.Join(append([]string{message}, r.session.Detail(&e)...), "\n")))
+		t.Error(driver.PrintableLines(strings.Join(append([]string{message}, r.ledger.Detail(&e)...), "\n")))
 	case e.Fails():
 		t.Error(text.Printable(message))
 	case e.Verdict.Fails():

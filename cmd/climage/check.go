@@ -87,7 +87,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 // checker judges the files of one command.
 type checker struct {
 	*checkFlags
-	session   *verify.Session
+	ledger   *verify.Ledger
 	criteria  verify.Criteria
 	unmatched *suite.Unmatched
 	alone     bool
@@ -95,11 +95,11 @@ type checker struct {
 
 func (c checker) check(ctx context.Context, path string, r *cases.Reader) error {
 	source := c.source(path, r.Header)
-	c.session.Sources = append(c.session.Sources, source)
+	c.ledger.Sources = append(c.ledger.Sources, source)
 	if c.alone {
-		c.session.Suite = verify.PlanOf(r.Header)
+		c.ledger.Suite = verify.PlanOf(r.Header)
 	}
-	if err := c.session.CheckBaseline(); err != nil {
+	if err := c.ledger.CheckBaseline(); err != nil {
 		return err
 	}
 	c.report.announce(source)
@@ -107,7 +107,7 @@ func (c checker) check(ctx context.Context, path string, r *cases.Reader) error 
 	err := c.criteria.Stream(ctx, verify.Recorded(r, c.only.Picks), func(j verify.Judged) error {
 		j.Entry.File, checked = source.File, checked || j.Entry.Verdict.Passes() || j.Entry.Verdict.Fails()
 		c.unmatched.See(j.Entry.ID)
-		c.session.Add(j.Entry, j.Minimal)
+		c.ledger.Add(j.Entry, j.Minimal)
 		return nil
 	})
 	if err == nil && !checked && !c.alone && c.only.Patterns == nil {

@@ -78,6 +78,11 @@ func TestCheckExplainsAFailure(t *testing.T) {
 	}
 }
 
+func TestCheckNamesTheRuleOfUndefinedSamples(t *testing.T) {
+	climage(t, strings.Replace(borderCase("a", borderWrong), "[-1]", `["NaN"]`, 1), "check", "-").expect(t, exitOK,
+		"1 partly undefined: U6", "2 samples, of which 1 undefined")
+}
+
 func TestCheckNeverPassesOnNothing(t *testing.T) {
 	const header = `{"climage_cases":1,"counted":true}` + "\n"
 	good := borderCase("good", borderRight)

@@ -63,8 +63,8 @@ func (f *reportFlags) addFlags(cmd *cobra.Command) {
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "explain every group of failures, and name every failing case")
 }
 
-// start opens a session. fallback is the baseline if the flags name none, and inputs are files that must stay as they are.
-func (f *reportFlags) start(cmd *cobra.Command, run report.Run, fallback *baseline.Baseline, inputs []string) (*verify.Session, error) {
+// start opens a ledger. fallback is the baseline if the flags name none, and inputs are files that must stay as they are.
+func (f *reportFlags) start(cmd *cobra.Command, run report.Run, fallback *baseline.Baseline, inputs []string) (*verify.Ledger, error) {
 	if err := f.checkPaths(cmd, inputs); err != nil {
 		return nil, err
 	}
@@ -130,7 +130,7 @@ func (f *reportFlags) announce(source report.Source) {
 }
 
 // finish writes the files and the text, and returns what the command ends with.
-func (f *reportFlags) finish(s *verify.Session, stopped error) error {
+func (f *reportFlags) finish(s *verify.Ledger, stopped error) error {
 	err := s.Finish(stopped)
 	if s.Total() > 0 {
 		err = errors.Join(err, s.WriteText(f.out, f.verbose))

@@ -17,8 +17,10 @@ type Entry struct {
 	Cause   diagnose.Cause `json:"cause,omitempty"`
 	Summary string         `json:"summary,omitempty"`
 	// Reason says why the case is permitted, undefined or skipped, or how it died or failed.
-	Reason   string   `json:"reason,omitempty"`
-	Baseline Standing `json:"baseline,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Undefined names the rule under which some samples of a case that was checked have no answer.
+	Undefined string   `json:"undefined,omitempty"`
+	Baseline  Standing `json:"baseline,omitempty"`
 	// File and Line say where a recorded case is.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
@@ -90,6 +92,9 @@ func NewEntry(c *cases.Case, result judge.Result, diagnosis diagnose.Diagnosis) 
 	e := Entry{
 		ID: c.ID, Verdict: result.Verdict, Cause: diagnosis.Cause, Summary: diagnosis.Summary, Reason: result.Rule,
 		Line: c.Line, Traits: traitsOf(c), Samples: Samples(result.Samples),
+	}
+	if e.Verdict != judge.Undefined {
+		e.Undefined = result.UndefinedRule
 	}
 	if !e.Verdict.Fails() {
 		return e

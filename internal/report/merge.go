@@ -33,7 +33,7 @@ func Merge(shards []*Stored) (Run, error) {
 	slices.SortFunc(shards, func(a, b *Stored) int { return a.Suite.Shard.Index - b.Suite.Shard.Index })
 
 	run := first.Run
-	run.Sources, run.Seconds, run.Suite = nil, 0, new(*first.Suite)
+	run.Sources, run.Seconds, run.Incomplete, run.Suite = nil, 0, "", new(*first.Suite)
 	run.Suite.Shard = suite.Shard{}
 	for _, s := range shards {
 		run.Seconds += s.Seconds

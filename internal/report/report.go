@@ -122,6 +122,9 @@ func (r *Report) Add(e Entry, minimal json.RawMessage) {
 	if !e.Verdict.Fails() && e.Verdict != judge.Exact {
 		r.addReason(e.Verdict, e.Reason)
 	}
+	if e.Undefined != "" {
+		r.addReason(partlyUndefined, e.Undefined)
+	}
 }
 
 func (r *Report) addReason(v judge.Verdict, reason string) {
@@ -186,6 +189,9 @@ type Reason struct {
 // excuses lists the verdicts that come with reasons and do not fail.
 var excuses = []judge.Verdict{judge.Permitted, judge.Undefined, judge.Skipped}
 
+// partlyUndefined stands among the reasons for the cases that have some undefined samples. It is no case's verdict.
+const partlyUndefined judge.Verdict = "partly undefined"
+
 // reasonsFor lists a verdict's reasons, the commonest first.
 func (r *Report) reasonsFor(v judge.Verdict) (all []Reason) {
 	for _, reason := range slices.Sorted(maps.Keys(r.reasons[v])) {
@@ -195,12 +201,12 @@ func (r *Report) reasonsFor(v judge.Verdict) (all []Reason) {
 	return all
 }
 
-// Reasons lists why cases are permitted, then undefined, then skipped.
+// Reasons lists why cases are permitted, undefined, skipped or partly undefined.
 func (r *Report) Reasons() (all []Reason) {
 	for _, v := range excuses {
 		all = append(all, r.reasonsFor(v)...)
 	}
-	return all
+	return append(all, r.reasonsFor(partlyUndefined)...)
 }
 
 // Settings says on one line how the run was made.

@@ -57,7 +57,7 @@ func TestThousandsOfFailuresFitAScreen(t *testing.T) {
 		}, nil)
 		r.Add(Entry{Verdict: excuses[i%3], Reason: fmt.Sprint(i)}, nil)
 	}
-	if out := written(t, short(r)); strings.Count(out, "\n") > 72 || !strings.Contains(out, "more groups") {
+	if out := written(t, short(r)); strings.Count(out, "\n") > 66 || !strings.Contains(out, "more groups") {
 		t.Errorf("%d lines:\n%s", strings.Count(out, "\n"), out)
 	}
 	if r.Cases != nil {

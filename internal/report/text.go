@@ -14,10 +14,10 @@ import (
 
 // What a short report holds, so that it fits a screen.
 const (
-	maxExplained   = 5  // groups with an example
-	maxListed      = 12 // further groups, on a line each
-	maxReasonLines = 3  // for each verdict
-	maxDeathLines  = 4  // of what a dying driver printed
+	maxExplained   = 4 // groups with an example
+	maxListed      = 8 // further groups, on a line each
+	maxReasonLines = 3 // for each verdict
+	maxDeathLines  = 4 // of what a dying driver printed
 )
 
 // printer writes lines in which no text from outside can steer a terminal.
@@ -195,6 +195,11 @@ func (r *Report) printReasons(p printer, full bool) {
 		}
 		if rest > 0 {
 			p.linef("%6d %s for other reasons", rest, v)
+		}
+	}
+	for i, reason := range r.reasonsFor(partlyUndefined) {
+		if i < maxReasonLines || full {
+			p.linef("%6d %s: %s", reason.Count, reason.Verdict, reason.Text)
 		}
 	}
 }
