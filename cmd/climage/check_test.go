@@ -83,6 +83,11 @@ func TestCheckNamesTheRuleOfUndefinedSamples(t *testing.T) {
 		"1 partly undefined: U6", "2 samples, of which 1 undefined")
 }
 
+func TestARefusedKernelIsAFinding(t *testing.T) {
+	climage(t, borderCase("a", `,"error":"CL_BUILD_PROGRAM_FAILURE","reason":"no such built-in"`), "check", "-").expect(t, exitFindings,
+		"[error-code]", "CL_BUILD_PROGRAM_FAILURE", "no such built-in")
+}
+
 func TestCheckNeverPassesOnNothing(t *testing.T) {
 	const header = `{"climage_cases":1,"counted":true}` + "\n"
 	good := borderCase("good", borderRight)

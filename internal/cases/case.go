@@ -13,7 +13,7 @@ import (
 type Op string
 
 // The operations. Each comment gives the fields that the operation takes beside Image, and then
-// what it fills in the [Outcome]. All but the first two may give an Error instead.
+// what it fills in the [Outcome]. Any of them may give an Error instead.
 const (
 	OpRead           Op = "read"             // kernel: Sampler, Coords or IntCoords, LODs or Gradients → Results
 	OpWrite          Op = "write"            // kernel: IntCoords, LODs, Values → Bytes

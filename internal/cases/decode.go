@@ -20,8 +20,8 @@ var commonKeys = []string{"id", "op", "image", "status", "reason"}
 
 // opKeys lists the keys that each operation takes beside the common ones.
 var opKeys = map[Op][]string{
-	OpRead:           {"sampler", "coords", "int_coords", "lods", "gradients", "results"},
-	OpWrite:          {"coords", "lods", "values", "bytes"},
+	OpRead:           {"sampler", "coords", "int_coords", "lods", "gradients", "error", "results"},
+	OpWrite:          {"coords", "lods", "values", "error", "bytes"},
 	OpFill:           {"origin", "region", "color", "expect", "error", "bytes"},
 	OpCopy:           {"origin", "region", "dst", "dst_origin", "expect", "error", "bytes"},
 	OpHostRead:       {"origin", "region", "host", "expect", "error", "host_bytes"},

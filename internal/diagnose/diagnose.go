@@ -45,10 +45,10 @@ func Case(c *cases.Case, result judge.Result, tolerance judge.Tolerance) Diagnos
 		return Diagnosis{Crash, "the driver died"}
 	case result.Verdict == judge.Timeout:
 		return Diagnosis{Timeout, "the driver hung"}
-	case c.Op == cases.OpRead:
+	case c.Op == cases.OpRead && c.Results != nil:
 		t.Case = c.Only(subset(c.Accesses(), result.Failed)...)
 		return search(t.judged(), readSuspects, readLastResorts)
-	case c.Op == cases.OpWrite:
+	case c.Op == cases.OpWrite && c.Bytes != nil:
 		return search(t, writeSuspects, storeLastResorts)
 	}
 	return command(t)

@@ -3,9 +3,11 @@ package judge
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/text"
 )
 
@@ -24,6 +26,8 @@ func Case(c *cases.Case, tolerance Tolerance) (Result, error) {
 		return Result{}, ErrNoOutcome
 	case !c.Op.IsKernel():
 		return command(c, tolerance)
+	case c.Error != nil && *c.Error != clerr.Success:
+		return refusedKernel(c), nil
 	case c.Op == cases.OpRead && c.Results == nil, c.Op == cases.OpWrite && c.Bytes == nil:
 		return Result{}, ErrNoOutcome
 	case c.Accesses() == 0:
@@ -40,6 +44,20 @@ func Case(c *cases.Case, tolerance Tolerance) (Result, error) {
 		return Result{}, err
 	}
 	return j.judge(), nil
+}
+
+// refusedKernel judges a read or write whose image, sampler, build or launch the driver refused.
+func refusedKernel(c *cases.Case) (r Result) {
+	if rule := undefinedSampler(c); rule != "" && c.Op == cases.OpRead {
+		return undefinedCall(rule)
+	}
+	r.add(-1, Violation, func() Sample {
+		return Sample{
+			Index: -1, Verdict: Violation, What: "the calls that run the " + string(c.Op), Got: c.Error.Error(), Allowed: clerr.Success.Error(),
+			Rule: strings.TrimSuffix("a valid call was refused: "+c.Reason, ": "),
+		}
+	})
+	return r
 }
 
 // WithBorder judges a valid read case as if its format had another border color, to test that diagnosis.

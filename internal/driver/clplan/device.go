@@ -1,9 +1,11 @@
 package clplan
 
 import (
+	"maps"
 	"math"
 	"slices"
 
+	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver/opencl"
@@ -29,7 +31,11 @@ func Describe(info *opencl.DeviceInfo) cases.Device {
 	}
 	// Before 1.2 there is no clCreateImage.
 	if info.Images && version >= 12 {
-		d.Formats = info.Formats
+		d.Formats = maps.Clone(info.Formats)
+	}
+	// A device with no read_write images may answer the query for their formats all the same.
+	if version < 20 || info.MaxReadWriteImages == 0 {
+		maps.DeleteFunc(d.Formats, func(use cases.Use, _ []formats.Format) bool { return use.Access == cases.KernelReadAndWrite })
 	}
 	return d
 }
