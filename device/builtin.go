@@ -1,0 +1,146 @@
+package device
+
+import (
+	"unsafe"
+
+	"github.com/x448/float16"
+
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/sampler"
+)
+
+// No built-in is inlined, so that the kernel's line is always as many frames up.
+
+// builtin describes a built-in to the sanitizer.
+type builtin struct {
+	name   string
+	class  formats.Class
+	half   bool
+	coords coordKind
+	// needs is the extension that brings the built-in, or "".
+	needs string
+}
+
+type coordKind uint8
+
+const (
+	noCoords coordKind = iota
+	integerCoords
+	floatCoords
+)
+
+const (
+	suffixF = iota
+	suffixI
+	suffixUI
+	suffixH
+)
+
+func family(name string, coords coordKind, needs string) [4]builtin {
+	return [...]builtin{
+		suffixF:  {name + "F", formats.ClassFloat, false, coords, needs},
+		suffixI:  {name + "I", formats.ClassInt, false, coords, needs},
+		suffixUI: {name + "UI", formats.ClassUint, false, coords, needs},
+		suffixH:  {name + "H", formats.ClassFloat, true, coords, ExtHalf},
+	}
+}
+
+var (
+	read       = family("Read", floatCoords, "")
+	readPos    = family("ReadPos", integerCoords, "")
+	fetch      = family("Fetch", integerCoords, "")
+	readLevel  = family("ReadLevel", floatCoords, ExtMipmaps)
+	readGrad   = family("ReadGrad", floatCoords, ExtMipmaps)
+	write      = family("Write", integerCoords, "")
+	writeLevel = family("WriteLevel", integerCoords, ExtMipWrites)
+
+	loadBuffer  = builtin{name: "Load", coords: integerCoords}
+	storeBuffer = builtin{name: "Store", coords: integerCoords}
+	imageQuery  = builtin{name: "an image query"}
+)
+
+// detail is a read's level of detail.
+type detail struct {
+	sampler.LOD
+	// given holds the level, or the two gradients.
+	given [2]sampler.Coord
+}
+
+func atLevel(lod float32) *detail { return &detail{sampler.AtLevel(lod), [2]sampler.Coord{{lod}}} }
+
+func byGradients(dx, dy sampler.Coord) *detail {
+	return &detail{sampler.Gradients(dx, dy), [2]sampler.Coord{dx, dy}}
+}
+
+func toHalves(c formats.Color) (halves [4]float16.Float16) {
+	for i, f := range c.Floats() {
+		halves[i] = float16.Frombits(num.HalfNearest(f))
+	}
+	return halves
+}
+
+func fromHalves(halves [4]float16.Float16) formats.Color {
+	return formats.FloatColor([4]float32{halves[0].Float32(), halves[1].Float32(), halves[2].Float32(), halves[3].Float32()})
+}
+
+// Load returns element i of a buffer that is taken as an array of T. Out of range it returns 0.
+//
+// A kernel may use Go's slices freely. Load and [Store] are for a buffer that images lie over or
+// are copied to, and for access that the sanitizer is to check.
+//
+//go:noinline
+func Load[T Number](it *Item, buf *Buffer, i int) T {
+	var value T
+	it.move(&loadBuffer, buf, reading, i, bytesOf(&value))
+	return value
+}
+
+// Store sets element i of a buffer that is taken as an array of T. Out of range it does nothing.
+//
+//go:noinline
+func Store[T Number](it *Item, buf *Buffer, i int, value T) {
+	it.move(&storeBuffer, buf, writing, i, bytesOf(&value))
+}
+
+func bytesOf[T Number](p *T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(*p))
+}
+
+// Width is get_image_width.
+//
+//go:noinline
+func (it *Item) Width(img *Image) int { return it.query(img).Width }
+
+// Height is get_image_height, or 0 for the 1D types.
+//
+//go:noinline
+func (it *Item) Height(img *Image) int { return it.query(img).Height }
+
+// Depth is get_image_depth, or 0 for any type but 3D.
+//
+//go:noinline
+func (it *Item) Depth(img *Image) int { return it.query(img).Depth }
+
+// Dim is get_image_dim: the width, the height and the depth.
+//
+//go:noinline
+func (it *Item) Dim(img *Image) Pos {
+	d := it.query(img)
+	return Pos{d.Width, d.Height, d.Depth}
+}
+
+// ArraySize is get_image_array_size, or 0 for a type with no layers.
+//
+//go:noinline
+func (it *Item) ArraySize(img *Image) int { return it.query(img).ArraySize }
+
+// Format is get_image_channel_order and get_image_channel_data_type.
+//
+//go:noinline
+func (it *Item) Format(img *Image) formats.Format { return it.query(img).Format }
+
+// MipLevels is get_image_num_mip_levels, which is 1 for an ordinary image.
+//
+//go:noinline
+func (it *Item) MipLevels(img *Image) int { return max(it.query(img).MipLevels, 1) }

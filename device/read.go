@@ -1,0 +1,134 @@
+package device
+
+import (
+	"github.com/x448/float16"
+
+	"github.com/climage/climage/sampler"
+)
+
+// ReadF is read_imagef with a sampler. c has a coordinate for each axis, or a direction for cubes,
+// and then the layer. The centre of a texel is at its index plus 0.5.
+//
+//go:noinline
+func (it *Item) ReadF(img *Image, s sampler.Sampler, c sampler.Coord) [4]float32 {
+	return it.sample(&read[suffixF], img, &s, &c, nil).Floats()
+}
+
+// ReadI is [Item.ReadF] for read_imagei.
+//
+//go:noinline
+func (it *Item) ReadI(img *Image, s sampler.Sampler, c sampler.Coord) [4]int32 {
+	return it.sample(&read[suffixI], img, &s, &c, nil).Ints()
+}
+
+// ReadUI is [Item.ReadF] for read_imageui.
+//
+//go:noinline
+func (it *Item) ReadUI(img *Image, s sampler.Sampler, c sampler.Coord) [4]uint32 {
+	return it.sample(&read[suffixUI], img, &s, &c, nil).Uints()
+}
+
+// ReadH is [Item.ReadF] for read_imageh.
+//
+//go:noinline
+func (it *Item) ReadH(img *Image, s sampler.Sampler, c sampler.Coord) [4]float16.Float16 {
+	return toHalves(it.sample(&read[suffixH], img, &s, &c, nil))
+}
+
+// ReadPosF is read_imagef with a sampler and integer coordinates.
+//
+//go:noinline
+func (it *Item) ReadPosF(img *Image, s sampler.Sampler, p Pos) [4]float32 {
+	return it.sampleAt(&readPos[suffixF], img, &s, p).Floats()
+}
+
+// ReadPosI is [Item.ReadPosF] for read_imagei.
+//
+//go:noinline
+func (it *Item) ReadPosI(img *Image, s sampler.Sampler, p Pos) [4]int32 {
+	return it.sampleAt(&readPos[suffixI], img, &s, p).Ints()
+}
+
+// ReadPosUI is [Item.ReadPosF] for read_imageui.
+//
+//go:noinline
+func (it *Item) ReadPosUI(img *Image, s sampler.Sampler, p Pos) [4]uint32 {
+	return it.sampleAt(&readPos[suffixUI], img, &s, p).Uints()
+}
+
+// ReadPosH is [Item.ReadPosF] for read_imageh.
+//
+//go:noinline
+func (it *Item) ReadPosH(img *Image, s sampler.Sampler, p Pos) [4]float16.Float16 {
+	return toHalves(it.sampleAt(&readPos[suffixH], img, &s, p))
+}
+
+// FetchF is read_imagef with no sampler, the only read of an image that the kernel also writes.
+//
+//go:noinline
+func (it *Item) FetchF(img *Image, p Pos) [4]float32 {
+	return it.fetch(&fetch[suffixF], img, p).Floats()
+}
+
+// FetchI is [Item.FetchF] for read_imagei.
+//
+//go:noinline
+func (it *Item) FetchI(img *Image, p Pos) [4]int32 {
+	return it.fetch(&fetch[suffixI], img, p).Ints()
+}
+
+// FetchUI is [Item.FetchF] for read_imageui.
+//
+//go:noinline
+func (it *Item) FetchUI(img *Image, p Pos) [4]uint32 {
+	return it.fetch(&fetch[suffixUI], img, p).Uints()
+}
+
+// FetchH is [Item.FetchF] for read_imageh.
+//
+//go:noinline
+func (it *Item) FetchH(img *Image, p Pos) [4]float16.Float16 {
+	return toHalves(it.fetch(&fetch[suffixH], img, p))
+}
+
+// ReadLevelF is [Item.ReadF] at a level of detail, which may be fractional.
+//
+//go:noinline
+func (it *Item) ReadLevelF(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) [4]float32 {
+	return it.sample(&readLevel[suffixF], img, &s, &c, atLevel(lod)).Floats()
+}
+
+// ReadLevelI is [Item.ReadLevelF] for read_imagei.
+//
+//go:noinline
+func (it *Item) ReadLevelI(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) [4]int32 {
+	return it.sample(&readLevel[suffixI], img, &s, &c, atLevel(lod)).Ints()
+}
+
+// ReadLevelUI is [Item.ReadLevelF] for read_imageui.
+//
+//go:noinline
+func (it *Item) ReadLevelUI(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) [4]uint32 {
+	return it.sample(&readLevel[suffixUI], img, &s, &c, atLevel(lod)).Uints()
+}
+
+// ReadGradF is [Item.ReadF] at the level of detail that two gradients give: see [sampler.Gradients].
+//
+//go:noinline
+func (it *Item) ReadGradF(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) [4]float32 {
+	return it.sample(&readGrad[suffixF], img, &s, &c, byGradients(dx, dy)).Floats()
+}
+
+// ReadGradI is [Item.ReadGradF] for read_imagei.
+//
+//go:noinline
+func (it *Item) ReadGradI(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) [4]int32 {
+	return it.sample(&readGrad[suffixI], img, &s, &c, byGradients(dx, dy)).Ints()
+}
+
+// ReadGradUI is [Item.ReadGradF] for read_imageui.
+//
+//go:noinline
+func (it *Item) ReadGradUI(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) [4]uint32 {
+	return it.sample(&readGrad[suffixUI], img, &s, &c, byGradients(dx, dy)).Uints()
+}
