@@ -47,16 +47,22 @@ func Create(path string) (*File, error) {
 	return f, nil
 }
 
-// Commit puts the finished file at its path.
-func (f *File) Commit() error {
-	defer f.Abort()
+// Sync puts what was written on disk, so that a full one is known before any of several files is committed.
+func (f *File) Sync() error {
 	err := f.Flush()
 	if err == nil && f.target != "" {
 		err = f.file.Sync()
 	}
-	if err == nil {
-		err = f.file.Close()
+	return f.explain(err)
+}
+
+// Commit puts the finished file at its path.
+func (f *File) Commit() error {
+	defer f.Abort()
+	if err := f.Sync(); err != nil {
+		return err
 	}
+	err := f.file.Close()
 	if err == nil && f.target != "" {
 		err = os.Rename(f.file.Name(), f.target)
 	}

@@ -1,0 +1,52 @@
+package imagefile
+
+import (
+	"bytes"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+)
+
+// FuzzDecode covers PNG, .npy, Netpbm and KTX2. Whatever is read must survive being written.
+func FuzzDecode(f *testing.F) {
+	for _, content := range append(samples(f), "P2 2 1 7 # c\n1 7", npy(">f8", true, "(1, 2)", "0123456789abcdef"), ktxOf(16, "rrrg", "la")) {
+		f.Add([]byte(content), uint16(0))
+	}
+	all := formats.All()
+	f.Fuzz(func(t *testing.T, content []byte, choice uint16) {
+		o, format := Options{MaxBytes: 1 << 16}, all[int(choice>>4)%len(all)]
+		if choice&8 != 0 {
+			o.NPYType, o.NPYFormat = image.Types()[choice&7], format
+		}
+		file, err := o.Decode(bytes.NewReader(content))
+		if err != nil {
+			return
+		}
+		roundTrip(t, Encoder{Kind: KTX2}, file.Image)
+		if like, err := file.Like(image.Descriptor{Type: image.Type2D, Format: format, Width: 4, Height: 1}); err == nil {
+			_ = Encoder{Kind: Raw}.Encode(io.Discard, like.Image)
+		}
+	})
+}
+
+func FuzzDescription(f *testing.F) {
+	f.Add(`{"type":"3d","order":"RGB","channel_type":"UNORM_INT8","width":1,"height":2,"depth":2,"row_pitch":4,"slice_pitch":9}`, uint8(18))
+	f.Fuzz(func(_ *testing.T, description string, size uint8) {
+		if d, err := parseDescription(strings.NewReader(description)); err == nil {
+			_, _ = Options{Raw: d}.Decode(bytes.NewReader(make([]byte, size)))
+		}
+	})
+}
+
+func FuzzDump(f *testing.F) {
+	f.Add("Enqueue_1_Kernel_k_Arg_1_Image_3_2x1x2_16bpp.raw", "2 1 2 2 64 64 4306 4274 4339")
+	f.Fuzz(func(_ *testing.T, name, metadata string) {
+		dump, _ := parseDumpName(name)
+		if d, err := dump.readMetadata(strings.NewReader(metadata)); err == nil {
+			_, _ = Options{Raw: d}.Decode(bytes.NewReader(make([]byte, 8)))
+		}
+	})
+}

@@ -1,0 +1,206 @@
+package imagefile
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/atomicfile"
+	"github.com/climage/climage/internal/imagejson"
+	"github.com/climage/climage/internal/jsonread"
+	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/text"
+)
+
+const (
+	versionKey         = "climage_image"
+	descriptionVersion = 1
+	maxDescription     = 64 << 10
+)
+
+// describedBeside reads path's description, and reports whether there is one.
+func describedBeside(path string) (d image.Descriptor, described bool, err error) {
+	if path == "" {
+		return d, false, nil
+	}
+	for _, name := range []string{path + ".json", path + ".JSON"} {
+		if info, statErr := os.Stat(name); statErr != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		var file *os.File
+		if file, err = os.Open(name); err == nil {
+			d, err = parseDescription(file)
+			_ = file.Close()
+		}
+		if err != nil {
+			err = fmt.Errorf("its description %s: %w", filepath.Base(name), err)
+		}
+		return d, true, err
+	}
+	return d, false, nil
+}
+
+func parseDescription(r io.Reader) (d image.Descriptor, err error) {
+	stream := jsonread.NewStream(text.Decode(r), maxDescription)
+	value, err := stream.Next()
+	if errors.Is(err, io.EOF) {
+		return d, errors.New("it is empty")
+	} else if err != nil {
+		return d, err
+	}
+	object := value.Object()
+	// The version comes first, since a newer one may have other keys.
+	if version := object.Get(versionKey); version.Present() {
+		if n := int(version.IntIn(1, math.MaxInt32)); n > descriptionVersion {
+			return d, newerVersion(n, descriptionVersion)
+		}
+	}
+	object.Only(imagejson.Keys(versionKey)...)
+	d = imagejson.Decode(object)
+	if err := value.Err(); err != nil {
+		return d, err
+	}
+	if _, err := stream.Next(); !errors.Is(err, io.EOF) {
+		return d, cmp.Or(err, fmt.Errorf("line %d: a description is one object", stream.Line()))
+	}
+	return d, nil
+}
+
+// readUndescribed reads a raw file with no description beside it.
+func (s *source) readUndescribed(path string) (*File, error) {
+	if dump, ok := parseDumpName(path); ok && s.Raw.Width == 0 {
+		d, err := dump.describe(s.Raw)
+		if err != nil {
+			return nil, err
+		}
+		return s.readRaw(d)
+	}
+	d := s.Raw
+	switch {
+	case d == image.Descriptor{}:
+		return nil, s.unknown()
+	case d.Format == formats.Format{} || d.Width == 0:
+		return nil, errors.New("to read it as raw bytes, give at least its format and width")
+	}
+	d.Type = cmp.Or(d.Type, impliedType(d))
+	return s.readRaw(d)
+}
+
+func impliedType(d image.Descriptor) image.Type {
+	switch {
+	case d.Depth != 0:
+		return image.Type3D
+	case d.ArraySize != 0 && d.Height != 0:
+		return image.Type2DArray
+	case d.ArraySize != 0:
+		return image.Type1DArray
+	case d.Height != 0:
+		return image.Type2D
+	}
+	return image.Type1D
+}
+
+func (s *source) readRaw(d image.Descriptor) (*File, error) {
+	tight, err := s.admit(d.Tight())
+	if err != nil {
+		return nil, err
+	}
+	rows, end, size, err := pitched(tight, d)
+	if err != nil {
+		return nil, err
+	}
+	// The padding after the last texel is often left out.
+	if s.size < int64(end) || s.size > int64(size) {
+		return nil, misfit(d, tight, int64(size), s.size)
+	}
+	if layout, err := s.admit(d); err == nil {
+		img := allocate(layout)
+		return &File{Image: img, Kind: Raw}, s.fill(img.Bytes()[:s.size], 0)
+	}
+	// A host buffer may have pitches that no image can, such as 16 for five RGB texels.
+	img := allocate(tight)
+	r, at := bufio.NewReaderSize(s.from(0), chunkSize), 0
+	for i := range rows.Size.Y * rows.Size.Z {
+		y, z := i%rows.Size.Y, i/rows.Size.Y
+		if _, err = r.Discard(rows.Row(y, z) - at); err == nil {
+			_, err = io.ReadFull(r, img.Row(y, z))
+		}
+		if err != nil {
+			return nil, err
+		}
+		at = rows.Row(y, z) + rows.RowBytes
+	}
+	return &File{Image: img, Kind: Raw}, nil
+}
+
+// pitched lays out level 0 with d's pitches, and returns where the last texel and the whole image end.
+func pitched(tight *image.Layout, d image.Descriptor) (rows image.Level, end, size int, err error) {
+	rows = tight.Level(0)
+	if _, err = image.NewLayout(d); tight.Levels() > 1 {
+		return rows, tight.ByteSize(), tight.ByteSize(), err
+	}
+	rows.RowPitch = cmp.Or(d.RowPitch, rows.RowBytes)
+	slice, fits := num.Mul(rows.RowPitch, rows.Size.Y)
+	rows.SlicePitch = slice
+	if d.Type == image.Type3D || d.Type.IsArray() || d.Type.IsCube() {
+		rows.SlicePitch = cmp.Or(d.SlicePitch, slice)
+	}
+	size, allFits := num.Mul(rows.SlicePitch, rows.Size.Z)
+	if !fits || !allFits || rows.RowPitch < rows.RowBytes || rows.SlicePitch < slice {
+		if unit := d.Format.ElementSize(); unit > 1 && rows.RowPitch >= d.Width && rows.RowPitch < rows.RowBytes {
+			err = fmt.Errorf("%w; a pitch counts bytes, and %d texels are %d", err, rows.RowPitch, int64(rows.RowPitch)*int64(unit))
+		}
+		return rows, 0, 0, cmp.Or(err, fmt.Errorf("the size of %v overflows", d))
+	}
+	return rows, rows.Row(rows.Size.Y-1, rows.Size.Z-1) + rows.RowBytes, size, nil
+}
+
+func writeTexels(w io.Writer, img *image.Image) error {
+	for i := range img.Layout().Levels() {
+		level, _ := img.Level(i) // The level exists.
+		if err := (rowWriter{format: img.Format(), pick: identity}).write(w, level); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeDescribed replaces a raw file and its description, but neither until both are on disk.
+func writeDescribed(path string, d image.Descriptor, write func(io.Writer) error) error {
+	data, err := atomicfile.Create(path)
+	if err != nil {
+		return err
+	}
+	defer data.Abort()
+	if err := write(data); err != nil {
+		return cmp.Or(data.Sync(), err)
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return data.Commit() // Nothing lies beside a pipe.
+	}
+	content := append(imagejson.Append(fmt.Appendf(nil, "{%q:%d,", versionKey, descriptionVersion), d), "}\n"...)
+	if old, err := os.ReadFile(path + ".json"); err == nil && bytes.Equal(old, content) {
+		return data.Commit()
+	}
+	description, err := atomicfile.Create(path + ".json")
+	if err != nil {
+		return err
+	}
+	defer description.Abort()
+	_, _ = description.Write(content) // Sync reports a failure.
+	if err := cmp.Or(data.Sync(), description.Sync()); err != nil {
+		return err
+	}
+	if err := data.Commit(); err != nil {
+		return err
+	}
+	return description.Commit()
+}

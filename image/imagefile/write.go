@@ -1,0 +1,107 @@
+package imagefile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/atomicfile"
+)
+
+// Compression is a KTX2 supercompression scheme, with the specification's number.
+type Compression uint32
+
+// The schemes.
+const (
+	Uncompressed Compression = 0
+	Zstd         Compression = 2
+	Zlib         Compression = 3
+)
+
+// An Encoder writes files. Row and slice padding is never written.
+type Encoder struct {
+	// Kind may be 0 in [Encoder.Write], for the kind that the path's extension names.
+	Kind Kind
+	// Compression is for KTX2 alone.
+	Compression Compression
+	// Untagged leaves the image's OpenCL type and format out of a PNG, for an image whose own were guessed.
+	Untagged bool
+}
+
+// Write writes an image in the kind of file that the path's extension names: see [Encoder.Write].
+func Write(path string, img *image.Image) error { return Encoder{}.Write(path, img) }
+
+// Write replaces the file at path, and beside a raw file its description. If it fails, what was there stays.
+func (e Encoder) Write(path string, img *image.Image) (err error) {
+	if e.Kind == 0 {
+		e.Kind, err = KindOf(path)
+	}
+	var write func(io.Writer) error
+	if err == nil {
+		write, err = e.plan(img)
+	}
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	case e.Kind == Raw:
+		return writeDescribed(path, img.Descriptor().Tight(), write)
+	}
+	return atomicfile.Write(path, write)
+}
+
+// Encode writes a file to w. For [Raw] that is the texels alone. A refusal comes before any byte.
+func (e Encoder) Encode(w io.Writer, img *image.Image) error {
+	write, err := e.plan(img)
+	if err != nil {
+		return err
+	}
+	return write(w)
+}
+
+// plan checks that the file can hold the image, and returns what writes it.
+func (e Encoder) plan(img *image.Image) (write func(io.Writer) error, err error) {
+	switch {
+	case img == nil || img.Layout().Codec() == nil:
+		return nil, errors.New("there is no image")
+	case e.Compression != Uncompressed && e.Kind != KTX2:
+		return nil, fmt.Errorf("only ktx2 takes a compression scheme, and this is %v", e.Kind)
+	case e.Kind == Raw:
+		return func(w io.Writer) error { return writeTexels(w, img) }, nil
+	case e.Kind == KTX2:
+		return planKTX2(img, e.Compression)
+	case e.Kind < Raw || e.Kind > KTX2:
+		return nil, fmt.Errorf("%v is not a kind of image file", e.Kind)
+	case img.Layout().Levels() > 1:
+		err = errors.New("it has no mip levels")
+	case img.Format().Order == formats.DepthStencil:
+		err = errors.New("it has no stencil")
+	case e.Kind == NPY:
+		write = planNPY(img)
+	case img.Size().Z > 1 && img.Descriptor().Type != image.Type1DArray:
+		err = errors.New("it has one slice")
+	case e.Kind == PNG:
+		write, err = planPNG(img, !e.Untagged)
+	default:
+		write, err = planNetpbm(img, e.Kind)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%v cannot hold %v, since %w; ktx2 and raw can", e.Kind, img, err)
+	}
+	return write, nil
+}
+
+// pictureType returns the channel type with which a picture keeps a format's codes.
+func pictureType(f formats.Format) (formats.ChannelType, error) {
+	switch f.Type {
+	case formats.UnormInt8, formats.UnsignedInt8:
+		return formats.UnormInt8, nil
+	case formats.UnormInt16, formats.UnsignedInt16:
+		return formats.UnormInt16, nil
+	}
+	return 0, errors.New("its channels are unsigned 8- or 16-bit codes")
+}
+
+// pictureRows counts the rows of a picture of the image, in which a 1D array has a row for each layer.
+func pictureRows(img *image.Image) int { return img.Size().Y * img.Size().Z }
