@@ -98,6 +98,44 @@ func TestBatchesOfWideImagesGiveTheScalarBits(t *testing.T) {
 	}
 }
 
+// onH100 binds a texture's image and sampler with the H100's arithmetic. Half the time it first
+// stores floats of both signs, whose sizes differ by enough for the blender to cut bits off.
+func onH100(tb testing.TB, rng *rand.Rand, t *Texture) *Texture {
+	if size := t.image.Size(); rng.IntN(2) == 0 {
+		exponent, spread := oneOf(rng, -149, -126, -80, -30, -16, -3, 8, 96), oneOf(rng, 1, 8, 32)
+		value := func() float32 {
+			return float32(math.Ldexp(oneOf(rng, 0, 1, rng.Float64(), rng.Float64(), rng.Float64())*oneOf[float64](rng, 1, -1), exponent+rng.IntN(spread)))
+		}
+		for i := range size.X * size.Y * size.Z {
+			p := image.Point{X: i % size.X, Y: i / size.X % size.Y, Z: i / size.X / size.Y}
+			t.image.Set(p, formats.FloatColor([4]float32{value(), value(), value(), value()}))
+		}
+	}
+	h100, err := H100().Bind(t.image, t.sampler)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return h100
+}
+
+func TestH100BatchesGiveTheScalarBitsWithinGuardPages(t *testing.T) {
+	rng, memory := rand.New(rand.NewPCG(7, 9)), newFenced(t)
+	for _, f := range formats.All() {
+		rounds := 6
+		if f.Type == formats.Float || f.Type == formats.HalfFloat {
+			rounds = 40
+		}
+		for i := 0; i < rounds && h100Formats[f] != nil; i++ {
+			side := oneOf(rng, guard.Before, guard.After)
+			texture := onH100(t, rng, memory.texture(t, rng, f, side))
+			if want := f.Order != formats.SRGBA && len(texture.data) >= 4; (texture.fast.blocks != nil) != want {
+				t.Fatalf("%v, %v: read in blocks is %v", texture.image, texture.sampler, !want)
+			}
+			memory.check(t, texture, oneOf(rng, 9, 77, 128, 143, 264), side, func() float32 { return anyCoordinate(rng, texture) })
+		}
+	}
+}
+
 func FuzzBatch(f *testing.F) {
 	f.Add(uint64(1), uint16(0), []byte{})
 	for i, v := range []float32{0.5, -1e-9, 1, 0x1p31, float32(math.Inf(-1)), float32(math.NaN())} {
@@ -108,6 +146,9 @@ func FuzzBatch(f *testing.F) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		side := oneOf(rng, guard.Before, guard.After)
 		texture := memory.texture(t, rng, oneOf(rng, all...), side)
+		if seed%2 == 1 {
+			texture = onH100(t, rng, texture)
+		}
 		memory.check(t, texture, int(n%300), side, func() float32 {
 			if len(coords) < 4 {
 				return anyCoordinate(rng, texture)

@@ -67,10 +67,10 @@ func (a Arithmetic) Bind(img *image.Image, s Sampler) (*Texture, error) {
 			t.sampler.Addressing = ClampToEdge
 		}
 	}
-	t.fast = fastPaths{t.direct(), t.blockReader(simd.Best())}
 	if a.h100 {
 		t.h100 = newH100Unit(t, s)
 	}
+	t.fast = fastPaths{t.direct(), t.blockReader(simd.Best())}
 	return t, nil
 }
 

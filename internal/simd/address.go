@@ -1,6 +1,10 @@
 package simd
 
-import "github.com/climage/climage/internal/num"
+import (
+	"math"
+
+	"github.com/climage/climage/internal/num"
+)
 
 // Mode is what a coordinate outside the image reads.
 type Mode uint8
@@ -19,16 +23,26 @@ const (
 const farthest = 0x1.8p30
 
 func split1(planes, coords []float32) { copy(planes, coords) }
-func split2(planes, coords []float32) { split(planes, coords, 2) }
-func split3(planes, coords []float32) { split(planes, coords, 3) }
-func split4(planes, coords []float32) { split(planes, coords, 4) }
 
-func split(planes, coords []float32, stride int) {
-	for axis := range stride {
-		dst := planes[axis*plane:][:len(coords)/stride]
-		for i := range dst {
-			dst[i] = coords[i*stride+axis]
-		}
+func split2(planes, coords []float32) {
+	reads := View[[2]float32](coords)
+	xs, ys := planes[:len(reads)], planes[plane:][:len(reads)]
+	for i := range reads {
+		xs[i], ys[i] = reads[i][0], reads[i][1]
+	}
+}
+
+func split3(planes, coords []float32) {
+	reads := View[[3]float32](coords)
+	xs, ys, zs := planes[:len(reads)], planes[plane:][:len(reads)], planes[2*plane:][:len(reads)]
+	for i := range reads {
+		xs[i], ys[i], zs[i] = reads[i][0], reads[i][1], reads[i][2]
+	}
+}
+
+func split4(planes, coords []float32) {
+	for i, v := range coords {
+		planes[i%4*plane+i/4] = v
 	}
 }
 
@@ -62,28 +76,35 @@ func project(planes []float32, n int, tieMask int32) {
 // fraction and reflect bring coordinates into [0, 1], in place.
 func fraction(s []float32) []float32 {
 	for i, v := range s {
-		s[i] = v - num.Floor(v)
+		if !withinUnit(v) {
+			s[i] = v - num.Floor(v)
+		}
 	}
 	return s
 }
 
 func reflect(s []float32) []float32 {
 	for i, v := range s {
-		s[i] = abs(v - float32(2*num.Rint(v/2)))
+		if !withinUnit(v) {
+			s[i] = abs(v - float32(2*num.Rint(v/2)))
+		}
 	}
 	return s
 }
 
-// cell returns the floor of a position, as an index and as a float.
-func cell(u float32) (int32, float32) {
+// withinUnit reports whether v lies in [+0, 1).
+func withinUnit(v float32) bool { return math.Float32bits(v) < math.Float32bits(1) }
+
+// cell returns the floor of a position that fits 32 bits.
+func cell(u float32) int32 {
 	k := int32(u)
 	if float32(k) > u {
 		k--
 	}
-	return k, float32(k)
+	return k
 }
 
-func position(s, scale float32) float32 { return num.Saturate(float32(s*scale), -farthest, farthest) }
+func hold(u float32) float32 { return num.Saturate(u, -farthest, farthest) }
 
 // offset applies the mode to an index, and returns a byte offset or −1.
 func (m Mode) offset(i, size, stride int32) int32 {
@@ -105,34 +126,46 @@ func (m Mode) offset(i, size, stride int32) int32 {
 func join(a, b int32) int32 { return (a + b) | (a|b)>>31 }
 
 func (m Mode) nearest(at []int32, s []float32, size, stride int32, scale float32) {
-	for ; len(at) > 0; at = at[len(s):] {
-		run := at[:len(s)]
-		for i, v := range s {
-			k, _ := cell(position(v, scale))
-			run[i] = join(run[i], m.offset(k, size, stride))
+	at, end := at[:len(s)], math.Float32bits(float32(size))
+	for i, v := range s {
+		// As bits, negative numbers and NaNs lie past the end too.
+		if u := v * scale; math.Float32bits(u) < end {
+			at[i] = join(at[i], int32(u)*stride)
+		} else {
+			at[i] = join(at[i], m.offset(cell(hold(u)), size, stride))
 		}
 	}
 }
 
 func (m Mode) linear(at []int32, s []float32, size, stride int32, scale float32, weights []float32) {
-	var first, second [block]int32
-	n := len(s)
-	lo, hi, weights := first[:n], second[:n], weights[:n]
+	var pairs [Block][2]int32
+	m.straddle(pairs[:len(s)], s, size, stride, scale, weights)
+	Double(at, pairs[:len(s)])
+}
+
+// straddle finds the offsets of the two texels around each coordinate, and the second's weight.
+func (m Mode) straddle(pairs [][2]int32, s []float32, size, stride int32, scale float32, weights []float32) {
+	pairs, weights, end := pairs[:len(s)], weights[:len(s)], math.Float32bits(float32(size-1))
 	for i, v := range s {
-		u := position(v, scale) - 0.5
-		k, floor := cell(u)
-		weights[i] = u - floor
-		if uint32(k) < uint32(size-1) {
-			lo[i], hi[i] = k*stride, (k+1)*stride
-		} else {
-			lo[i], hi[i] = m.offset(k, size, stride), m.offset(k+1, size, stride)
+		if u := float32(v*scale) - 0.5; math.Float32bits(u) < end {
+			k := int32(u)
+			pairs[i][0], pairs[i][1], weights[i] = k*stride, k*stride+stride, u-float32(k)
+			continue
 		}
+		u := hold(float32(v*scale)) - 0.5
+		k := cell(u)
+		pairs[i][0], pairs[i][1], weights[i] = m.offset(k, size, stride), m.offset(k+1, size, stride), u-float32(k)
 	}
-	next := at[len(at) : 2*len(at)]
+}
+
+// Double adds the first offset of each pair to every run in at, and writes the sums with the
+// second just past its end.
+func Double(at []int32, pairs [][2]int32) {
+	n, next := len(pairs), at[len(at):2*len(at)]
 	for start := 0; start < len(at); start += n {
 		near, far := at[start:][:n], next[start:][:n]
 		for i, base := range near {
-			near[i], far[i] = join(base, lo[i]), join(base, hi[i])
+			near[i], far[i] = join(base, pairs[i][0]), join(base, pairs[i][1])
 		}
 	}
 }

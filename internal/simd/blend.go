@@ -18,11 +18,11 @@ func quiet(v float32) uint32 {
 }
 
 func filterWordsx1(dst []uint32, taps []byte, _ []float32, _ int, _ bool, _ *lookahead) {
-	copy(dst, view[uint32](taps))
+	copy(dst, View[uint32](taps))
 }
 
 func filterWordsx2(dst []uint32, taps []byte, weights []float32, laneBits int, _ bool, _ *lookahead) {
-	n, t := len(dst), view[float32](taps)
+	n, t := len(dst), View[float32](taps)
 	t0, t1 := t[:n], t[n:][:n]
 	for i := range dst {
 		a := weights[i>>(laneBits&3)]
@@ -32,7 +32,7 @@ func filterWordsx2(dst []uint32, taps []byte, weights []float32, laneBits int, _
 
 // quarters returns four runs of n taps, in the order that a blend along x and then y takes them.
 func quarters[Tap any](taps []byte, n int) (a, b, c, d []Tap) {
-	t := view[Tap](taps)
+	t := View[Tap](taps)
 	return t[:n], t[2*n:][:n], t[n:][:n], t[3*n:][:n]
 }
 
@@ -45,7 +45,7 @@ func filterWordsx4(dst []uint32, taps []byte, weights []float32, laneBits int, _
 		}
 		return
 	}
-	out := view[[4]uint32](dst)
+	out := View[[4]uint32](dst)
 	xs, ys := weights[:len(out)], weights[plane:][:len(out)]
 	as, bs, cs, ds := quarters[[4]float32](taps, len(out))
 	for i := range out {
@@ -60,10 +60,10 @@ func filterWordsx4(dst []uint32, taps []byte, weights []float32, laneBits int, _
 
 // filterWordsx8 folds x in place, and leaves y and z to filterWordsx4.
 func filterWordsx8(dst []uint32, taps []byte, weights []float32, laneBits int, _ bool, _ *lookahead) {
-	n, t := len(dst), view[float32](taps)
+	n, t := len(dst), View[float32](taps)
 	far := t[4*n:][:4*n]
 	a, b, c, d := quarters[float32](taps, n)
-	e, f, g, h := quarters[float32](view[byte](far), n)
+	e, f, g, h := quarters[float32](View[byte](far), n)
 	for i := range dst {
 		x := weights[i>>(laneBits&3)]
 		nx := 1 - x
@@ -82,7 +82,7 @@ var unorm8Values = func() (values [256]float32) {
 func filterUnorm8x4(dst []uint32, taps []byte, weights []float32, laneBits int, _ bool, _ *lookahead) {
 	v := &unorm8Values
 	if laneBits < 2 {
-		out := view[float32](dst)
+		out := View[float32](dst)
 		a, b, c, d := quarters[byte](taps, len(out))
 		for i := range out {
 			x, y := weights[i>>(laneBits&1)], weights[plane+i>>(laneBits&1)]
@@ -90,7 +90,7 @@ func filterUnorm8x4(dst []uint32, taps []byte, weights []float32, laneBits int, 
 		}
 		return
 	}
-	out := view[[4]float32](dst)
+	out := View[[4]float32](dst)
 	xs, ys := weights[:len(out)], weights[plane:][:len(out)]
 	as, bs, cs, ds := quarters[[4]byte](taps, len(out))
 	for i := range out {

@@ -43,14 +43,14 @@ func (f *format) span(row []byte, lo, hi int) []byte {
 func (c *Converter) convertBlocks(dst, src []byte, n int) {
 	s := scratches.Get().(*scratch)
 	bypass := c.to.kind != other && c.stages.bypasses(dst, c.total)
-	for lo := 0; lo < n; lo += block {
-		hi := min(lo+block, n)
+	for lo := 0; lo < n; lo += Block {
+		hi := min(lo+Block, n)
 		to := c.to.span(dst, lo, hi)
-		if !bypass || hi-lo < block {
+		if !bypass || hi-lo < Block {
 			copyUnlessSame(to, c.convertBlock(s, to, c.from.span(src, lo, hi), hi-lo))
 			continue
 		}
-		c.stages.stream(to, c.convertBlock(s, view[byte](s.taps[4*plane:])[:len(to)], c.from.span(src, lo, hi), block))
+		c.stages.stream(to, c.convertBlock(s, View[byte](s.taps[4*plane:])[:len(to)], c.from.span(src, lo, hi), Block))
 	}
 	if bypass {
 		c.stages.fence()
@@ -77,9 +77,9 @@ func (c *Converter) convertBlock(s *scratch, dst, src []byte, n int) []byte {
 	}
 	switch c.to.kind {
 	case words:
-		return view[byte](lanes)
+		return View[byte](lanes)
 	case other:
-		for x, color := range view[formats.Color](lanes) {
+		for x, color := range View[formats.Color](lanes) {
 			c.to.codec.Encode(dst, x, color, formats.Arithmetic{})
 		}
 	default:

@@ -11,27 +11,27 @@ import (
 
 func encodeUnorm8(dst []byte, src []uint32)  { quantize(dst, src, 0, math.MaxUint8) }
 func encodeSnorm8(dst []byte, src []uint32)  { quantize(dst, src, math.MinInt8, math.MaxInt8) }
-func encodeUnorm16(dst []byte, src []uint32) { quantize(view[uint16](dst), src, 0, math.MaxUint16) }
+func encodeUnorm16(dst []byte, src []uint32) { quantize(View[uint16](dst), src, 0, math.MaxUint16) }
 
 func encodeSnorm16(dst []byte, src []uint32) {
-	quantize(view[uint16](dst), src, math.MinInt16, math.MaxInt16)
+	quantize(View[uint16](dst), src, math.MinInt16, math.MaxInt16)
 }
 
 func quantize[Code uint8 | uint16](dst []Code, src []uint32, lowest, top float32) {
 	dst = dst[:len(src)]
-	for i, v := range view[float32](src)[:len(dst)] {
+	for i, v := range View[float32](src)[:len(dst)] {
 		dst[i] = Code(num.Quantize(v, lowest, top))
 	}
 }
 
 func encodeUint8(dst []byte, src []uint32)  { saturate(dst, src, 0, math.MaxUint8) }
-func encodeUint16(dst []byte, src []uint32) { saturate(view[uint16](dst), src, 0, math.MaxUint16) }
+func encodeUint16(dst []byte, src []uint32) { saturate(View[uint16](dst), src, 0, math.MaxUint16) }
 func encodeInt8(dst []byte, src []uint32) {
-	saturate(dst, view[int32](src), math.MinInt8, math.MaxInt8)
+	saturate(dst, View[int32](src), math.MinInt8, math.MaxInt8)
 }
 
 func encodeInt16(dst []byte, src []uint32) {
-	saturate(view[uint16](dst), view[int32](src), math.MinInt16, math.MaxInt16)
+	saturate(View[uint16](dst), View[int32](src), math.MinInt16, math.MaxInt16)
 }
 
 func saturate[Code uint8 | uint16, Value int32 | uint32](dst []Code, src []Value, lowest, top Value) {
@@ -42,8 +42,8 @@ func saturate[Code uint8 | uint16, Value int32 | uint32](dst []Code, src []Value
 }
 
 func encodeHalf(dst []byte, src []uint32) {
-	to := view[uint16](dst)[:len(src)]
-	for i, v := range view[float32](src)[:len(to)] {
+	to := View[uint16](dst)[:len(src)]
+	for i, v := range View[float32](src)[:len(to)] {
 		to[i] = num.HalfNearest(v)
 	}
 }
@@ -76,8 +76,8 @@ func encodeSRGB8(dst []byte, src []uint32) {
 		bits = uint32(max(int32(bits), srgbFirst<<16))
 		return byte((buckets[bits>>16-srgbFirst] + bits&0xFFFF) >> 16)
 	}
-	from := view[[4]float32](src)
-	to := view[[4]byte](dst)[:len(from)]
+	from := View[[4]float32](src)
+	to := View[[4]byte](dst)[:len(from)]
 	for i := range from {
 		s := &from[i]
 		to[i] = [4]byte{curve(s[0]), curve(s[1]), curve(s[2]), byte(num.Quantize(s[3], 0, math.MaxUint8))}

@@ -138,9 +138,9 @@ func packedTable(channels []formats.Channel) []uint32 {
 func (f *format) decode(s *Stages, dst []uint32, src []byte) []uint32 {
 	switch f.kind {
 	case words:
-		return view[uint32](src)
+		return View[uint32](src)
 	case other:
-		colors := view[formats.Color](dst)
+		colors := View[formats.Color](dst)
 		for x := range colors {
 			colors[x] = f.codec.Decode(src, x)
 		}

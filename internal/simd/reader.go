@@ -23,8 +23,22 @@ type Texture struct {
 
 	Mode               Mode
 	Normalized, Linear bool
-	// Seam, unless nil, redoes each read that has a tap on the border.
-	Seam func(coords []float32) formats.Color
+	// Unit, unless nil, replaces the reference's arithmetic.
+	Unit Unit
+	// Single does one read. It takes those that the Unit leaves and, if Seamless is set, those that
+	// have a tap on the border.
+	Single   func(coords []float32) formats.Color
+	Seamless bool
+}
+
+// A Unit is a texture unit that finds and blends taps in a way of its own, a block at a time.
+type Unit interface {
+	// Locate writes a run of byte offsets for each tap of the reads, with −1 for the border, and
+	// what Blend needs to know of their weights, in a plane for each axis.
+	Locate(at []int32, weights *[3][Block]int32, coords []float32)
+	// Blend folds the runs into dst. It gets half floats as float32, and other codes as they are
+	// stored. It returns false if it left a read to [Texture.Single], by giving it a NaN.
+	Blend(dst []uint32, taps []byte, weights *[3][Block]int32) (complete bool)
 }
 
 // A Reader does the reads of one texture. It is safe for concurrent use.
@@ -37,7 +51,8 @@ type Reader struct {
 	coords, blended int
 }
 
-// NewReader returns nil for a texture whose pixels share bytes, or whose offsets overflow 32 bits.
+// NewReader returns nil for a texture whose pixels share bytes or whose offsets overflow 32 bits,
+// and for one whose Unit would get taps that only the codec can read.
 func NewReader(s *Stages, t Texture) *Reader {
 	if group, _ := t.Codec.Group(); group > 1 || len(t.Data) > math.MaxInt32 {
 		return nil
@@ -46,6 +61,9 @@ func NewReader(s *Stages, t Texture) *Reader {
 	// The fetch stage takes the border for an element of zeros, and may load 4 bytes at a time.
 	if t.Mode == Border && r.format.fixed != t.Codec.Border() || len(t.Data) < 4 {
 		r.format = byCodec(t.Codec)
+	}
+	if t.Unit != nil && r.format.kind == other {
+		return nil
 	}
 	r.toColor = r.format.shuffler(rgba)
 	if t.Cube {
@@ -65,7 +83,7 @@ func (r *Reader) Stages() *Stages { return r.stages }
 
 // scratch holds a block between stages.
 type scratch struct {
-	raw, taps [8*4*block + vector]uint32
+	raw, taps [8*4*Block + vector]uint32
 	coords    [4 * plane]float32
 	// While one block is filtered, the texels of the next are on their way.
 	located [2]footprints
@@ -76,7 +94,7 @@ type scratch struct {
 type footprints struct {
 	// at holds byte offsets, in a run for each tap.
 	at      []int32
-	offsets [8 * block]int32
+	offsets [8 * Block]int32
 	weights [3 * plane]float32
 }
 
@@ -88,24 +106,28 @@ func (r *Reader) Read(dst []formats.Color, coords []float32, total int) int {
 	if count == 0 {
 		return 0
 	}
-	s, bypass := scratches.Get().(*scratch), r.stages.bypasses(view[byte](dst), 16*total)
-	blockAt := func(lo int) []float32 { return coords[lo*r.coords : min(lo+block, count)*r.coords] }
+	s, bypass := scratches.Get().(*scratch), r.stages.bypasses(View[byte](dst), 16*total)
+	blockAt := func(lo int) []float32 { return coords[lo*r.coords : min(lo+Block, count)*r.coords] }
 	this, next := &s.located[0], &s.located[1]
-	r.locate(s, this, blockAt(0), min(block, count))
-	for lo := 0; lo < count; lo += block {
-		out, upcoming := dst[lo:min(lo+block, count)], this.at
+	r.locate(s, this, blockAt(0), min(Block, count))
+	for lo := 0; lo < count; lo += Block {
+		out, upcoming := dst[lo:min(lo+Block, count)], this.at
 		taps := r.fetch(s, this.at)
-		if n := min(block, count-lo-block); n > 0 {
-			if r.locate(s, next, blockAt(lo+block), n); n == block {
+		if n := min(Block, count-lo-Block); n > 0 {
+			if r.locate(s, next, blockAt(lo+Block), n); n == Block {
 				upcoming = next.at
 			}
 		}
 		s.ahead = lookahead{
 			address(r.Data), address(upcoming), address(upcoming[len(upcoming)-len(out):]),
-			address(coords) + uintptr(4*r.coords*(lo+2*block)), uintptr(r.coords),
+			address(coords) + uintptr(4*r.coords*(lo+2*Block)), uintptr(r.coords),
 		}
-		r.filter(s, view[uint32](out), taps, this.weights[:], bypass)
-		if r.Seam != nil {
+		if r.Unit != nil {
+			r.filterByUnit(s, out, taps, this, blockAt(lo), bypass)
+		} else {
+			r.filter(s, View[uint32](out), taps, this.weights[:], bypass)
+		}
+		if r.Seamless {
 			r.mendSeams(out, this.at, blockAt(lo))
 		}
 		this, next = next, this
@@ -123,7 +145,7 @@ func (r *Reader) filter(s *scratch, dst []uint32, taps []byte, weights []float32
 	filter, laneBits := r.stages.filter[f.kind][r.blended], bits.TrailingZeros(uint(f.lanes))
 	if filter == nil {
 		if f.kind != other {
-			taps = view[byte](f.decode(r.stages, s.taps[:n*f.lanes<<r.blended], taps))
+			taps = View[byte](f.decode(r.stages, s.taps[:n*f.lanes<<r.blended], taps))
 		}
 		filter = r.stages.filter[words][r.blended]
 	}
@@ -132,25 +154,60 @@ func (r *Reader) filter(s *scratch, dst []uint32, taps []byte, weights []float32
 		return
 	}
 	filter(s.taps[:n*f.lanes], taps, weights, laneBits, false, &s.ahead)
+	r.emit(s, dst, bypass)
+}
+
+// emit writes the colors of the lanes in s.taps.
+func (r *Reader) emit(s *scratch, dst []uint32, bypass bool) {
+	n := len(dst) / 4
 	if !bypass {
 		r.toColor.run(r.stages, dst, s.taps[:], n)
 		return
 	}
 	r.toColor.run(r.stages, s.raw[:], s.taps[:], n)
-	r.stages.stream(view[byte](dst), view[byte](s.raw[:len(dst)]))
+	r.stages.stream(View[byte](dst), View[byte](s.raw[:len(dst)]))
+}
+
+func (r *Reader) filterByUnit(s *scratch, dst []formats.Color, taps []byte, at *footprints, coords []float32, bypass bool) {
+	f, out := r.format, View[uint32](dst)
+	// Widening a half quiets a NaN, which a unit need not do.
+	complete := f.kind != half
+	if r.Linear {
+		if f.kind == half {
+			taps = View[byte](f.decode(r.stages, s.taps[:len(at.at)*f.lanes], taps))
+		}
+		complete = r.Unit.Blend(s.taps[:len(dst)*f.lanes], taps, at.unitWeights())
+		r.emit(s, out, bypass && complete)
+	} else {
+		r.filter(s, out, taps, at.weights[:], bypass && complete)
+	}
+	for i := 0; i < len(dst) && !complete; i++ {
+		if c := dst[i].Floats(); c != c {
+			dst[i] = r.Single(coords[i*r.coords:][:r.coords])
+		}
+	}
+}
+
+func (f *footprints) unitWeights() *[3][Block]int32 {
+	return (*[3][Block]int32)(View[[Block]int32](f.weights[:]))
 }
 
 func (r *Reader) mendSeams(dst []formats.Color, at []int32, coords []float32) {
 	// If any tap is off the face, so is the first or the last.
 	for i, last := range at[len(at)-len(dst):] {
 		if at[i]|last < 0 {
-			dst[i] = r.Seam(coords[i*r.coords:][:r.coords])
+			dst[i] = r.Single(coords[i*r.coords:][:r.coords])
 		}
 	}
 }
 
 // locate finds the footprints of n reads.
 func (r *Reader) locate(s *scratch, f *footprints, coords []float32, n int) {
+	if r.Unit != nil {
+		f.at = f.offsets[:n<<r.blended]
+		r.Unit.Locate(f.at, f.unitWeights(), coords)
+		return
+	}
 	stages, at := r.stages, f.offsets[:n]
 	axis := func(i int) []float32 { return s.coords[i*plane:][:n] }
 	stages.split[r.coords](s.coords[:], coords)
@@ -188,11 +245,11 @@ func (r *Reader) locate(s *scratch, f *footprints, coords []float32, n int) {
 func (r *Reader) fetch(s *scratch, at []int32) []byte {
 	f := r.format
 	if f.kind != other {
-		raw := view[byte](s.raw[:])[:len(at)*f.size]
+		raw := View[byte](s.raw[:])[:len(at)*f.size]
 		r.stages.fetch[f.size](raw, r.Data, at)
 		return raw
 	}
-	colors := view[formats.Color](s.raw[:])[:len(at)]
+	colors := View[formats.Color](s.raw[:])[:len(at)]
 	for i, offset := range at {
 		if offset < 0 {
 			colors[i] = f.codec.Border()
@@ -200,5 +257,5 @@ func (r *Reader) fetch(s *scratch, at []int32) []byte {
 			colors[i] = f.codec.Decode(r.Data[offset:], 0)
 		}
 	}
-	return view[byte](colors)
+	return View[byte](colors)
 }

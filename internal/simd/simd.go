@@ -11,11 +11,11 @@ package simd
 const (
 	// vector is the number of words that a stage takes at once. Every count is a multiple of it.
 	vector = 8
-	// block is the most reads that pass through a stage in one call.
-	block = 128
+	// Block is the most reads that pass through a stage in one call.
+	Block = 128
 	// plane is the distance between the blocks of two axes. It leaves room to load a whole vector
 	// at a block's last word.
-	plane = block + vector
+	plane = Block + vector
 )
 
 // Stages is one implementation of every stage. The assembly checks no bounds, so this package
@@ -28,10 +28,10 @@ type Stages struct {
 	// project turns n directions in planes 0 to 2 into s, t and the face. tieMask is −1 if ties go
 	// to the later axis, and 0 if not.
 	project func(planes []float32, n int, tieMask int32)
-	// nearest adds one axis to the byte offsets of the taps so far, which are runs of len(s) each.
-	// A negative offset stands for the border.
+	// nearest adds one axis to the byte offset of each read. A negative offset stands for the border.
 	nearest [modes]func(at []int32, s []float32, size, stride int32, scale float32)
-	// linear also writes a second set of taps just past the end of at, and their weights.
+	// linear takes a run of len(s) offsets for each tap so far. It also writes as many again just
+	// past the end of at, and their weights.
 	linear [modes]func(at []int32, s []float32, size, stride int32, scale float32, weights []float32)
 	// fetch[k] copies elements of k bytes side by side, with zeros for the border.
 	fetch [17]func(dst, data []byte, at []int32)
@@ -96,7 +96,7 @@ var portable = Stages{
 		Edge: linearEdge, Border: linearBorder, Repeat: linearRepeat, Mirror: linearMirror,
 	},
 	fetch: [...]func(dst, data []byte, at []int32){
-		1: fetch[[1]byte], 2: fetch[[2]byte], 4: fetch[[4]byte], 8: fetch[[8]byte], 16: fetch[[16]byte],
+		1: fetch[uint8], 2: fetch[uint16], 4: fetch[uint32], 8: fetch[uint64], 16: fetch[sixteen],
 	},
 	decode: [kinds]func([]uint32, []byte, []uint32){
 		unorm8: decodeBytes, snorm8: decodeBytes, uint8s: decodeBytes, int8s: decodeBytes, srgb8: decodeSRGB8,

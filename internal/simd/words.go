@@ -5,8 +5,8 @@ import (
 	"unsafe"
 )
 
-// view returns the memory of s as elements of another type, neither of which may hold pointers.
-func view[To, From any](s []From) []To {
+// View returns the memory of s as elements of another type, neither of which may hold pointers.
+func View[To, From any](s []From) []To {
 	size := uintptr(len(s)) * unsafe.Sizeof(*new(From)) / unsafe.Sizeof(*new(To))
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), size)
 }
@@ -15,17 +15,27 @@ func address[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceD
 
 func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }
 
-func fetch[Element [1]byte | [2]byte | [4]byte | [8]byte | [16]byte](dst, data []byte, at []int32) {
+// sixteen is copied in registers, as an array would not be.
+type sixteen struct{ Low, High uint64 }
+
+func fetch[Element uint8 | uint16 | uint32 | uint64 | sixteen](dst, data []byte, at []int32) {
 	var zero Element
-	to := view[Element](dst)[:len(at)]
-	base, starts := unsafe.Pointer(unsafe.SliceData(data)), uint(max(len(data)-len(zero)+1, 0))
-	for i, offset := range at {
+	base, starts := unsafe.Pointer(unsafe.SliceData(data)), uint(max(len(data)-int(unsafe.Sizeof(zero))+1, 0))
+	element := func(offset int32) Element {
 		// One comparison finds the border and checks the bounds.
 		if uint(offset) < starts {
-			to[i] = *(*Element)(unsafe.Add(base, offset))
-		} else {
-			to[i] = zero
+			return *(*Element)(unsafe.Add(base, offset))
 		}
+		return zero
+	}
+	from := View[[4]int32](at)
+	to := View[[4]Element](dst)[:len(from)]
+	for i := range from {
+		d, s := &to[i], &from[i]
+		d[0] = element(s[0])
+		d[1] = element(s[1])
+		d[2] = element(s[2])
+		d[3] = element(s[3])
 	}
 }
 
@@ -35,7 +45,7 @@ type pattern = [3][vector]uint32
 func shuffle(dst, src []uint32, n, dstLanes, srcLanes int, p *pattern) {
 	from, keep, fixed := &p[0], &p[1], &p[2]
 	if dstLanes == 4 {
-		colors := view[[4]uint32](dst)[:n]
+		colors := View[[4]uint32](dst)[:n]
 		r, g, b, a := src[from[0]:], src[from[1]:], src[from[2]:], src[from[3]:]
 		for i := range colors {
 			c, j := &colors[i], i*srcLanes

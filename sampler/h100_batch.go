@@ -1,0 +1,88 @@
+package sampler
+
+import (
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/simd"
+)
+
+// This file and h100_batch_blend.go make the H100 a [simd.Unit]: its reads of level 0, a block at a time.
+
+// batches reports whether Locate and Blend give the unit's bits.
+func (u *h100Unit) batches() bool {
+	return u.slots[0].Encoding != formats.EncodingSRGB
+}
+
+// Locate numbers the runs as a [quad] does its taps, and gives each axis's fraction as its weight.
+func (u *h100Unit) Locate(at []int32, fractions *[3][simd.Block]int32, coords []float32) {
+	t, level := u.t, &u.levels[0]
+	n := len(coords) / t.coords
+	var fixed [3][simd.Block]int64
+	at = at[:n]
+	clear(at)
+	if t.cube {
+		for i := range at {
+			var face image.Face
+			face, fixed[0][i], fixed[1][i] = h100Project([3]float32(coords[i*t.coords:]))
+			at[i] = int32(int(face) * level.SlicePitch)
+		}
+	} else {
+		for axis := range t.axes {
+			allToFixed(fixed[axis][:n], coords[axis:], t.coords)
+		}
+	}
+	if t.layers > 0 {
+		pitch := level.Size.Z / t.layers * level.SlicePitch
+		for i := range at {
+			var c Coord
+			c[t.coords-1] = coords[(i+1)*t.coords-1]
+			at[i] += int32(t.layer(c) * pitch)
+		}
+	}
+
+	var pairs [simd.Block][2]int32
+	for axis, stride := range []int{u.size, level.RowPitch, level.SlicePitch}[:t.axes] {
+		level.axes[axis].spans(pairs[:n], fractions[axis][:n], fixed[axis][:n], int32(stride))
+		// A nearest read has no use for the second runs, but the block has room for them.
+		if simd.Double(at, pairs[:n]); t.sampler.Filter == Linear {
+			at = at[:2*len(at)]
+		}
+	}
+}
+
+// allToFixed is [toFixed] for every stride-th coordinate.
+func allToFixed(fixed []int64, coords []float32, stride int) {
+	for i := range fixed {
+		if s := coords[i*stride]; 0 <= s && s < 1<<24 {
+			fixed[i] = int64(s * (1 << coordBits))
+		} else {
+			fixed[i] = toFixed(s, coordBits)
+		}
+	}
+}
+
+// spans is [h100Axis.span] for a block, in byte offsets. Away from the edges no clamp or wrap applies.
+func (a *h100Axis) spans(pairs [][2]int32, fractions []int32, fixed []int64, stride int32) {
+	const dropped = coordBits - h100WeightBits
+	pairs, fractions = pairs[:len(fixed)], fractions[:len(fixed)]
+	mask, scale, high, end := a.mask, a.scale, uint64(a.high), uint64(a.n-1)*h100One
+	var bias int64
+	if a.linear {
+		bias = 1<<(dropped-1) - h100One/2<<dropped
+	}
+	for i, coord := range fixed {
+		position := (coord&mask*scale + bias) >> dropped
+		if uint64(coord) <= high && uint64(position) < end {
+			offset := int32(position>>h100WeightBits) * stride
+			pairs[i][0], pairs[i][1], fractions[i] = offset, offset+stride, int32(position&(h100One-1))
+			continue
+		}
+		span := a.span(coord)
+		fractions[i] = span.fraction
+		for k, index := range span.index {
+			if pairs[i][k] = -1; uint(index) < uint(a.n) {
+				pairs[i][k] = int32(index) * stride
+			}
+		}
+	}
+}
