@@ -97,8 +97,9 @@ func (d *Device) FillImage(img *Image, r Region, color formats.Color) error {
 	codec := part.pixels.Layout().Codec()
 	group, groupBytes := codec.Group()
 	pattern := make([]byte, groupBytes)
+	color, arithmetic := d.profile.fill(img.Descriptor(), color)
 	for x := range group {
-		codec.Encode(pattern, x, color, d.profile.Writes)
+		codec.Encode(pattern, x, color, arithmetic)
 	}
 	part.fill(pattern)
 	part.wrote()

@@ -39,6 +39,21 @@ func H100() Profile {
 	return p
 }
 
+// fill returns the color that a fill stores, and the arithmetic that stores it. NVIDIA's driver
+// converts the color of a 3D fill on the host, where it first clamps it to what the type can hold.
+func (p *Profile) fill(d image.Descriptor, color formats.Color) (formats.Color, formats.Arithmetic) {
+	if p.Writes != formats.H100() || d.Type != image.Type3D {
+		return color, p.Writes
+	}
+	largest := map[formats.ChannelType]float32{formats.SnormInt8: 1, formats.SnormInt16: 1, formats.HalfFloat: 65504}[d.Format.Type]
+	for i, v := range color.Floats() {
+		if largest != 0 && v == v {
+			color[i] = math.Float32bits(min(max(v, -largest), largest))
+		}
+	}
+	return color, formats.Arithmetic{HalfTowardZero: true}
+}
+
 // h100Lists reports whether the driver lists a format that the GPU has.
 func h100Lists(f formats.Format, use Use) bool {
 	inCUDA := slices.Contains([]formats.Order{formats.R, formats.RG, formats.RGBA}, f.Order)

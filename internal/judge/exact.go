@@ -8,6 +8,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/num"
 	"github.com/climage/climage/internal/parallel"
 )
@@ -27,8 +28,8 @@ type Demand struct {
 func (d *Demand) Judge(c *cases.Case, tolerance Tolerance, tolerated Result) (Result, error) {
 	switch {
 	case c.Status != "":
-	case c.Op == cases.OpFill && tolerated.Verdict.Passes() && c.Bytes != nil && d.Bytes != nil:
-		return d.fill(c)
+	case c.Op == cases.OpFill && tolerated.Verdict != Undefined && c.Bytes != nil && d.Bytes != nil && (c.Error == nil || *c.Error == clerr.Success):
+		return d.fill(c, tolerated)
 	case c.Accesses() == 0:
 	case c.Op == cases.OpRead:
 		return d.reads(c, tolerance)
@@ -117,8 +118,8 @@ func (d *Demand) writes(c *cases.Case) (r Result, err error) {
 	return r, nil
 }
 
-// fill judges a fill that the tolerance admits, as one sample.
-func (d *Demand) fill(c *cases.Case) (r Result, err error) {
+// fill judges, as one sample, a fill that succeeded on the device and under the profile.
+func (d *Demand) fill(c *cases.Case, tolerated Result) (r Result, err error) {
 	got, err := image.Wrap(c.Image.Descriptor, c.Bytes)
 	if err != nil {
 		return r, err
@@ -129,6 +130,9 @@ func (d *Demand) fill(c *cases.Case) (r Result, err error) {
 	}
 	channels := got.Layout().Codec().Channels()
 	id, differs := firstDifference(got, want)
+	if differs && tolerated.Verdict.Fails() {
+		return tolerated, nil
+	}
 	v := d.verdict(0, Permitted, !differs)
 	r.add(-1, v, func() Sample {
 		what := fmt.Sprintf("fill of %s, at texel %v", FormatColor(c.Values[0], c.Image.Format.Class()), id.Point)

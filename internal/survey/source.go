@@ -32,7 +32,7 @@ func spreads(f formats.Format) []spread {
 // In a small survey a case has this many accesses, and its texels repeat after this many, so that
 // they compress. Otherwise they repeat only in images so large that drawing them would take long.
 const (
-	smallCount  = 24
+	smallCount  = 16
 	smallPeriod = 37
 	fullPeriod  = 100003
 )

@@ -69,6 +69,8 @@ func formatSpecs(r *source) (specs []spec) {
 			if t == image.Type1DBuffer {
 				continue
 			}
+			// NVIDIA's drivers take this sampler, though OpenCL defines no read through it.
+			add(cases.OpRead, byCoords, sampler.Sampler{Addressing: pick(r, sampler.Repeat, sampler.MirroredRepeat), Filter: pick(r, filtersOf(f)...)}, 500)
 			for _, s := range samplers(f) {
 				add(cases.OpRead, byCoords, s, 2500)
 				if !s.Normalized && s.Filter == sampler.Nearest {
@@ -81,21 +83,39 @@ func formatSpecs(r *source) (specs []spec) {
 }
 
 func plainSpecs(r *source) []spec {
-	return slices.DeleteFunc(formatSpecs(r), func(s spec) bool { return s.op == cases.OpFill })
+	specs := slices.DeleteFunc(append(formatSpecs(r), sizeSpecs(r)...), func(s spec) bool { return s.op == cases.OpFill || s.inSource })
+	for i := range specs {
+		// Only the formats that OpenCL does not list are new.
+		if s := &specs[i]; s.image.Format.Type == formats.SnormInt8 {
+			s.classes = s.classes[:min(len(s.classes), 1)]
+		} else {
+			s.classes = nil
+		}
+	}
+	return specs
 }
 
 func denseSpecs(r *source) (specs []spec) {
 	for _, f := range blended {
 		for _, t := range sampled {
+			d := shape(t, f, 4096>>(4*t.Axes()-4)-r.IntN(12), 8+r.IntN(25), 4+r.IntN(9))
+			if r.small {
+				d = shape(t, f, 5, 3, 2)
+			}
 			for _, spread := range spreads(f) {
 				for _, s := range samplers(f) {
 					if s.Filter == sampler.Linear && s.Addressing != sampler.None {
 						specs = append(specs, spec{
-							op: cases.OpRead, access: byCoords, image: shape(t, f, 4096>>(4*t.Axes()-4)-r.IntN(12), 8+r.IntN(25), 4+r.IntN(9)), sampler: s, spread: spread, count: 8000,
+							op: cases.OpRead, access: byCoords, image: d, sampler: s, spread: spread, count: 12000,
 							classes: []string{class(typeName(f), spread, t.Axes())},
 						})
 					}
 				}
+			}
+		}
+		for range 1000 {
+			for _, t := range []image.Type{image.Type2D, image.Type3D} {
+				specs = append(specs, spec{op: cases.OpFill, access: byInts, image: shape(t, f, 1, 1, 1)})
 			}
 		}
 		if f.Order != formats.SRGBA {
@@ -109,10 +129,15 @@ func sizeSpecs(r *source) (specs []spec) {
 	f := formats.Format{Order: formats.R, Type: formats.UnormInt16}
 	for _, d := range sizeClasses(f) {
 		for _, s := range samplers(f) {
-			specs = append(specs, spec{op: cases.OpRead, access: byCoords, image: d, sampler: s, count: 4000, classes: []string{class(d, s.Normalized && s.Addressing == sampler.Repeat)}})
+			next := spec{op: cases.OpRead, access: byCoords, image: d, sampler: s, count: 4000}
+			// The precision shows best in a linear read.
+			if s.Normalized && s.Filter == sampler.Linear && !d.Type.IsArray() && d.Width*max(d.Height, 1)*max(d.Depth, 1) <= 1<<16 {
+				next.classes = []string{class(d)}
+			}
+			specs = append(specs, next)
 		}
 	}
-	for i := range 1500 {
+	for i := range 1600 {
 		f := pick(r, blended...)
 		s := spec{op: cases.OpRead, access: byCoords, image: r.anySize(pick(r, sampled...), f), sampler: pick(r, samplers(f)...), count: 5000}
 		s.inSource = i%50 == 0 // Each needs a kernel of its own.
@@ -179,10 +204,11 @@ func cudaSamplers(d image.Descriptor) (all []sampler.Sampler) {
 func cubeSpecs(r *source) (specs []spec) {
 	add := func(d image.Descriptor, s sampler.Sampler, count int) {
 		f := d.Format
-		specs = append(specs, spec{
-			op: cases.OpRead, access: byCoords, image: d, sampler: s, spread: pick(r, spreads(f)...), count: count,
-			classes: []string{class(typeName(f), d.Type, s.Filter, s.Seamless), class(s)},
-		})
+		next := spec{op: cases.OpRead, access: byCoords, image: d, sampler: s, spread: pick(r, spreads(f)...), count: count}
+		if d.Width < 16 { // Wider ones are too large for a small survey.
+			next.classes = []string{class(typeName(f), d.Type, s.Filter, s.Seamless), class(s)}
+		}
+		specs = append(specs, next)
 	}
 	for _, t := range []image.Type{image.TypeCube, image.TypeCubeArray} {
 		for _, f := range cudaFormats {
@@ -198,7 +224,6 @@ func cubeSpecs(r *source) (specs []spec) {
 		d := shape(image.TypeCube, formats.Format{Order: formats.R, Type: formats.UnormInt8}, width, width, 1)
 		for _, seamless := range []bool{false, true} {
 			add(d, sampler.Sampler{Normalized: true, Addressing: sampler.Repeat, Filter: sampler.Linear, Seamless: seamless}, 200000)
-			specs[len(specs)-1].classes = nil // too large for a small survey
 		}
 	}
 	return specs

@@ -25,7 +25,7 @@ const (
 	Formats Kind = "formats" // every format, image type and sampler, on small images
 	Dense   Kind = "dense"   // many accesses that strain one stage: wide exponents, ties
 	Sizes   Kind = "sizes"   // large and odd extents, pitches, and samplers in source
-	Plain   Kind = "plain"   // the cases of Formats, through CUDA
+	Plain   Kind = "plain"   // the cases of Formats and Sizes, through CUDA
 	Cubes   Kind = "cubes"   // cubes and cube arrays
 	Mipmaps Kind = "mipmaps" // levels of detail, explicit and from gradients
 )
@@ -134,6 +134,7 @@ var (
 	blended = []formats.Format{
 		rgba(formats.UnormInt8), rgba(formats.SnormInt8), rgba(formats.UnormInt16), rgba(formats.SnormInt16),
 		rgba(formats.HalfFloat), rgba(formats.Float), {Order: formats.SRGBA, Type: formats.UnormInt8},
+		{Order: formats.BGRA, Type: formats.SnormInt8}, // OpenCL lists this type in no order that CUDA has.
 	}
 )
 

@@ -1,6 +1,9 @@
 package survey
 
 import (
+	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -8,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
@@ -32,9 +36,7 @@ func (c *Count) add(other Count) {
 
 // Tally holds counts by class. The zero value is empty, and Add is safe for concurrent use.
 type Tally struct {
-	// FromFile takes all NaNs for one, since a case file does not keep their bits.
-	FromFile bool
-	All      Count
+	All Count
 	// Classes is keyed by a heading and a value, such as "filter: LINEAR".
 	Classes map[string]Count
 
@@ -47,23 +49,27 @@ func (t *Tally) Add(c *cases.Case) (wrong []int, err error) {
 	if c.Status != "" || c.Results == nil && c.Bytes == nil {
 		return nil, fmt.Errorf("case %s has no results: %s %s", c.ID, c.Status, c.Reason)
 	}
-	compare := t.compareStores
-	if c.Op == cases.OpRead {
-		compare = t.compareReads
+	same, err := compare(c)
+	if err != nil {
+		return nil, err
+	}
+	known, err := c.KnownExact(sampler.H100(), formats.H100())
+	if err != nil {
+		return nil, err
 	}
 	var count Count
-	err = compare(c, func(i int, known, same bool) {
+	for i, same := range same {
 		one := Count{Total: 1}
 		if same {
 			one.Matched = 1
 		}
-		if !known {
+		if !known(i) {
 			one.Unknown, one.UnknownMatched = 1, one.Matched
-		}
-		if count.add(one); known && !same {
+		} else if !same {
 			wrong = append(wrong, i)
 		}
-	})
+		count.add(one)
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.Classes == nil {
@@ -75,54 +81,37 @@ func (t *Tally) Add(c *cases.Case) (wrong []int, err error) {
 		t.Classes[name] = sum
 	}
 	t.All.add(count)
-	return wrong, err
+	return wrong, nil
 }
 
-func (t *Tally) compareReads(c *cases.Case, note func(i int, known, same bool)) error {
-	want, err := model.Kernel(c, sampler.H100(), formats.H100())
-	if err != nil {
-		return err
+var profile = model.New(device.H100())
+
+// compare reports whether each read, the texel of each write, or the first one of a fill has the
+// profile's bits. Those of a NaN count too.
+func compare(c *cases.Case) (same []bool, err error) {
+	want, err := profile.Run(context.Background(), c)
+	if err != nil || want.Status != "" {
+		return nil, errors.Join(err, fmt.Errorf("the profile cannot run case %s: %s", c.ID, want.Reason))
 	}
-	known, err := c.KnownExact(sampler.H100(), formats.H100())
-	if err != nil {
-		return err
-	}
-	for i, got := range c.Results {
-		same := got == want.Results[i]
-		if !same && t.FromFile && c.Image.Format.Class() == formats.ClassFloat {
-			same = withOneNaN(got) == withOneNaN(want.Results[i])
+	if c.Op == cases.OpRead {
+		for i, got := range c.Results {
+			same = append(same, got == want.Results[i])
 		}
-		note(i, known(i), same)
+		return same, nil
 	}
-	return nil
-}
-
-func withOneNaN(c formats.Color) formats.Color {
-	for i, v := range c.Floats() {
-		if v != v {
-			c[i] = 1<<32 - 1
-		}
-	}
-	return c
-}
-
-// compareStores compares the texel of each write, or the first one of a fill.
-func (t *Tally) compareStores(c *cases.Case, note func(i int, known, same bool)) error {
-	img, err := image.Wrap(c.Image.Descriptor, c.Bytes)
+	layout, err := image.NewLayout(c.Image.Descriptor)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	coords, codec := c.IntCoords, img.Layout().Codec()
+	coords, size := c.IntCoords, c.Image.Format.ElementSize()
 	if c.Op == cases.OpFill {
 		coords = [][3]int{[3]int(c.Origin[:3])}
 	}
-	want := make([]byte, c.Image.Format.ElementSize())
-	for i, coord := range coords {
-		p := c.Image.Type.Point(coord)
-		codec.Encode(want, 0, c.Values[i], formats.H100())
-		note(i, formats.H100().KnownExact(c.Image.Format), codec.Codes(img.Row(p.Y, p.Z), p.X) == codec.Codes(want, 0))
+	for _, coord := range coords {
+		at, _ := layout.Offset(0, c.Image.Type.Point(coord))
+		same = append(same, bytes.Equal(c.Bytes[at:][:size], want.Bytes[at:][:size]))
 	}
-	return nil
+	return same, nil
 }
 
 func classesOf(c *cases.Case) []string {
@@ -135,7 +124,7 @@ func classesOf(c *cases.Case) []string {
 	if c.Sampler != nil {
 		filter = c.Sampler.WithDefaults().Filter.String()
 	}
-	classes = append(classes, "filter: "+filter, "read: "+typeName(c.Image.Format))
+	classes = append(classes, "filter: "+filter, "read, "+filter+": "+typeName(c.Image.Format))
 	switch {
 	case c.LODs != nil:
 		return append(classes, "level: explicit")

@@ -53,8 +53,9 @@ func (p *Plan) checkKernel() error {
 		return cases.Unsupported("a DEPTH_STENCIL image comes only from OpenGL")
 	case order == formats.Depth && !hasDepthType(t):
 		return cases.Unsupported("OpenCL C has no " + t.Short() + " depth image")
-	case order == formats.Depth:
-		needs = append(needs, p.needUnless2("cl_khr_depth_images"))
+	case order == formats.Depth && (p.device == nil || opencl.VersionNumber(p.device.Version) < 20):
+		// From 2.0 on it is enough that the device lists the format.
+		needs = append(needs, p.need("cl_khr_depth_images"))
 	}
 	if mipmapped || mipSampler {
 		needs = append(needs, p.need("cl_khr_mipmap_image"))

@@ -14,6 +14,7 @@ type Job struct {
 	Width, Height, Depth uint64 // as in CUDA_ARRAY3D_DESCRIPTOR
 	ArrayFlags           uint32
 	Linear               bool // plain memory instead of an array
+	Mipmapped            bool // a mipmapped array, even for one level
 	Levels               []Level
 
 	Sampler Sampler // for a read
@@ -154,7 +155,7 @@ func (e *execution) createArray() error {
 	j := e.job
 	desc := arrayDesc{size(j.Width), size(j.Height), size(j.Depth), j.Format, j.Channels, j.ArrayFlags}
 	var array handle
-	if len(j.Levels) == 1 {
+	if len(j.Levels) == 1 && !j.Mipmapped {
 		err := e.created("cuArray3DCreate", e.Array3DCreate(&array, &desc), func() { e.ArrayDestroy(array) })
 		e.resource, e.levels = resourceDesc{kind: resourceArray, object: uint64(array)}, []handle{array}
 		return err

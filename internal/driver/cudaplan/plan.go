@@ -86,6 +86,9 @@ func (p *Plan) setArray(packed *image.Image) {
 func (p *Plan) setRead() {
 	c, j := p.c, &p.Job
 	j.Format, j.Sampler, j.PTX = readFormats[c.Image.Format.Type], textureSampler(c), readPTX(c)
+	// CUDA makes a plain 1D array a 2D texture, whose coordinates are coarser past a width of 16384. A mipmapped
+	// one stays 1D, as an OpenCL image does.
+	j.Mipmapped = c.Image.Type == image.Type1D && c.Sampler != nil && c.Sampler.Normalized && c.Image.Width > 16384
 	input := make([]byte, 0, c.Accesses()*readStride)
 	for i := range c.Accesses() {
 		var coord, dx, dy sampler.Coord

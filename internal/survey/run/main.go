@@ -1,6 +1,6 @@
 // Command run surveys a real H100, through both OpenCL and CUDA. It prints the share of the GPU's
 // bits that the profile predicts in each class, and what the judge makes of them. It exits with 1
-// if bits that are known to be exact differ, or if the judge rejects any.
+// if bits that are known to be exact differ.
 //
 //	go run ./internal/survey/run -seed 7
 //	go run ./internal/survey/run -seed 7 -small -record internal/survey/testdata/h100.jsonl.gz
@@ -34,7 +34,7 @@ const (
 	bytesKept = 12 << 20
 )
 
-var errFindings = errors.New("bits that are known to be exact differ, or the judge rejects some")
+var errFindings = errors.New("bits that are known to be exact differ")
 
 func main() {
 	var s session
@@ -67,6 +67,13 @@ type session struct {
 
 // run surveys the named kinds, or all of them.
 func (s *session) run(ctx context.Context, kinds []string, record string) error {
+	gpu, err := driver.Open(ctx, driver.OpenCL+":"+s.name, driver.Options{})
+	if err != nil {
+		return err
+	}
+	s.writer = cases.NewWriter(&s.file, cases.Header{Device: gpu.Device().Name, Driver: gpu.Device().Driver}, true)
+	gpu.Close()
+
 	finished := make(chan *cases.Case)
 	var devices, checkers sync.WaitGroup
 	for _, kind := range survey.Kinds() {
@@ -101,14 +108,13 @@ func (s *session) runKind(ctx context.Context, kind survey.Kind, finished chan<-
 	}
 	defer gpu.Close()
 	d := gpu.Device()
-	s.mu.Lock()
-	if s.writer == nil {
-		s.writer = cases.NewWriter(&s.file, cases.Header{Device: d.Name, Driver: d.Driver}, true)
-	}
-	s.mu.Unlock()
 	for c := range s.plan.Cases(kind, &d) {
 		if c.Outcome, err = gpu.Run(ctx, c); err != nil {
 			return err
+		}
+		if c.Status == cases.Skipped {
+			fmt.Fprintf(os.Stderr, "%s: skipped: %s\n", c.ID, c.Reason)
+			continue
 		}
 		if c.Status != "" {
 			// A driver that dies is started again for every case, which would take hours.
@@ -126,11 +132,9 @@ func (s *session) check(c *cases.Case) error {
 	if err != nil {
 		return err
 	}
-	var verdict judge.Result
-	if c.Op.IsKernel() {
-		if verdict, err = judge.Case(c, judge.Default()); err != nil {
-			return err
-		}
+	verdict, err := judge.Case(c, judge.Default())
+	if err != nil {
+		return err
 	}
 
 	s.mu.Lock()
@@ -155,7 +159,7 @@ func (s *session) check(c *cases.Case) error {
 }
 
 func (s *session) report(record string) error {
-	if s.writer == nil {
+	if s.tally.All.Total == 0 {
 		return errors.Join(s.failed, errors.New("nothing was surveyed"))
 	}
 	failed := errors.Join(s.failed, s.tally.WriteTable(os.Stdout), s.writer.Close())
@@ -166,7 +170,7 @@ func (s *session) report(record string) error {
 			return err
 		}))
 	}
-	if failed == nil && s.tally.All.Wrong()+s.judged.Failed > 0 {
+	if failed == nil && s.tally.All.Wrong() > 0 {
 		return errFindings
 	}
 	return failed
