@@ -1,12 +1,15 @@
 package conformance_test
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"log"
 	"testing"
 
 	"github.com/climage/climage/conformance"
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/sampler"
@@ -14,7 +17,7 @@ import (
 
 // rotatedOnH100 is the SHA-256 of the bytes that rotateSource left on an NVIDIA H100 80GB HBM3,
 // driver 580.178.04.
-const rotatedOnH100 = ""
+const rotatedOnH100 = "ad3526a2023e987c6ef0f029269e0b4f8aac694c193b7f598e2a72b0cdd27d88"
 
 const rotateSource = `
 kernel void rotate_image(read_only image2d_t src, sampler_t bilinear, global const float2 *coords, write_only image2d_t dst) {
@@ -43,6 +46,40 @@ func rotation() (pixels []byte, coords [][2]float32) {
 }
 
 func digest(img *image.Image) string { return fmt.Sprintf("%x", sha256.Sum256(img.Bytes())) }
+
+// rotate is rotateSource, in Go.
+func rotate(profile device.Profile) (*image.Image, error) {
+	pixels, coords := rotation()
+	dev := device.New(device.WithProfile(profile))
+	src, errSrc := dev.CreateImage(device.ReadOnly|device.CopyHostPtr, photo, pixels)
+	dst, errDst := dev.CreateImage(device.WriteOnly, photo, nil)
+	if err := errors.Join(errSrc, errDst); err != nil {
+		return nil, err
+	}
+	err := dev.Run(context.Background(), device.Range(photo.Width, photo.Height), func(it *device.Item) {
+		p := it.Pos()
+		from := coords[p.Y*photo.Width+p.X]
+		it.WriteF(dst, p, it.ReadF(src, bilinear, sampler.Coord{from[0], from[1]}))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return dst.Snapshot()
+}
+
+// A picture that is rotated under the profile has the very bytes that the GPU gives.
+func Example_rotationAsOnAnH100() {
+	for _, profile := range []device.Profile{device.H100(), device.Reference()} {
+		rotated, err := rotate(profile)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(profile.Name, digest(rotated) == rotatedOnH100)
+	}
+	// Output:
+	// nvidia-h100 true
+	// reference false
+}
 
 func TestRotationOnARealH100(t *testing.T) {
 	pixels, coords := rotation()

@@ -220,7 +220,7 @@ func cubeSpecs(r *source) (specs []spec) {
 			}
 		}
 	}
-	for _, width := range []int{500 + r.IntN(1500), 2000 + r.IntN(2000), 8193 + r.IntN(99)} {
+	for _, width := range []int{500 + r.IntN(1500), 2000 + r.IntN(2000), 8193 + r.IntN(99), 16384 - r.IntN(99)} {
 		d := shape(image.TypeCube, formats.Format{Order: formats.R, Type: formats.UnormInt8}, width, width, 1)
 		for _, seamless := range []bool{false, true} {
 			add(d, sampler.Sampler{Normalized: true, Addressing: sampler.Repeat, Filter: sampler.Linear, Seamless: seamless}, 200000)
