@@ -108,23 +108,9 @@ func (p *Process[Request, Reply]) Call(ctx context.Context, timeout time.Duratio
 		}
 		done <- err
 	}()
-	var deadline <-chan time.Time
-	if timeout > 0 {
-		deadline = time.After(timeout)
-	}
-
-	var failure Failure
-	select {
-	case err := <-done:
-		if err == nil {
-			return reply, nil
-		}
-		failure.How = p.explain(err)
-	case <-p.exited:
-		failure.How = describeExit(p.cmd.ProcessState)
-	case <-deadline:
-		failure = Failure{TimedOut: true, How: fmt.Sprintf("gave no answer in %v", timeout)}
-	case <-ctx.Done():
+	failure, answered := p.await(ctx, timeout, done)
+	if answered {
+		return reply, nil
 	}
 	p.Close()
 	if err := ctx.Err(); err != nil {
@@ -132,6 +118,33 @@ func (p *Process[Request, Reply]) Call(ctx context.Context, timeout time.Duratio
 	}
 	failure.Output = strings.TrimSpace(p.output.String())
 	return nil, &failure
+}
+
+// await waits for an exchange to end. It counts ticks rather than time, since a ticker drops those that fall
+// while this process is stopped or the machine sleeps, and neither is the driver's fault.
+func (p *Process[Request, Reply]) await(ctx context.Context, timeout time.Duration, done <-chan error) (failure Failure, answered bool) {
+	const ticks = 16
+	var tick <-chan time.Time
+	if timeout > 0 {
+		ticker := time.NewTicker(max(timeout/ticks, 1))
+		defer ticker.Stop()
+		tick = ticker.C
+	}
+	for range ticks {
+		select {
+		case <-tick:
+		case err := <-done:
+			if err == nil {
+				return failure, true
+			}
+			return Failure{How: p.explain(err)}, false
+		case <-p.exited:
+			return Failure{How: describeExit(p.cmd.ProcessState)}, false
+		case <-ctx.Done():
+			return failure, false
+		}
+	}
+	return Failure{TimedOut: true, How: fmt.Sprintf("gave no answer in %v", timeout)}, false
 }
 
 // explain says why an exchange broke off. A closed pipe is usually the first sign of a death.
