@@ -61,6 +61,9 @@ func (f *reproFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if len(args) == 2 && f.output != standardStream && samePath(args[0], f.output) {
+		return fmt.Errorf("--output would replace %s, which is being read", args[0])
+	}
 	options, err := f.options(cmd)
 	if err != nil {
 		return err

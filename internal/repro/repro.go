@@ -20,7 +20,7 @@ type program struct {
 	c         *cases.Case
 	plan      *clplan.Plan
 	tolerance judge.Tolerance
-	want      expectation
+	want      judge.Expectation
 }
 
 // Program returns the C source for a case. It prints the notes before it runs. The device, unless nil, decides
@@ -35,7 +35,7 @@ func Program(c *cases.Case, device *cases.Device, tolerance judge.Tolerance, not
 		return nil, err
 	}
 	if !c.Op.IsKernel() {
-		if p.want, err = expect(c); err != nil {
+		if p.want, err = judge.Expect(c); err != nil {
 			return nil, err
 		}
 		if p.want.Undefined != "" {
@@ -87,9 +87,9 @@ func (p *program) assemble(notes []string) []byte {
 	for line := range strings.SplitSeq(strings.Join(append([]string{"Case: " + oneLine(p.c.ID)}, notes...), "\n"), "\n") {
 		fmt.Fprintf(&b, "    %s,\n", quote(line))
 	}
-	// Only a failure in the set-up has a reason beside its code.
+	// A command's own code has no reason beside it.
 	refusal := clerr.Success
-	if p.c.Error != nil && p.c.Reason != "" {
+	if p.c.Error != nil && (p.c.Reason != "" || p.c.Op.IsKernel()) {
 		refusal = *p.c.Error
 	}
 	fmt.Fprintf(&b, "};\n\n/* The error with which the faulty driver refuses to set the operation up, if it does. */\n#define REFUSAL %s\n\n", codeOf(refusal))

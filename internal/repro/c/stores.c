@@ -29,6 +29,7 @@ static void check_stores(const unsigned char *got, unsigned char *want, const st
                          const struct store *list, size_t count)
 {
     for (const struct store *s = list; s < list + count; s++) {
+        size_t shown = 0;
         for (size_t n = 0; n < s->size[0] * s->size[1] * s->size[2]; n++) {
             size_t at = s->offset + n % s->size[0] * l->step[0] + n / s->size[0] % s->size[1] * l->step[1] +
                         n / s->size[0] / s->size[1] * l->step[2];
@@ -42,7 +43,8 @@ static void check_stores(const unsigned char *got, unsigned char *want, const st
             }
             for (int i = 0; i < s->count; i++)
                 right |= within(value_of(code, s), s->allowed[i]);
-            if (right ? count > 4 || n > 0 : ++wrong > 20)
+            wrong += !right;
+            if (right ? count > 4 || n > 0 : shown++ || (count > 4 && wrong > 20))
                 continue;
             printf("%s, at offset %zu\n  got    %.10g\n", s->what, at, value_of(code, s));
             for (int i = 0; i < s->count; i++)
