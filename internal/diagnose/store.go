@@ -12,10 +12,10 @@ import (
 
 // This file suspects what writes and fills store.
 
-var (
-	writeSuspects    = []suspect{lostWrite, permutedValues, srgbSkipped, storePitch, otherWriteTarget, otherChannelType}
-	storeLastResorts = []suspect{nearlyStored, unsaturated}
-)
+var writeSuspects = lineUp{
+	exact:  []suspect{lostWrite, permutedValues, srgbSkipped},
+	narrow: []suspect{misplaced, unsaturated, nearlyStored, levelIgnored, otherChannelType, someLostWrites},
+}
 
 func permutedValues(t trial, offer offer) {
 	for _, p := range permutations {
@@ -27,17 +27,9 @@ func permutedValues(t trial, offer offer) {
 	}
 }
 
-func otherWriteTarget(t trial, offer offer) {
-	if t.Image.Type.IsArray() {
-		offer(LayerIndex, "the layer is ignored", t.withLayers(func(float64) float64 { return 0 }))
-	}
+func levelIgnored(t trial, offer offer) {
 	if t.LODs != nil {
 		offer(MipLevel, "the level is ignored", t.with(func(c *cases.Case) { c.LODs = nil }))
-	}
-	if t.Image.Type.Axes() >= 2 {
-		offer(Coordinates, "y runs backwards", t.with(func(c *cases.Case) {
-			c.IntCoords = mapped(c.IntCoords, func(_ int, v [3]int) [3]int { return [3]int{v[0], c.Image.Height - 1 - v[1], v[2]} })
-		}))
 	}
 }
 
@@ -118,6 +110,10 @@ func lostWrite(t trial, offer offer) {
 	}
 }
 
+func someLostWrites(t trial, offer offer) {
+	offer(LostWrite, "some colors are not stored", t.excusing(func(_ formats.Channel, _, got, was uint32) bool { return got == was }))
+}
+
 func nearlyStored(t trial, offer offer) {
 	truncated := true
 	patched := t.excusing(func(ch formats.Channel, value, got, _ uint32) bool {
@@ -129,15 +125,15 @@ func nearlyStored(t trial, offer offer) {
 		case formats.EncodingFloat:
 			return math.Abs(float64(off)) <= 1<<13 // It may have gone through a half.
 		}
-		if off == 1 && ch.Integer(want) >= 0 {
+		if off > 0 && ch.Integer(want) >= 0 {
 			truncated = false
 		}
-		return off == 1 || off == -1
+		return off != 0 && -2 <= off && off <= 2
 	})
 	if truncated {
 		offer(Rounding, "values are truncated, not rounded", patched)
 	} else {
-		offer(Rounding, "stored codes are off by one", patched)
+		offer(Rounding, "stored codes are off by one or two", patched)
 	}
 }
 

@@ -60,14 +60,25 @@ func refusedKernel(c *cases.Case) (r Result) {
 	return r
 }
 
-// WithBorder judges a valid read case as if its format had another border color, to test that diagnosis.
-func WithBorder(c *cases.Case, tolerance Tolerance, border [4]Range) (Result, error) {
+// Quick is Case for a diagnosis, which judges hundreds of rewritten cases: it explains no read. A border, unless
+// nil, replaces the format's border color.
+func Quick(c *cases.Case, tolerance Tolerance, border *[4]Range) (Result, error) {
+	if c.Op != cases.OpRead || len(c.Results) == 0 || c.Validate() != nil {
+		return Case(c, tolerance)
+	}
 	j, err := newReadJudge(c, tolerance)
 	if err != nil {
 		return Result{}, err
 	}
-	j.borders = []ranges{border}
-	return j.judge(), nil
+	if border != nil {
+		j.borders = []ranges{*border}
+	}
+	var r Result
+	s := search{readJudge: j}
+	for i, got := range c.Results {
+		r.add(i, s.verdict(i, got), func() Sample { return Sample{} })
+	}
+	return r, nil
 }
 
 // Explain explains access i of a read or write case. Of a read with no results, it explains the model's.

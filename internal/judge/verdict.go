@@ -70,6 +70,8 @@ type Result struct {
 	// Failures holds the first few failing samples, and Failed the index of every one.
 	Failures []Sample
 	Failed   []int
+	// UndefinedAt holds the index of every undefined sample.
+	UndefinedAt []int
 }
 
 // Counts counts samples by verdict.

@@ -1,0 +1,105 @@
+package diagnose_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/casetest"
+	"github.com/climage/climage/internal/diagnose"
+	"github.com/climage/climage/internal/judge"
+)
+
+// Package seeded tests each cause on planted faults. These tests hold real drivers' faults, and the edges.
+
+func diagnosed(t *testing.T, c *cases.Case) diagnose.Diagnosis {
+	t.Helper()
+	result, err := judge.Case(c, judge.Default())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return diagnose.Case(c, result, judge.Default())
+}
+
+func TestPoCLsFaultsAreNamed(t *testing.T) {
+	const (
+		border  = "border-color: border alpha is 0 and should be 1"
+		missing = "missing-channel: where the format lacks the channel, alpha is 0 and should be 1"
+	)
+	for name, want := range map[string]map[string]int{
+		"pocl-3.1": {
+			border: 54, missing: 36,
+			"layer-index: the layer is scaled as if it were normalized":                 72,
+			"layer-index: a layer halfway between two is rounded up, not to even":       41,
+			"constant-result: every texel reads as one value, whatever the image holds": 22,
+			"lost-write: the color is not stored":                                       2,
+		},
+		"pocl-7.1": {border: 80, missing: 72},
+	} {
+		got := map[string]int{}
+		for _, c := range casetest.Recording(t, name) {
+			d := diagnosed(t, c)
+			if d.Cause != "" {
+				got[string(d.Cause)+": "+d.Summary]++
+			}
+			// Only its integer reads lose their alpha inside the image.
+			if d.Cause == diagnose.MissingChannel && !strings.Contains(c.Image.Format.Type.String(), "SIGNED") {
+				t.Errorf("%s: %s: %v", name, c.ID, d)
+			}
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
+		}
+	}
+}
+
+// The layers hold 0, 1/3, 2/3 and 1.
+const layered = `{"id":"a","op":"read","image":{"type":"1d_array","order":"R","channel_type":"UNORM_INT8","width":1,"array_size":4,"data":"AFWq/w=="},
+	"sampler":{"normalized":false,"addressing":"CLAMP","filter":"NEAREST"},
+	"coords":[[0.5,0],[0.5,3],[0.5,0.5],[0.5,2.5],[-1,0],[-1,1],[2,3]],"results":[[0,0,0,1],[1,0,0,1],`
+
+func TestOneFaultTwoAndNone(t *testing.T) {
+	const (
+		even, up      = `[0,0,0,1],[0.6666667,0,0,1],`, `[0.33333334,0,0,1],[1,0,0,1],`
+		opaque, clear = `[0,0,0,1],[0,0,0,1],[0,0,0,1]]}`, `[0,0,0,0],[0,0,0,0],[0,0,0,0]]}`
+	)
+	for results, want := range map[string]diagnose.Diagnosis{
+		even + opaque: {},
+		up + opaque:   {Cause: diagnose.LayerIndex},
+		even + clear:  {Cause: diagnose.BorderColor},
+		up + clear:    {Cause: diagnose.BorderColor, Mixed: true},
+		`[0.123,7,0,1],[0.9,0,0,1],[5,0,0,1],[0,0,0,1],[0,0,0,1]]}`: {Cause: diagnose.Unknown},
+	} {
+		if got := diagnosed(t, casetest.Parse(t, layered+results)[0]); got.Cause != want.Cause || got.Mixed != want.Mixed {
+			t.Errorf("%s: got %+v, want %+v", results, got, want)
+		}
+	}
+}
+
+// Whatever a device returns for whatever input, the diagnosis ends with a cause, and the minimal case still fails.
+func TestWildResults(t *testing.T) {
+	source := casetest.NewSource(3)
+	source.Wild = true
+	for i := range 150 {
+		c, other := source.Read(6), source.Write(6)
+		c = c.Only([]int{0, 1, 2, 3, 4, 5}[:len(other.Values)]...)
+		if c.Results = other.Values; i%3 == 0 {
+			img, err := other.Image.Copy()
+			if err != nil {
+				t.Fatal(err)
+			}
+			c, other.Bytes = other, img.Bytes()
+			c.Bytes[i%len(c.Bytes)]++
+		}
+		result, err := judge.Case(c, judge.Default())
+		if err != nil {
+			t.Fatal(err)
+		}
+		minimal, err := judge.Case(diagnose.Minimal(c, result), judge.Default())
+		if d := diagnose.Case(c, result, judge.Default()); err != nil || (d.Cause != "") != result.Verdict.Fails() || minimal.Verdict.Fails() != result.Verdict.Fails() {
+			t.Errorf("%s is %s, its minimal case %s, and the diagnosis %+v; %v", c.ID, result.Verdict, minimal.Verdict, d, err)
+		}
+	}
+}

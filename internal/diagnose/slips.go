@@ -1,0 +1,147 @@
+package diagnose
+
+import (
+	"github.com/climage/climage/image"
+)
+
+// This file lists the slips that a placement may have.
+
+type trySlip func(cause Cause, summary string, slip func(p *placement))
+
+// A side picks the ends of a placement that a slip spoils.
+type side struct {
+	name string
+	ends func(p *placement) []*surface
+}
+
+func (p *placement) sides() []side {
+	name := func(s *surface, otherwise string) string {
+		if s.host {
+			return "in the host's memory, "
+		}
+		return otherwise
+	}
+	to := func(p *placement) []*surface { return []*surface{&p.to} }
+	from := func(p *placement) []*surface { return []*surface{&p.from} }
+	switch {
+	case p.from.RowPitch == 0: // a write or a fill
+		return []side{{"", to}}
+	case p.from.host || p.to.host:
+		return []side{{name(&p.from, ""), from}, {name(&p.to, ""), to}}
+	}
+	return []side{{"in the source, ", from}, {"in the destination, ", to}, {"", func(p *placement) []*surface { return []*surface{&p.from, &p.to} }}}
+}
+
+// eachSlip tries the slips, the likelier first.
+func (p *placement) eachSlip(try trySlip) {
+	for _, side := range p.sides() {
+		p.pitchSlips(try, side, tightSteppings)
+	}
+	if p.from.RowPitch > 0 {
+		const summary = "one end of the transfer is stepped by the other's pitches"
+		try(Pitch, summary, func(p *placement) { p.to.RowPitch, p.to.SlicePitch = p.from.RowPitch, p.from.SlicePitch })
+		try(Pitch, summary, func(p *placement) { p.from.RowPitch, p.from.SlicePitch = p.to.RowPitch, p.to.SlicePitch })
+	}
+	if p.stores == nil {
+		p.regionSlips(try)
+	} else {
+		p.writeSlips(try)
+	}
+	for _, list := range []steppings{usualSteppings, unusualSteppings} {
+		for _, side := range p.sides() {
+			p.pitchSlips(try, side, list)
+		}
+	}
+	if !p.to.host {
+		for _, s := range steppings(usualSteppings).distinct(p.to.Level, p.element) {
+			try(Pitch, "when the image is created, "+s.summary, func(p *placement) {
+				data := make([]byte, len(p.to.data))
+				s.restep(data, p.to.data, &p.to.Level)
+				p.to.data = data
+			})
+		}
+	}
+}
+
+func (p *placement) pitchSlips(try trySlip, side side, list steppings) {
+	ends := side.ends(p)
+	var steps [][]stepping
+	for _, end := range ends {
+		steps = append(steps, list(end.Level, p.element))
+	}
+	for k, s := range steps[0] {
+		if s.rowPitch < 1 || s.slicePitch < 1 {
+			continue
+		}
+		try(Pitch, side.name+s.summary, func(p *placement) {
+			p.stepping = func(l image.Level) stepping {
+				if l.Offset == 0 {
+					return s
+				}
+				return list(l, p.element)[k]
+			}
+			for i, end := range side.ends(p) {
+				end.RowPitch, end.SlicePitch = steps[i][k].rowPitch, steps[i][k].slicePitch
+			}
+		})
+	}
+}
+
+func (p *placement) writeSlips(try trySlip) {
+	moving := func(cause Cause, summary string, move func(at *image.Point, size image.Point)) {
+		try(cause, summary, func(p *placement) {
+			p.stores = mapped(p.stores, func(_ int, s store) store {
+				move(&s.point, p.layout.Level(s.level).Size)
+				return s
+			})
+		})
+	}
+	switch kind := p.layout.Descriptor().Type; {
+	case kind.IsArray():
+		moving(LayerIndex, "the layer is ignored", func(at *image.Point, _ image.Point) { at.Z = 0 })
+	case kind.IsCube():
+		moving(CubeFace, "the face is ignored", func(at *image.Point, _ image.Point) { at.Z = 0 })
+	default:
+		moving(Coordinates, "z is ignored", func(at *image.Point, _ image.Point) { at.Z = 0 })
+	}
+	moving(Coordinates, "y runs backwards", func(at *image.Point, size image.Point) { at.Y = size.Y - 1 - at.Y })
+	moving(Coordinates, "x and y are swapped", func(at *image.Point, _ image.Point) { at.X, at.Y = at.Y, at.X })
+}
+
+func axisOf(p *image.Point, axis int) *int { return [...]*int{&p.X, &p.Y, &p.Z}[axis] }
+
+func (p *placement) regionSlips(try trySlip) {
+	for _, side := range p.sides() {
+		each := func(summary string, slip func(s *surface)) {
+			try(Region, side.name+summary, func(p *placement) {
+				for _, end := range side.ends(p) {
+					slip(end)
+				}
+			})
+		}
+		each("the origin is ignored", func(s *surface) { s.origin = image.Point{} })
+		each("the offset or the level is ignored", func(s *surface) { s.Offset = 0 })
+		for axis, name := range []string{"column", "row", "slice or layer"} {
+			if end := side.ends(p)[0]; end.host || *axisOf(&end.Size, axis) == 1 {
+				continue
+			}
+			each("the origin's "+name+" is ignored", func(s *surface) { *axisOf(&s.origin, axis) = 0 })
+			each("the origin is off by one "+name, func(s *surface) { *axisOf(&s.origin, axis)++ })
+			each("the origin is off by one "+name, func(s *surface) { *axisOf(&s.origin, axis)-- })
+		}
+	}
+	if p.from.RowPitch > 0 {
+		try(Region, "the two origins are swapped", func(p *placement) { p.from.origin, p.to.origin = p.to.origin, p.from.origin })
+		try(Region, "one origin is applied to both ends", func(p *placement) { p.from.origin = p.to.origin })
+		try(Region, "one origin is applied to both ends", func(p *placement) { p.to.origin = p.from.origin })
+	}
+	for axis, name := range []string{"column", "row", "slice or layer"} {
+		resize := func(summary string, to int) {
+			try(Region, summary, func(p *placement) { *axisOf(&p.from.region, axis), *axisOf(&p.to.region, axis) = to, to })
+		}
+		n := *axisOf(&p.to.region, axis)
+		resize("only the region's first "+name+" is taken", 1)
+		resize("the region's last "+name+" is left out", n-1)
+		resize("the region is one "+name+" too large", n+1)
+	}
+}
