@@ -2,9 +2,11 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/diagnose"
 	"github.com/climage/climage/internal/judge"
 )
@@ -53,6 +55,8 @@ type Traits struct {
 	Filter      string `json:"filter,omitempty"`
 	// Coords is "normalized", "unnormalized" or "integer".
 	Coords string `json:"coords,omitempty"`
+	// Invalid marks a call that is meant to be refused.
+	Invalid bool `json:"invalid,omitempty"`
 }
 
 // Samples counts reads, writes, texels or answers by verdict.
@@ -114,7 +118,7 @@ func NewEntry(c *cases.Case, result judge.Result, diagnosis diagnose.Diagnosis) 
 }
 
 func traitsOf(c *cases.Case) Traits {
-	t := Traits{Op: string(c.Op), Type: c.Image.Type.Short()}
+	t := Traits{Op: string(c.Op), Type: c.Image.Type.Short(), Invalid: len(c.Expect) > 0 && !slices.Contains(c.Expect, clerr.Success)}
 	if f := c.Image.Format; c.Op != cases.OpFormats && f.Validate() == nil {
 		t.Order, t.ChannelType = f.Order.String(), f.Type.String()
 	}
@@ -142,6 +146,12 @@ func setupOf(c *cases.Case) string {
 	if c.Image.FromBuffer {
 		parts[0] += ", over a buffer"
 	}
+	if c.Image.Flags&cases.UseHostPtr != 0 {
+		parts[0] += ", over the host's memory"
+	}
+	if c.Image.Flags&cases.KernelReadAndWrite != 0 {
+		parts[0] += ", read_write"
+	}
 	switch {
 	case c.Sampler != nil && c.InSource:
 		parts = append(parts, c.Sampler.String()+", declared in source")
@@ -149,13 +159,28 @@ func setupOf(c *cases.Case) string {
 		parts = append(parts, c.Sampler.String())
 	case c.Op == cases.OpRead:
 		parts = append(parts, "no sampler")
-	case c.Region != [3]int{}:
-		parts = append(parts, fmt.Sprintf("%s, origin %v, region %v", c.Op, c.Origin[:max(c.Image.Type.Coords()+1, 3)], c.Region))
-	}
-	if c.Dst != nil {
-		parts = append(parts, "to "+c.Dst.String())
+	default:
+		parts = append(parts, argumentsOf(c)...)
 	}
 	return strings.Join(parts, "; ")
+}
+
+// argumentsOf gives those of a command's arguments that the judge's words for it leave out.
+func argumentsOf(c *cases.Case) (parts []string) {
+	if c.Op == cases.OpCopy {
+		at, target := fmt.Sprint(c.DstOrigin[:max(min(c.Target().Type.Coords()+1, 4), 3)]), "the same image"
+		if c.Dst != nil {
+			target = c.Dst.String()
+		}
+		parts = append(parts, "to ("+strings.ReplaceAll(strings.Trim(at, "[]"), " ", ", ")+") in "+target)
+	}
+	if h := c.Host; h.RowPitch != 0 || h.SlicePitch != 0 {
+		parts = append(parts, fmt.Sprintf("the host's row pitch %d and slice pitch %d", h.RowPitch, h.SlicePitch))
+	}
+	if c.Host.Offset != 0 {
+		parts = append(parts, fmt.Sprintf("buffer offset %d", c.Host.Offset))
+	}
+	return parts
 }
 
 // Excused reports whether a baseline keeps the case from failing the run.

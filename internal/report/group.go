@@ -28,6 +28,13 @@ type Group struct {
 	Repro   string          `json:"repro,omitempty"`
 
 	traits traitSets
+	calls  map[call]bool
+}
+
+// call tells apart the cases that a failure is compared with. Invalid calls are tried on few formats.
+type call struct {
+	op      string
+	invalid bool
 }
 
 type groupKey struct {
@@ -45,7 +52,10 @@ func (g *Group) add(e Entry, minimal json.RawMessage) {
 	}
 	g.Cause, g.Summary, g.Known = e.Cause, e.Summary, e.Excused()
 	g.Count++
-	g.traits.add(e.Traits)
+	if g.traits.add(e.Traits); g.calls == nil {
+		g.calls = map[call]bool{}
+	}
+	g.calls[call{e.Op, e.Invalid}] = true
 }
 
 // Headline says what is wrong and where: "104 cases: border alpha is 0 and should be 1, for R and RG".
@@ -58,7 +68,7 @@ func (r *Report) Groups() []Group {
 	all := make([]Group, 0, len(r.groups))
 	for _, group := range r.groups {
 		g := *group
-		g.Scope = r.scope(&g.traits)
+		g.Scope = r.scope(&g.traits, g.calls)
 		source := r.sourceOf(&g.Example)
 		g.Rerun, g.Repro = CommandLine(source.Rerun, g.Example.ID), CommandLine(source.Repro, g.Example.ID)
 		all = append(all, g)
@@ -105,12 +115,12 @@ func (s *traitSets) add(t Traits) {
 const maxNamed = 3
 
 // scope names the traits in which the failing cases have only a few of the values that were checked.
-func (r *Report) scope(failing *traitSets) string {
+func (r *Report) scope(failing *traitSets, calls map[call]bool) string {
 	var parts []string
 	for i, phrase := range phrases {
 		checked := map[string]bool{}
-		for op := range failing[opTrait] {
-			maps.Copy(checked, r.checked[op][i])
+		for c := range calls {
+			maps.Copy(checked, r.checked[c][i])
 		}
 		delete(checked, "")
 		narrow := len(failing[i]) < len(checked)

@@ -76,8 +76,8 @@ type Report struct {
 	reasons   map[judge.Verdict]map[string]int
 	surprises map[Standing][]Entry
 	groups    map[groupKey]*Group
-	// checked holds, for each operation, the traits of all cases that passed or failed.
-	checked  map[string]*traitSets
+	// checked holds, for each kind of call, the traits of all cases that passed or failed.
+	checked  map[call]*traitSets
 	findings int
 }
 
@@ -85,7 +85,7 @@ type Report struct {
 func New(run Run) *Report {
 	return &Report{
 		Run: run, verdicts: map[judge.Verdict]int{}, standings: map[Standing]int{}, reasons: map[judge.Verdict]map[string]int{},
-		surprises: map[Standing][]Entry{}, groups: map[groupKey]*Group{}, checked: map[string]*traitSets{},
+		surprises: map[Standing][]Entry{}, groups: map[groupKey]*Group{}, checked: map[call]*traitSets{},
 	}
 }
 
@@ -111,7 +111,7 @@ func (r *Report) Add(e Entry, minimal json.RawMessage) {
 		r.findings++
 	}
 	if e.Verdict.Fails() || e.Verdict.Passes() {
-		obtain(r.checked, e.Op).add(e.Traits)
+		obtain(r.checked, call{e.Op, e.Invalid}).add(e.Traits)
 	}
 	switch {
 	case e.Verdict.Fails():
