@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/driver/child"
 	"github.com/climage/climage/internal/driver/clplan"
 	"github.com/climage/climage/internal/driver/cuda"
@@ -46,7 +48,19 @@ func (d *Device) Run(ctx context.Context, c *cases.Case) (cases.Outcome, error) 
 	if err != nil {
 		return cases.Outcome{Status: cases.Crashed, Reason: err.Error()}, nil
 	}
+	if overran(c, outcome) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.stop()
+	}
 	return outcome, nil
+}
+
+// overran reports whether a driver carried out a command that it had to refuse. It may then have written
+// past its own memory, and the cases after it must not pay for that.
+func overran(c *cases.Case, o cases.Outcome) bool {
+	invalid := len(c.Expect) > 0 && !slices.Contains(c.Expect, clerr.Success)
+	return invalid && !slices.Contains(c.Region[:], 0) && o.Error != nil && *o.Error == clerr.Success
 }
 
 // plan returns the request that runs a case, and the function that reads its reply.

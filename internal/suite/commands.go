@@ -28,7 +28,10 @@ func (l *lister) commands(s *subject) {
 		return
 	}
 	for _, op := range commandOps {
-		l.add(op, s, "box", steps(padded, (*maker).onBox))
+		l.add(op, s, "box", steps(tight, (*maker).onBox))
+		if s.hasRows() && (s.core || s.Type == image.Type2D) {
+			l.add(op, s, "padded", steps(padded, (*maker).onBox))
+		}
 		if !s.core {
 			continue
 		}
@@ -140,7 +143,7 @@ func (m *maker) command(b box, gaps bool) {
 	}
 }
 
-// copyTo gives a copy a destination of type t. With gaps it is larger than the box, and padded.
+// copyTo gives a copy a destination of type t. With gaps it is larger than the box, and padded if the source is.
 func (m *maker) copyTo(t image.Type, from box, gaps bool) {
 	to := box{}
 	if gaps {
@@ -153,8 +156,9 @@ func (m *maker) copyTo(t image.Type, from box, gaps bool) {
 		// Level 1 of this image has the size worked out above.
 		d.Width, d.Height, d.Depth, d.MipLevels, to.level = 2*d.Width, 2*d.Height, 2*d.Depth, 2, 1
 	case gaps:
-		d.Width += m.on.group()
-		d = m.pad(d)
+		if d.Width += m.on.group(); m.Image.RowPitch != 0 {
+			d = m.pad(d)
+		}
 	}
 	m.Dst = new(m.filled(d))
 	m.Dst.Flags = m.on.access()
@@ -163,12 +167,12 @@ func (m *maker) copyTo(t image.Type, from box, gaps bool) {
 
 // copies lists copies within an image, and to images of other types.
 func (l *lister) copies(s *subject) {
-	l.add(cases.OpCopy, s, "within", steps(padded, (*maker).onBox, (*maker).copyWithin))
+	l.add(cases.OpCopy, s, "within", steps(tight, (*maker).onBox, (*maker).copyWithin))
 	for _, t := range image.Types() {
 		if t == s.Type || t.IsCube() || !l.lists(t, s.access(), s.format) || s.format.Order == formats.Depth {
 			continue
 		}
-		l.add(cases.OpCopy, s, "to-"+t.Short(), steps(padded, (*maker).onBox, func(m *maker) {
+		l.add(cases.OpCopy, s, "to-"+t.Short(), steps(tight, (*maker).onBox, func(m *maker) {
 			// One region must suit both types, and a 1D array's layers are not another type's rows.
 			for i := min(s.Coords(), t.Coords()); i < len(m.Region); i++ {
 				m.Region[i] = 1

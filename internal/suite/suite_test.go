@@ -109,7 +109,7 @@ func TestCasesNeverChange(t *testing.T) {
 		"*/2d_array/RG/HALF_FLOAT/*", "*/2d/sRGBA/UNORM_INT8/*", "*/cube/R/UNORM_INT8/*", "*/3d/RGBA/SIGNED_INT16/*").Specs {
 		sum.Write(encoded(t, spec))
 	}
-	if got, want := fmt.Sprintf("%.8x", sum.Sum(nil)), "fa478a07c7469cda"; got != want {
+	if got, want := fmt.Sprintf("%.8x", sum.Sum(nil)), "7f8cd2240006acf4"; got != want {
 		t.Errorf("the digest is %s, and was %s", got, want)
 	}
 }
