@@ -80,7 +80,7 @@ func init() {
 
 func (t *Texture) withStages(stages *simd.Stages) *Texture {
 	other := *t
-	other.fast.blocks = other.blockReader(stages)
+	other.choosePaths(stages)
 	return &other
 }
 

@@ -49,13 +49,17 @@ func (f fenced) check(tb testing.TB, t *Texture, n int, side guard.Side, coordin
 		want[i] = t.read(c, LOD{}, nil)
 	}
 	for _, stages := range simd.All() {
+		staged := t.withStages(stages)
 		for i := range got {
 			got[i] = formats.Color{0xBAD, 0xBAD, 0xBAD, 0xBAD}
 		}
-		if fault := guard.Catch(func() { t.withStages(stages).readMany(got, coords, n%2<<26) }); fault != nil {
+		if fault := guard.Catch(func() { staged.readMany(got, coords, n%2<<26) }); fault != nil {
 			tb.Fatalf("%v, %v, %d reads by %v: %v", t.image, t.sampler, n, stages, fault)
 		}
 		for i := range got {
+			if got[i] == want[i] {
+				got[i] = staged.readOne(coords[i*t.coords:][:t.coords])
+			}
 			if got[i] != want[i] {
 				tb.Fatalf("%v, %v, read %d of %d by %v at %v:\ngot  %#x\nwant %#x",
 					t.image, t.sampler, i, n, stages, coords[i*t.coords:][:t.coords], got[i], want[i])
@@ -192,6 +196,30 @@ func TestReadBatchRunsTheStagesOnAllButTheLastFewReads(t *testing.T) {
 				t.Fatalf("read %d of %d: staged is %v", i, n, staged)
 			}
 		}
+	}
+}
+
+func TestSingleBilinearReadsUseTheSurfaceAndGiveTheScalarBits(t *testing.T) {
+	rng, memory := rand.New(rand.NewPCG(7, 10)), newFenced(t)
+	for _, f := range formats.All() {
+		if size := f.ElementSize(); f.Type != formats.UnormInt8 && f.Type != formats.HalfFloat && f.Type != formats.Float || size < 4 {
+			continue
+		}
+		for range 20 {
+			img, err := image.Wrap(image.Descriptor{Type: image.Type2D, Format: f, Width: 3, Height: 2}, guard.Slice[byte](memory.texels, 6*f.ElementSize(), guard.After))
+			if err != nil {
+				t.Fatal(err)
+			}
+			texture := anyTexture(t, rng, img)
+			memory.check(t, texture, 64, guard.After, func() float32 { return anyCoordinate(rng, texture) })
+		}
+	}
+	texture := batchTexture(t, "BGRA/UNORM_INT8", image.Type2D, 4, Sampler{Filter: Linear})
+	marked := batchTexture(t, "BGRA/UNORM_INT8", image.Type2D, 4, Sampler{Filter: Linear})
+	clear(marked.data)
+	texture.fast.surface = marked.fast.surface
+	if inner, edge := texture.Read(Coord{2, 2}), texture.Read(Coord{0, 2}); inner != (formats.Color{}) || edge == inner {
+		t.Errorf("the surface, of zeros, should give just the inner read, but that is %#x and the edge's %#x", inner, edge)
 	}
 }
 

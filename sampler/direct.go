@@ -15,6 +15,13 @@ type fastPaths struct {
 	direct bool
 	// blocks serves batches, unless it is nil.
 	blocks *simd.Reader
+	// surface serves single bilinear reads away from the edges.
+	surface simd.Surface
+}
+
+func (t *Texture) choosePaths(stages *simd.Stages) {
+	blocks := t.blockReader(stages)
+	t.fast = fastPaths{t.direct(), blocks, blocks.Surface()}
 }
 
 // direct reports whether [Texture.readDirect] gives this texture's reads of level 0.
@@ -138,6 +145,9 @@ func quiet(v float32) uint32 {
 
 // readBase reads level 0 by the fastest path that the texture has.
 func (t *Texture) readBase(c *Coord, trace *[]Tap) (color formats.Color) {
+	if u, v, ok := t.fast.surface.Position(c[0], c[1]); ok && trace == nil {
+		return t.fast.surface.Read(u, v)
+	}
 	if !t.fast.direct {
 		return t.read(*c, LOD{}, trace)
 	}

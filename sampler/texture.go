@@ -70,7 +70,7 @@ func (a Arithmetic) Bind(img *image.Image, s Sampler) (*Texture, error) {
 	if a.h100 {
 		t.h100 = newH100Unit(t, s)
 	}
-	t.fast = fastPaths{t.direct(), t.blockReader(simd.Best())}
+	t.choosePaths(simd.Best())
 	return t, nil
 }
 
@@ -78,7 +78,12 @@ func (a Arithmetic) Bind(img *image.Image, s Sampler) (*Texture, error) {
 func (t *Texture) Read(c Coord) formats.Color { return t.readBase(&c, nil) }
 
 // ReadLOD samples at a level of detail.
-func (t *Texture) ReadLOD(c Coord, lod LOD) formats.Color { return t.read(c, lod, nil) }
+func (t *Texture) ReadLOD(c Coord, lod LOD) formats.Color {
+	if lod.kind == lodBase {
+		return t.readBase(&c, nil)
+	}
+	return t.read(c, lod, nil)
+}
 
 // ReadInt reads level 0 at integer coordinates, which are the indices themselves. Of the sampler,
 // only the addressing mode counts. Cubes take x, y and 6·layer + face.

@@ -18,10 +18,10 @@ type cell struct {
 	nominal bool
 }
 
-// cells appends every cell within the tolerance of the coordinate s, on an axis of the given extent.
-func (j *readJudge) cells(cells []cell, s, offset float64, extent int) []cell {
-	n := float64(extent)
-	u, magnitude := s, n // magnitude is that of the float32 numbers which lead to u
+// position returns the coordinate s in texels, on an axis of n, and the magnitude of the float32
+// numbers which lead to it.
+func (j *readJudge) position(s, n float64) (u, magnitude float64) {
+	u, magnitude = s, n
 	switch {
 	case j.mode == sampler.Repeat:
 		u = (s - math.Floor(s)) * n
@@ -37,6 +37,13 @@ func (j *readJudge) cells(cells []cell, s, offset float64, extent int) []cell {
 		u = num.Clamp(u, -n-2, 2*n+2)
 		magnitude = math.Abs(u) + 1
 	}
+	return u, magnitude
+}
+
+// cells appends every cell within the tolerance of the coordinate s, on an axis of the given extent.
+func (j *readJudge) cells(cells []cell, s, offset float64, extent int) []cell {
+	n := float64(extent)
+	u, magnitude := j.position(s, n)
 	u += offset
 
 	reach := j.tolerance.reach(n, j.normalized, j.linear) + 2*epsilon*magnitude

@@ -85,10 +85,18 @@ func newReadJudge(c *cases.Case, tolerance Tolerance) (*readJudge, error) {
 // judge judges every read, on all cores.
 func (j *readJudge) judge() Result {
 	verdicts := make([]rank, len(j.c.Results))
+	shortcut, exact, permitted := j.hasShortcut(), Exact.rank(), Permitted.rank()
 	parallel.For(len(verdicts), readGrain, func(lo, hi int) {
 		s := search{readJudge: j}
 		for i := lo; i < hi; i++ {
-			verdicts[i] = s.verdict(i, j.c.Results[i]).rank()
+			switch got := j.c.Results[i]; {
+			case !shortcut || !s.plainlyAdmits(i, got):
+				verdicts[i] = s.verdict(i, got).rank()
+			case sameColor(got, j.model(i), j.class):
+				verdicts[i] = exact
+			default:
+				verdicts[i] = permitted
+			}
 		}
 	})
 	var r Result

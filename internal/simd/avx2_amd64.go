@@ -137,6 +137,9 @@ func filterUnorm8x4AVX2(dst []uint32, taps []byte, weights []float32, laneBits i
 func filterUnorm8x8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
 
 //go:noescape
+func singleUnorm8AVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
+
+//go:noescape
 func filterHalfx1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
 
 //go:noescape
@@ -149,6 +152,9 @@ func filterHalfx4AVX2(dst []uint32, taps []byte, weights []float32, laneBits int
 func filterHalfx8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
 
 //go:noescape
+func singleHalfAVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
+
+//go:noescape
 func filterWordsx1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
 
 //go:noescape
@@ -159,6 +165,9 @@ func filterWordsx4AVX2(dst []uint32, taps []byte, weights []float32, laneBits in
 
 //go:noescape
 func filterWordsx8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
+
+//go:noescape
+func singleWordsAVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
 
 //go:noescape
 func shuffleAVX2(dst []uint32, src []uint32, n int, dstLanes int, srcLanes int, p *[3][8]uint32)

@@ -1907,6 +1907,44 @@ stored:
 	VZEROUPPER
 	RET
 
+// func singleUnorm8AVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·singleUnorm8AVX2(SB), NOSPLIT, $0-80
+	VPBROADCASTD words_3f800000<>+0(SB), Y0
+	VBROADCASTSS x+48(FP), Y1
+	VBROADCASTSS y+52(FP), Y2
+	VPBROADCASTD words_3b808081<>+0(SB), Y3
+	VPBROADCASTD words_af7efeff<>+0(SB), Y4
+	VSUBPS       Y1, Y0, Y5
+	VPBLENDD     $0xf0, Y1, Y5, Y1
+	MOVQ         top_base+0(FP), AX
+	VPMOVZXBD    (AX), Y5
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       Y4, Y5, Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VMULPS       Y6, Y1, Y5
+	MOVQ         bottom_base+24(FP), AX
+	VPMOVZXBD    (AX), Y6
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       Y4, Y6, Y4
+	VFMADD231PS  Y3, Y6, Y4
+	VMULPS       Y4, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y5, Y3
+	VPERM2F128   $0x31, Y1, Y5, Y1
+	VADDPS       Y3, Y1, Y1
+	VSUBPS       Y2, Y0, Y0
+	VPBLENDD     $0xf0, Y2, Y0, Y0
+	VMULPS       Y1, Y0, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VADDPS       Y0, Y1, Y0
+	MOVQ         p+56(FP), AX
+	VPERMILPS    (AX), Y0, Y0
+	VANDPS       32(AX), Y0, Y0
+	VORPS        64(AX), Y0, Y0
+	VMOVUPS      X0, color_0+64(FP)
+	VZEROUPPER
+	RET
+
 // func filterHalfx1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
 // Requires: AVX, AVX2, F16C, MMX+
 TEXT ·filterHalfx1AVX2(SB), NOSPLIT, $16-96
@@ -2193,6 +2231,39 @@ stored:
 	VZEROUPPER
 	RET
 
+// func singleHalfAVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
+// Requires: AVX, AVX2, F16C
+TEXT ·singleHalfAVX2(SB), NOSPLIT, $0-80
+	VPBROADCASTD words_3f800000<>+0(SB), Y0
+	VBROADCASTSS x+48(FP), Y1
+	VBROADCASTSS y+52(FP), Y2
+	VSUBPS       Y1, Y0, Y3
+	VPBLENDD     $0xf0, Y1, Y3, Y1
+	MOVQ         top_base+0(FP), AX
+	VCVTPH2PS    (AX), Y3
+	VMULPS       Y3, Y1, Y3
+	MOVQ         bottom_base+24(FP), AX
+	VCVTPH2PS    (AX), Y4
+	VMULPS       Y4, Y1, Y1
+	VPERM2F128   $0x20, Y1, Y3, Y4
+	VPERM2F128   $0x31, Y1, Y3, Y1
+	VADDPS       Y4, Y1, Y1
+	VSUBPS       Y2, Y0, Y0
+	VPBLENDD     $0xf0, Y2, Y0, Y0
+	VMULPS       Y1, Y0, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VADDPS       Y0, Y1, Y0
+	VCMPPS       $0x03, Y0, Y0, Y1
+	VPBROADCASTD words_7fc00000<>+0(SB), Y2
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	MOVQ         p+56(FP), AX
+	VPERMILPS    (AX), Y0, Y0
+	VANDPS       32(AX), Y0, Y0
+	VORPS        64(AX), Y0, Y0
+	VMOVUPS      X0, color_0+64(FP)
+	VZEROUPPER
+	RET
+
 // func filterWordsx1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
 // Requires: AVX, AVX2, MMX+
 TEXT ·filterWordsx1AVX2(SB), NOSPLIT, $16-96
@@ -2462,6 +2533,37 @@ stored:
 	ADDQ $0x20, CX
 	CMPQ CX, (SP)
 	JCS  words
+	VZEROUPPER
+	RET
+
+// func singleWordsAVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
+// Requires: AVX, AVX2
+TEXT ·singleWordsAVX2(SB), NOSPLIT, $0-80
+	VPBROADCASTD words_3f800000<>+0(SB), Y0
+	VBROADCASTSS x+48(FP), Y1
+	VBROADCASTSS y+52(FP), Y2
+	VSUBPS       Y1, Y0, Y3
+	VPBLENDD     $0xf0, Y1, Y3, Y1
+	MOVQ         top_base+0(FP), AX
+	VMULPS       (AX), Y1, Y3
+	MOVQ         bottom_base+24(FP), AX
+	VMULPS       (AX), Y1, Y1
+	VPERM2F128   $0x20, Y1, Y3, Y4
+	VPERM2F128   $0x31, Y1, Y3, Y1
+	VADDPS       Y4, Y1, Y1
+	VSUBPS       Y2, Y0, Y0
+	VPBLENDD     $0xf0, Y2, Y0, Y0
+	VMULPS       Y1, Y0, Y0
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VADDPS       Y0, Y1, Y0
+	VCMPPS       $0x03, Y0, Y0, Y1
+	VPBROADCASTD words_7fc00000<>+0(SB), Y2
+	VBLENDVPS    Y1, Y2, Y0, Y0
+	MOVQ         p+56(FP), AX
+	VPERMILPS    (AX), Y0, Y0
+	VANDPS       32(AX), Y0, Y0
+	VORPS        64(AX), Y0, Y0
+	VMOVUPS      X0, color_0+64(FP)
 	VZEROUPPER
 	RET
 

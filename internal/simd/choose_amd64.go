@@ -39,7 +39,10 @@ var avx2 = Stages{
 		half:   {filterHalfx1AVX2, filterHalfx2AVX2, filterHalfx4AVX2, filterHalfx8AVX2},
 		words:  {filterWordsx1AVX2, filterWordsx2AVX2, filterWordsx4AVX2, filterWordsx8AVX2},
 	},
-	stream:  streamAVX2,
-	fence:   fenceAVX2,
+	stream: streamAVX2,
+	fence:  fenceAVX2,
+	single: [kinds]func([]byte, []byte, float32, float32, *pattern) [4]uint32{
+		unorm8: singleUnorm8AVX2, half: singleHalfAVX2, words: singleWordsAVX2,
+	},
 	shuffle: shuffleAVX2,
 }

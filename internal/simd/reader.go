@@ -227,10 +227,7 @@ func (r *Reader) locate(s *scratch, f *footprints, coords []float32, n int) {
 		stages.nearest[layer](at, axis(r.coords-1), int32(r.Layers), int32(layerStride), 1)
 	}
 	for i := r.Axes - 1; i >= 0; i-- {
-		size, stride, scale := int32(r.Size[i]), int32(r.Stride[i]), float32(1)
-		if r.Normalized || r.Mode == Repeat || r.Mode == Mirror {
-			scale = float32(size)
-		}
+		size, stride, scale := int32(r.Size[i]), int32(r.Stride[i]), r.scale(i)
 		if r.Linear {
 			stages.linear[r.Mode](at, axis(i), size, stride, scale, f.weights[i*plane:])
 			at = at[:2*len(at)]
@@ -239,6 +236,14 @@ func (r *Reader) locate(s *scratch, f *footprints, coords []float32, n int) {
 		}
 	}
 	f.at = at
+}
+
+// scale returns what turns a coordinate into texels.
+func (r *Reader) scale(axis int) float32 {
+	if r.Normalized || r.Mode == Repeat || r.Mode == Mirror {
+		return float32(r.Size[axis])
+	}
+	return 1
 }
 
 // fetch returns the elements at the offsets, side by side. Those of no known kind it decodes too.

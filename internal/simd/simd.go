@@ -42,6 +42,8 @@ type Stages struct {
 	// number goes with the first plane of weights. A tap has 1<<laneBits lanes. Kinds that have no
 	// filter are decoded first, to words.
 	filter [kinds][4]func(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *lookahead)
+	// single, unless nil, blends two rows of two texels of four lanes into a color.
+	single [kinds]func(top, bottom []byte, x, y float32, p *pattern) [4]uint32
 	// shuffle rearranges n texels by a [pattern]. Where a side has fewer lanes than the other, it
 	// needs a vector of room past its end.
 	shuffle func(dst, src []uint32, n, dstLanes, srcLanes int, p *pattern)
@@ -111,5 +113,6 @@ var portable = Stages{
 		unorm8: {2: filterUnorm8x4},
 		words:  {filterWordsx1, filterWordsx2, filterWordsx4, filterWordsx8},
 	},
+	single:  [kinds]func([]byte, []byte, float32, float32, *pattern) [4]uint32{unorm8: singleUnorm8, words: singleWords},
 	shuffle: shuffle,
 }

@@ -106,7 +106,7 @@ func repeatIndex(index, _, size VecVirtual) VecVirtual {
 	return op(VPMINUD, op(VPMINUD, index, op(VPADDD, size, index)), op(VPSUBD, size, index))
 }
 
-func address(m mode, linear bool) {
+func locate(m mode, linear bool) {
 	name, parameters := "nearest", "at []int32, s []float32, size, stride int32, scale float32"
 	if linear {
 		name, parameters = "linear", parameters+", weights []float32"

@@ -64,7 +64,7 @@ func filter(c code, axes int) {
 
 // store writes past the caches if the parameter bypass is set.
 func store(v Op, to Mem) {
-	CMPB(argument("bypass"), U8(0))
+	CMPB(address(Param("bypass")), U8(0))
 	JEQ(LabelRef("cached"))
 	VMOVNTPS(v, to)
 	JMP(LabelRef("stored"))
@@ -159,4 +159,21 @@ func shuffle() {
 	LEAQ(element(src, srcStep, 4), src)
 	SUBQ(texels, n)
 	JGT(LabelRef("texels"))
+}
+
+// single holds a row's two texels in one vector.
+func single(c code) {
+	defer stage("single"+c.name, "top, bottom []byte, x, y float32, p *[3][8]uint32", "color [4]uint32")()
+	one, x, y, decoded := splatFloat(1), splatParam("x"), splatParam("y"), c.decoder()
+	across := op3(VPBLENDD, U8(0xF0), x, op(VSUBPS, x, one))
+	top, bottom := op(VMULPS, decoded(Mem{Base: base("top")}), across), op(VMULPS, decoded(Mem{Base: base("bottom")}), across)
+	rows := op(VADDPS, op3(VPERM2F128, U8(0x20), bottom, top), op3(VPERM2F128, U8(0x31), bottom, top))
+	rows = op(VMULPS, rows, op3(VPBLENDD, U8(0xF0), y, op(VSUBPS, y, one)))
+	v := op(VADDPS, rows, op3(VPERM2F128, U8(0x01), rows, rows))
+	if !c.normalized {
+		v = choose(op(VCMPPS, unordered, v, v), splat(quietNaN), v)
+	}
+	p := Mem{Base: Load(Param("p"), GP64())}
+	v = op(VORPS, p.Offset(64), op(VANDPS, p.Offset(32), op(VPERMILPS, p, v)))
+	VMOVUPS(v.AsX(), address(Return("color").Index(0)))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
 )
@@ -39,9 +40,9 @@ func main() {
 	}
 	project()
 	for _, m := range modes {
-		address(m, false)
+		locate(m, false)
 		if m.name != "Layer" {
-			address(m, true)
+			locate(m, true)
 		}
 	}
 	fetchNarrow(1)
@@ -60,6 +61,7 @@ func main() {
 		for axes := range 4 {
 			filter(c, axes)
 		}
+		single(c)
 	}
 	shuffle()
 	stream()
@@ -78,8 +80,8 @@ func featureBits() {
 }
 
 // stage starts a function. The caller defers the result, which ends it.
-func stage(name, parameters string) (end func()) {
-	TEXT(name+"AVX2", NOSPLIT, "func("+parameters+")")
+func stage(name, parameters string, results ...string) (end func()) {
+	TEXT(name+"AVX2", NOSPLIT, "func("+parameters+") ("+strings.Join(results, ", ")+")")
 	Pragma("noescape")
 	return func() {
 		VZEROUPPER()
@@ -144,15 +146,15 @@ func constant(words ...uint32) Mem {
 func splat(word uint32) VecVirtual    { return op(VPBROADCASTD, constant(word)) }
 func splatFloat(f float32) VecVirtual { return splat(math.Float32bits(f)) }
 
-func argument(name string) Mem {
-	p, err := Param(name).Resolve()
+func address(c gotypes.Component) Mem {
+	resolved, err := c.Resolve()
 	if err != nil {
 		panic(err)
 	}
-	return p.Addr
+	return resolved.Addr
 }
 
-func splatParam(name string) VecVirtual { return op(VBROADCASTSS, argument(name)) }
+func splatParam(name string) VecVirtual { return op(VBROADCASTSS, address(Param(name))) }
 
 func zero() VecVirtual {
 	v := YMM()
