@@ -1,7 +1,7 @@
 package formats
 
 import (
-	"math"
+	"unsafe"
 
 	"github.com/climage/climage/internal/enum"
 )
@@ -28,16 +28,15 @@ func (c Class) String() string { return classNames.String(c) }
 type Color [4]uint32
 
 // FloatColor returns a color of [ClassFloat].
-func FloatColor(v [4]float32) Color {
-	return Color{math.Float32bits(v[0]), math.Float32bits(v[1]), math.Float32bits(v[2]), math.Float32bits(v[3])}
-}
+func FloatColor(v [4]float32) Color { return *(*Color)(unsafe.Pointer(&v)) }
 
 // IntColor returns a color of [ClassInt]. One of [ClassUint] is a plain conversion.
 func IntColor(v [4]int32) Color { return Color{uint32(v[0]), uint32(v[1]), uint32(v[2]), uint32(v[3])} }
 
 // Floats returns the components of a color of [ClassFloat].
 func (c Color) Floats() [4]float32 {
-	return [4]float32{math.Float32frombits(c[0]), math.Float32frombits(c[1]), math.Float32frombits(c[2]), math.Float32frombits(c[3])}
+	// Copied whole: a CPU stalls when it loads at once what it has just stored in parts.
+	return *(*[4]float32)(unsafe.Pointer(&c))
 }
 
 // Ints returns the components of a color of [ClassInt].

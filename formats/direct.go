@@ -22,6 +22,8 @@ type direct struct {
 	tables [4]*[256]uint32
 	// plainWrite is set if a write fills the whole element, and needs no sRGB curve.
 	plainWrite bool
+	// quad is the channel type, if such a write stores four channels.
+	quad ChannelType
 }
 
 var byteTables = sync.OnceValue(func() (tables [EncodingUnsigned + 1]*[256]uint32) {
@@ -49,6 +51,9 @@ func newDirect(c *Codec) direct {
 				d.offset[i], d.keep[i], d.tables[i] = ch.Offset/8, math.MaxUint32, byteTables()[ch.Encoding]
 			}
 		}
+	}
+	if d.plainWrite && len(c.channels) == 4 {
+		d.quad = c.format.Type
 	}
 	return d
 }
@@ -92,9 +97,33 @@ func fromSnorm16(code uint16) uint32 {
 	return math.Float32bits(float32(max(int16(code), -math.MaxInt16)) / math.MaxInt16)
 }
 
+func toUnorm8(bits uint32) byte {
+	// As bits, the floats past 1 are followed by the NaNs and the negative ones, which give 0.
+	const one, infinity = 0x3F800000, 0x7F800000
+	if bits > infinity {
+		return 0
+	}
+	return byte(math.Float32bits(float32(math.Float32frombits(min(bits, one))*math.MaxUint8) + 0x1p23))
+}
+
 // encodeDirect needs plainWrite.
 func (c *Codec) encodeDirect(row []byte, x int, color *Color, a Arithmetic) {
-	element, top, reference := row[x*c.size:][:c.size], float32(c.channels[0].Max()), a == Arithmetic{}
+	element, reference := row[x*c.size:][:c.size], a == Arithmetic{}
+	// Four channels lie where a read finds them.
+	switch at, le := &c.direct.offset, binary.LittleEndian; {
+	case c.direct.quad == Float && !a.FlushFloatDenormals:
+		e := (*[16]byte)(element)
+		le.PutUint32(e[at[0]&12:], color[0])
+		le.PutUint32(e[at[1]&12:], color[1])
+		le.PutUint32(e[at[2]&12:], color[2])
+		le.PutUint32(e[at[3]&12:], color[3])
+		return
+	case c.direct.quad == UnormInt8 && !a.h100:
+		e := (*[4]byte)(element)
+		e[at[0]&3], e[at[1]&3], e[at[2]&3], e[at[3]&3] = toUnorm8(color[0]), toUnorm8(color[1]), toUnorm8(color[2]), toUnorm8(color[3])
+		return
+	}
+	top := float32(c.channels[0].Max())
 	for slot := range c.channels {
 		ch := &c.channels[slot]
 		code := color[ch.Component&3]

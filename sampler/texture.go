@@ -22,6 +22,7 @@ type Texture struct {
 	sampler    Sampler
 	arithmetic Arithmetic
 	image      *image.Image
+	imageType  image.Type
 	data       []byte
 	codec      *formats.Codec
 	levels     []image.Level
@@ -47,7 +48,7 @@ func (a Arithmetic) Bind(img *image.Image, s Sampler) (*Texture, error) {
 	}
 	d, layout := img.Descriptor(), img.Layout()
 	t := &Texture{
-		sampler: s.WithDefaults(), arithmetic: a, image: img, data: img.Bytes(), codec: layout.Codec(),
+		sampler: s.WithDefaults(), arithmetic: a, image: img, imageType: d.Type, data: img.Bytes(), codec: layout.Codec(),
 		axes: d.Type.Axes(), coords: d.Type.Coords(), layers: d.ArraySize, cube: d.Type.IsCube(),
 		flush: a.FlushDenormals && d.Format.Type == formats.Float,
 	}
@@ -87,11 +88,17 @@ func (t *Texture) ReadLOD(c Coord, lod LOD) formats.Color {
 
 // ReadInt reads level 0 at integer coordinates, which are the indices themselves. Of the sampler,
 // only the addressing mode counts. Cubes take x, y and 6·layer + face.
-func (t *Texture) ReadInt(c [3]int) formats.Color { return t.texel(0, t.point(c), 1, nil) }
+func (t *Texture) ReadInt(c [3]int) formats.Color {
+	p := t.point(c)
+	if level := &t.levels[0]; t.fast.direct && level.Contains(p) {
+		return t.codec.Decode(t.data[level.Row(p.Y, p.Z):], p.X)
+	}
+	return t.texel(0, p, 1, nil)
+}
 
 // point applies the addressing mode, and the layer's clamp, to integer coordinates.
 func (t *Texture) point(c [3]int) image.Point {
-	p, size, mode := t.image.Descriptor().Type.Point(c), t.levels[0].Size, t.sampler.Addressing
+	p, size, mode := t.imageType.Point(c), t.levels[0].Size, t.sampler.Addressing
 	if t.levels[0].Contains(p) {
 		return p
 	}
