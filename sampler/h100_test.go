@@ -10,8 +10,8 @@ import (
 	"github.com/climage/climage/image"
 )
 
-// onH100 binds an image whose bytes are the given values, or zeros.
-func onH100[T uint8 | uint16 | float32](t *testing.T, d image.Descriptor, s Sampler, values ...T) *Texture {
+// bindH100 binds an image whose bytes are the given values, or zeros.
+func bindH100[T uint8 | uint16 | float32](t *testing.T, d image.Descriptor, s Sampler, values ...T) *Texture {
 	t.Helper()
 	img, err := image.New(d)
 	if err == nil {
@@ -37,8 +37,8 @@ var edgeLinear = Sampler{Addressing: ClampToEdge, Filter: Linear}
 func TestH100WeightsHaveEightBits(t *testing.T) {
 	normalized := edgeLinear
 	normalized.Normalized = true
-	ramp := onH100[float32](t, redRow(formats.Float, 2), normalized, 0, 100)
-	steps := onH100[float32](t, redRow(formats.Float, 4), edgeLinear, 0, 10, 20, 30)
+	ramp := bindH100[float32](t, redRow(formats.Float, 2), normalized, 0, 100)
+	steps := bindH100[float32](t, redRow(formats.Float, 4), edgeLinear, 0, 10, 20, 30)
 	got := [4]float32{ramp.Read(Coord{0.2}).Floats()[0], ramp.Read(Coord{0.3}).Floats()[0], ramp.Read(Coord{0.4}).Floats()[0], steps.Read(Coord{1.6}).Floats()[0]}
 	if want := [4]float32{0, 10.15625, 30.078125, 11.015625}; got != want {
 		t.Errorf("got %v, want %v", got, want)
@@ -107,7 +107,7 @@ func TestH100RoundsAFloatBlendOnce(t *testing.T) {
 	for range 2000 {
 		a, b, weight := 1+r.Float32(), 1+r.Float32(), float64(r.IntN(256))/256
 		want := math.Floor(((1-weight)*float64(a)+weight*float64(b))*0x1p23+0.5) * 0x1p-23
-		got := onH100(t, redRow(formats.Float, 2), edgeLinear, -a, -b).Read(Coord{float32(0.5 + weight)}).Floats()[0]
+		got := bindH100(t, redRow(formats.Float, 2), edgeLinear, -a, -b).Read(Coord{float32(0.5 + weight)}).Floats()[0]
 		if float64(got) != -want {
 			t.Fatalf("−%g and −%g at %g give %g, want −%g", a, b, weight, got, want)
 		}
@@ -115,7 +115,7 @@ func TestH100RoundsAFloatBlendOnce(t *testing.T) {
 }
 
 func TestH100BlendsUnormAs16BitCodes(t *testing.T) {
-	texture := onH100[uint8](t, redRow(formats.UnormInt8, 2), edgeLinear, 3, 200)
+	texture := bindH100[uint8](t, redRow(formats.UnormInt8, 2), edgeLinear, 3, 200)
 	for weight := range 256 {
 		code := math.Floor(257*float64(3*(256-weight)+200*weight)/256 + 0.5)
 		if got := texture.Read(Coord{0.5 + float32(weight)/256}).Floats()[0]; got != float32(code/65535) {
@@ -143,7 +143,7 @@ func TestKnownExact(t *testing.T) {
 		{mipmapped, Sampler{Normalized: true}, AtLevel(1), true},
 		{mipmapped, Sampler{}, AtLevel(1), false},
 	} {
-		texture := onH100[uint8](t, test.d, test.s)
+		texture := bindH100[uint8](t, test.d, test.s)
 		if got := texture.KnownExact(test.lod); got != test.want {
 			t.Errorf("%v, %v: got %v", test.d, test.s, got)
 		}
@@ -158,7 +158,7 @@ func TestH100TracesWhatItReadsWithoutAllocating(t *testing.T) {
 	r, taps := rand.New(rand.NewPCG(3, 3)), make([]Tap, 0, 16)
 	for _, imageType := range []image.Type{image.Type1D, image.Type2DArray, image.Type3D, image.TypeCube} {
 		d := image.Descriptor{Type: imageType, Format: rgba, Width: 4, Height: 4, Depth: 4, ArraySize: 2, MipLevels: 3}
-		texture := onH100[uint16](t, d, Sampler{Normalized: true, Filter: Linear, MipFilter: Linear, Seamless: true}, 0x3C00, 0x4321, 0xB123, 0x0001)
+		texture := bindH100[uint16](t, d, Sampler{Normalized: true, Filter: Linear, MipFilter: Linear, Seamless: true}, 0x3C00, 0x4321, 0xB123, 0x0001)
 		allocations := testing.AllocsPerRun(500, func() {
 			c := Coord{r.Float32(), r.Float32(), r.Float32()}
 			lod := Gradients(Coord{r.Float32()}, Coord{0, r.Float32()})
