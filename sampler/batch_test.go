@@ -102,9 +102,9 @@ func TestBatchesOfWideImagesGiveTheScalarBits(t *testing.T) {
 	}
 }
 
-// onH100 binds a texture's image and sampler with the H100's arithmetic. Half the time it first
+// rebindH100 binds a texture's image and sampler with the H100's arithmetic. Half the time it first
 // stores floats of both signs, whose sizes differ by enough for the blender to cut bits off.
-func onH100(tb testing.TB, rng *rand.Rand, t *Texture) *Texture {
+func rebindH100(tb testing.TB, rng *rand.Rand, t *Texture) *Texture {
 	if size := t.image.Size(); rng.IntN(2) == 0 {
 		exponent, spread := oneOf(rng, -149, -126, -80, -30, -16, -3, 8, 96), oneOf(rng, 1, 8, 32)
 		value := func() float32 {
@@ -131,7 +131,7 @@ func TestH100BatchesGiveTheScalarBitsWithinGuardPages(t *testing.T) {
 		}
 		for i := 0; i < rounds && h100Formats[f] != nil; i++ {
 			side := oneOf(rng, guard.Before, guard.After)
-			texture := onH100(t, rng, memory.texture(t, rng, f, side))
+			texture := rebindH100(t, rng, memory.texture(t, rng, f, side))
 			if want := f.Order != formats.SRGBA && len(texture.data) >= 4; (texture.fast.blocks != nil) != want {
 				t.Fatalf("%v, %v: read in blocks is %v", texture.image, texture.sampler, !want)
 			}
@@ -151,7 +151,7 @@ func FuzzBatch(f *testing.F) {
 		side := oneOf(rng, guard.Before, guard.After)
 		texture := memory.texture(t, rng, oneOf(rng, all...), side)
 		if seed%2 == 1 {
-			texture = onH100(t, rng, texture)
+			texture = rebindH100(t, rng, texture)
 		}
 		memory.check(t, texture, int(n%300), side, func() float32 {
 			if len(coords) < 4 {
