@@ -73,6 +73,14 @@ func byGradients(dx, dy sampler.Coord) *detail {
 	return &detail{sampler.Gradients(dx, dy), [2]sampler.Coord{dx, dy}}
 }
 
+// recast and bitsOf move a color whole. Built up from its components, it would stall the CPU at
+// the next copy.
+func recast[T float32 | int32](c formats.Color) [4]T { return *(*[4]T)(unsafe.Pointer(&c)) }
+
+func bitsOf[T float32 | int32 | uint32](c *[4]T) *formats.Color {
+	return (*formats.Color)(unsafe.Pointer(c))
+}
+
 func toHalves(c formats.Color) (halves [4]float16.Float16) {
 	for i, f := range c.Floats() {
 		halves[i] = float16.Frombits(num.HalfNearest(f))

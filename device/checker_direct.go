@@ -2,6 +2,7 @@ package device
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
@@ -132,8 +133,14 @@ func (c *checker) log(how direction, cell, cells int) *event {
 		c.flushed += len(c.events)
 		c.events = c.run.journal.hand(batch{c.first, c.first, c.events})
 	}
-	c.events = append(c.events, event{access: c.now, how: how, cell: cell, cells: uint8(cells)})
-	return &c.events[len(c.events)-1]
+	// Filled in place: a literal would be built aside and then copied.
+	n, now := len(c.events), &c.now
+	c.events = slices.Grow(c.events, 1)[:n+1]
+	e := &c.events[n]
+	e.item, e.step, e.pc, e.call, e.on = now.item, now.step, now.pc, now.call, now.on
+	e.pos.X, e.pos.Y, e.pos.Z = now.pos.X, now.pos.Y, now.pos.Z
+	e.how, e.cell, e.cells = how, cell, uint8(cells)
+	return e
 }
 
 func (c *checker) endChunk(lo, hi int64) {

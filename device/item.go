@@ -164,10 +164,8 @@ func (it *Item) enter(call *builtin, m Memory, h *handle) *binding {
 	return b
 }
 
-func (it *Item) sample(call *builtin, img *Image, s *sampler.Sampler, c *sampler.Coord, lod *detail) formats.Color {
-	b := it.enter(call, img, img.ref())
-	t := it.texture(call, b, s)
-	var color formats.Color
+func (it *Item) sample(call *builtin, img *Image, s *sampler.Sampler, c *sampler.Coord, lod *detail) (color formats.Color) {
+	t := it.texture(call, it.enter(call, img, img.ref()), s)
 	if lod == nil {
 		color = t.Read(*c)
 	} else {
@@ -207,12 +205,12 @@ func (it *Item) fetch(call *builtin, img *Image, p Pos) formats.Color {
 	return color
 }
 
-func (it *Item) write(call *builtin, img *Image, p Pos, level int, color formats.Color) {
+func (it *Item) write(call *builtin, img *Image, p Pos, level int, color *formats.Color) {
 	b := it.enter(call, img, img.ref())
 	row, inside := b.row(p, level)
 	switch {
 	case it.check != nil:
-		it.check.write(p, level, row, inside, &color)
+		it.check.write(p, level, row, inside, color)
 		return
 	case !inside:
 		return
@@ -220,7 +218,7 @@ func (it *Item) write(call *builtin, img *Image, p Pos, level int, color formats
 		it.run.packed.Lock()
 		defer it.run.packed.Unlock()
 	}
-	b.codec.Encode(b.store.data[row:], p.X, color, b.device.profile.Writes)
+	b.codec.Encode(b.store.data[row:], p.X, *color, b.device.profile.Writes)
 }
 
 // move loads or stores element i of a buffer, whose bytes are value.

@@ -11,21 +11,21 @@ import (
 //
 //go:noinline
 func (it *Item) ReadF(img *Image, s sampler.Sampler, c sampler.Coord) [4]float32 {
-	return it.sample(&read[suffixF], img, &s, &c, nil).Floats()
+	return recast[float32](it.sample(&read[suffixF], img, &s, &c, nil))
 }
 
 // ReadI is [Item.ReadF] for read_imagei.
 //
 //go:noinline
 func (it *Item) ReadI(img *Image, s sampler.Sampler, c sampler.Coord) [4]int32 {
-	return it.sample(&read[suffixI], img, &s, &c, nil).Ints()
+	return recast[int32](it.sample(&read[suffixI], img, &s, &c, nil))
 }
 
 // ReadUI is [Item.ReadF] for read_imageui.
 //
 //go:noinline
 func (it *Item) ReadUI(img *Image, s sampler.Sampler, c sampler.Coord) [4]uint32 {
-	return it.sample(&read[suffixUI], img, &s, &c, nil).Uints()
+	return it.sample(&read[suffixUI], img, &s, &c, nil)
 }
 
 // ReadH is [Item.ReadF] for read_imageh.
@@ -39,21 +39,21 @@ func (it *Item) ReadH(img *Image, s sampler.Sampler, c sampler.Coord) [4]float16
 //
 //go:noinline
 func (it *Item) ReadPosF(img *Image, s sampler.Sampler, p Pos) [4]float32 {
-	return it.sampleAt(&readPos[suffixF], img, &s, p).Floats()
+	return recast[float32](it.sampleAt(&readPos[suffixF], img, &s, p))
 }
 
 // ReadPosI is [Item.ReadPosF] for read_imagei.
 //
 //go:noinline
 func (it *Item) ReadPosI(img *Image, s sampler.Sampler, p Pos) [4]int32 {
-	return it.sampleAt(&readPos[suffixI], img, &s, p).Ints()
+	return recast[int32](it.sampleAt(&readPos[suffixI], img, &s, p))
 }
 
 // ReadPosUI is [Item.ReadPosF] for read_imageui.
 //
 //go:noinline
 func (it *Item) ReadPosUI(img *Image, s sampler.Sampler, p Pos) [4]uint32 {
-	return it.sampleAt(&readPos[suffixUI], img, &s, p).Uints()
+	return it.sampleAt(&readPos[suffixUI], img, &s, p)
 }
 
 // ReadPosH is [Item.ReadPosF] for read_imageh.
@@ -67,21 +67,21 @@ func (it *Item) ReadPosH(img *Image, s sampler.Sampler, p Pos) [4]float16.Float1
 //
 //go:noinline
 func (it *Item) FetchF(img *Image, p Pos) [4]float32 {
-	return it.fetch(&fetch[suffixF], img, p).Floats()
+	return recast[float32](it.fetch(&fetch[suffixF], img, p))
 }
 
 // FetchI is [Item.FetchF] for read_imagei.
 //
 //go:noinline
 func (it *Item) FetchI(img *Image, p Pos) [4]int32 {
-	return it.fetch(&fetch[suffixI], img, p).Ints()
+	return recast[int32](it.fetch(&fetch[suffixI], img, p))
 }
 
 // FetchUI is [Item.FetchF] for read_imageui.
 //
 //go:noinline
 func (it *Item) FetchUI(img *Image, p Pos) [4]uint32 {
-	return it.fetch(&fetch[suffixUI], img, p).Uints()
+	return it.fetch(&fetch[suffixUI], img, p)
 }
 
 // FetchH is [Item.FetchF] for read_imageh.
@@ -95,40 +95,40 @@ func (it *Item) FetchH(img *Image, p Pos) [4]float16.Float16 {
 //
 //go:noinline
 func (it *Item) ReadLevelF(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) [4]float32 {
-	return it.sample(&readLevel[suffixF], img, &s, &c, atLevel(lod)).Floats()
+	return recast[float32](it.sample(&readLevel[suffixF], img, &s, &c, atLevel(lod)))
 }
 
 // ReadLevelI is [Item.ReadLevelF] for read_imagei.
 //
 //go:noinline
 func (it *Item) ReadLevelI(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) [4]int32 {
-	return it.sample(&readLevel[suffixI], img, &s, &c, atLevel(lod)).Ints()
+	return recast[int32](it.sample(&readLevel[suffixI], img, &s, &c, atLevel(lod)))
 }
 
 // ReadLevelUI is [Item.ReadLevelF] for read_imageui.
 //
 //go:noinline
 func (it *Item) ReadLevelUI(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) [4]uint32 {
-	return it.sample(&readLevel[suffixUI], img, &s, &c, atLevel(lod)).Uints()
+	return it.sample(&readLevel[suffixUI], img, &s, &c, atLevel(lod))
 }
 
 // ReadGradF is [Item.ReadF] at the level of detail that two gradients give: see [sampler.Gradients].
 //
 //go:noinline
 func (it *Item) ReadGradF(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) [4]float32 {
-	return it.sample(&readGrad[suffixF], img, &s, &c, byGradients(dx, dy)).Floats()
+	return recast[float32](it.sample(&readGrad[suffixF], img, &s, &c, byGradients(dx, dy)))
 }
 
 // ReadGradI is [Item.ReadGradF] for read_imagei.
 //
 //go:noinline
 func (it *Item) ReadGradI(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) [4]int32 {
-	return it.sample(&readGrad[suffixI], img, &s, &c, byGradients(dx, dy)).Ints()
+	return recast[int32](it.sample(&readGrad[suffixI], img, &s, &c, byGradients(dx, dy)))
 }
 
 // ReadGradUI is [Item.ReadGradF] for read_imageui.
 //
 //go:noinline
 func (it *Item) ReadGradUI(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) [4]uint32 {
-	return it.sample(&readGrad[suffixUI], img, &s, &c, byGradients(dx, dy)).Uints()
+	return it.sample(&readGrad[suffixUI], img, &s, &c, byGradients(dx, dy))
 }
