@@ -51,10 +51,10 @@ func (t *Texture) readOne(coords []float32) formats.Color {
 
 // blockReader returns what reads the texture a block at a time, or nil if nothing can.
 func (t *Texture) blockReader(stages *simd.Stages) *simd.Reader {
-	var unit simd.Unit
+	var h100 simd.LocateFunc
 	switch {
-	case t.h100 != nil && t.h100.batches():
-		unit = t.h100
+	case t.h100 != nil && t.h100.slots[0].Encoding != formats.EncodingSRGB:
+		h100 = t.h100.locateBlock
 	case !t.direct():
 		return nil
 	}
@@ -65,7 +65,7 @@ func (t *Texture) blockReader(stages *simd.Stages) *simd.Reader {
 		Size: [3]int{level.Size.X, level.Size.Y, level.Size.Z}, Stride: [3]int{size, level.RowPitch, level.SlicePitch},
 		Axes: t.axes, Layers: t.layers, Cube: t.cube, LaterTies: t.arithmetic.CubeTies == PreferZ,
 		Mode: blockModes[t.sampler.Addressing-None], Normalized: t.sampler.Normalized, Linear: t.sampler.Filter == Linear,
-		Unit: unit, Single: t.readOne, Seamless: t.sampler.Seamless && t.sampler.Filter == Linear,
+		H100: h100, Single: t.readOne, Seamless: t.sampler.Seamless && t.sampler.Filter == Linear,
 	}
 	return simd.NewReader(stages, described)
 }

@@ -151,13 +151,17 @@ func scaleWeight(weight, fraction int32) int32 {
 	return (weight*fraction + h100One/2) >> h100WeightBits
 }
 
-// weigh deals share out among the taps by the fractions a and b. Each step rounds one part and
+// deal deals share out among a quad's taps by the fractions a and b. Each step rounds one part and
 // leaves the rest to the other, so nothing is lost.
-func (q *quad) weigh(share, a, b int32) {
+func deal(share, a, b int32) (_, _, _, _ int32) {
 	right := scaleWeight(share, a)
 	left := share - right
 	first, last := scaleWeight(left, h100One-b), scaleWeight(right, b)
-	q.weight = [4]int32{first, right - last, left - first, last}
+	return first, right - last, left - first, last
+}
+
+func (q *quad) weigh(share, a, b int32) {
+	q.weight[0], q.weight[1], q.weight[2], q.weight[3] = deal(share, a, b)
 	q.live = 0b1111
 	if a == 0 {
 		q.live &= 0b0101

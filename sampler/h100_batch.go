@@ -1,20 +1,12 @@
 package sampler
 
 import (
-	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/simd"
 )
 
-// This file and h100_batch_blend.go make the H100 a [simd.Unit]: its reads of level 0, a block at a time.
-
-// batches reports whether Locate and Blend give the unit's bits.
-func (u *h100Unit) batches() bool {
-	return u.slots[0].Encoding != formats.EncodingSRGB
-}
-
-// Locate numbers the runs as a [quad] does its taps, and gives each axis's fraction as its weight.
-func (u *h100Unit) Locate(at []int32, fractions *[3][simd.Block]int32, coords []float32) {
+// locateBlock is the unit's [simd.LocateFunc], for level 0. It numbers runs as a [quad] does its taps.
+func (u *h100Unit) locateBlock(at []int32, weights *simd.TapWeights, coords []float32) {
 	t, level := u.t, &u.levels[0]
 	n := len(coords) / t.coords
 	var fixed [3][simd.Block]int64
@@ -41,11 +33,30 @@ func (u *h100Unit) Locate(at []int32, fractions *[3][simd.Block]int32, coords []
 	}
 
 	var pairs [simd.Block][2]int32
+	var fractions [3][simd.Block]int32
 	for axis, stride := range []int{u.size, level.RowPitch, level.SlicePitch}[:t.axes] {
 		level.axes[axis].spans(pairs[:n], fractions[axis][:n], fixed[axis][:n], int32(stride))
 		// A nearest read has no use for the second runs, but the block has room for them.
 		if simd.Double(at, pairs[:n]); t.sampler.Filter == Linear {
 			at = at[:2*len(at)]
+		}
+	}
+	if t.sampler.Filter == Nearest {
+		return
+	}
+	if t.axes == 1 {
+		copy(at[2*n:4*n], at) // A second row, with no weight.
+	}
+	weighBlock(weights, &fractions, n, t.axes == 3)
+}
+
+// weighBlock is [quad.weigh] for a block.
+func weighBlock(weights *simd.TapWeights, fractions *[3][simd.Block]int32, n int, deep bool) {
+	for i := range fractions[0][:n] {
+		a, b, far := fractions[0][i], fractions[1][i], fractions[2][i]
+		weights[0][i], weights[1][i], weights[2][i], weights[3][i] = deal(h100One-far, a, b)
+		if deep {
+			weights[4][i], weights[5][i], weights[6][i], weights[7][i] = deal(far, a, b)
 		}
 	}
 }

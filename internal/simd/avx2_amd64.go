@@ -170,6 +170,42 @@ func filterWordsx8AVX2(dst []uint32, taps []byte, weights []float32, laneBits in
 func singleWordsAVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
 
 //go:noescape
+func h100Unorm8x4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+
+//go:noescape
+func h100Snorm8x4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+
+//go:noescape
+func h100Unorm16x4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+
+//go:noescape
+func h100Snorm16x4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+
+//go:noescape
+func h100Singlesx4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+
+//go:noescape
+func h100Halvesx4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+
+//go:noescape
+func h100Unorm8x8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+
+//go:noescape
+func h100Snorm8x8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+
+//go:noescape
+func h100Unorm16x8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+
+//go:noescape
+func h100Snorm16x8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+
+//go:noescape
+func h100Singlesx8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+
+//go:noescape
+func h100Halvesx8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+
+//go:noescape
 func shuffleAVX2(dst []uint32, src []uint32, n int, dstLanes int, srcLanes int, p *[3][8]uint32)
 
 //go:noescape

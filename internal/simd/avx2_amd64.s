@@ -2567,6 +2567,1506 @@ TEXT ·singleWordsAVX2(SB), NOSPLIT, $0-80
 	VZEROUPPER
 	RET
 
+// func h100Unorm8x4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·h100Unorm8x4AVX2(SB), NOSPLIT, $0-81
+	MOVQ    laneBits+72(FP), CX
+	MOVQ    $0x00000020, AX
+	SHRQ    CL, AX
+	VMOVQ   CX, X0
+	VMOVUPS words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD  X0, Y1, Y0
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    taps_base+24(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	IMUL3Q  $0x01, BX, BX
+	LEAQ    (DX)(BX*2), SI
+	MOVQ    weights_base+48(FP), DI
+	VPXOR   Y1, Y1, Y1
+	MOVQ    dst_len+8(FP), R8
+	XORQ    R9, R9
+
+words:
+	VPXOR        Y2, Y2, Y2
+	VPERMD       (DI), Y0, Y3
+	VPMOVZXBD    (DX), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       544(DI), Y0, Y3
+	VPMOVZXBD    (DX)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1088(DI), Y0, Y3
+	VPMOVZXBD    (SI), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1632(DI), Y0, Y3
+	VPMOVZXBD    (SI)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPSLLD       $0x08, Y2, Y3
+	VPADDD       Y3, Y2, Y2
+	VPBROADCASTD words_80<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VPSRAD       $0x08, Y2, Y2
+	VPBROADCASTD words_37800080<>+0(SB), Y3
+	VPBROADCASTD words_27800080<>+0(SB), Y4
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y4, Y2, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVUPS      Y4, (CX)(R9*4)
+	ADDQ         $0x08, DX
+	ADDQ         $0x08, SI
+	ADDQ         AX, DI
+	ADDQ         $0x00000008, R9
+	CMPQ         R9, R8
+	JLT          words
+	VPTEST       Y1, Y1
+	SETEQ        complete+80(FP)
+	VZEROUPPER
+	RET
+
+DATA words_80<>+0(SB)/4, $0x00000080
+GLOBL words_80<>(SB), RODATA|NOPTR, $4
+
+// func h100Snorm8x4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·h100Snorm8x4AVX2(SB), NOSPLIT, $0-81
+	MOVQ    laneBits+72(FP), CX
+	MOVQ    $0x00000020, AX
+	SHRQ    CL, AX
+	VMOVQ   CX, X0
+	VMOVUPS words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD  X0, Y1, Y0
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    taps_base+24(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	IMUL3Q  $0x01, BX, BX
+	LEAQ    (DX)(BX*2), SI
+	MOVQ    weights_base+48(FP), DI
+	VPXOR   Y1, Y1, Y1
+	MOVQ    dst_len+8(FP), R8
+	XORQ    R9, R9
+
+words:
+	VPXOR        Y2, Y2, Y2
+	VPERMD       (DI), Y0, Y3
+	VPMOVSXBD    (DX), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       544(DI), Y0, Y3
+	VPMOVSXBD    (DX)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1088(DI), Y0, Y3
+	VPMOVSXBD    (SI), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1632(DI), Y0, Y3
+	VPMOVSXBD    (SI)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPBROADCASTD words_4<>+0(SB), Y3
+	VPSRAD       $0x04, Y2, Y4
+	VPSRAD       $0x0c, Y2, Y5
+	VPADDD       Y4, Y5, Y4
+	VPADDD       Y3, Y4, Y3
+	VPSRAD       $0x03, Y3, Y3
+	VPADDD       Y2, Y3, Y2
+	VPBROADCASTD words_ffff8001<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTD words_38000100<>+0(SB), Y3
+	VPBROADCASTD words_29000100<>+0(SB), Y4
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y4, Y2, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVUPS      Y4, (CX)(R9*4)
+	ADDQ         $0x08, DX
+	ADDQ         $0x08, SI
+	ADDQ         AX, DI
+	ADDQ         $0x00000008, R9
+	CMPQ         R9, R8
+	JLT          words
+	VPTEST       Y1, Y1
+	SETEQ        complete+80(FP)
+	VZEROUPPER
+	RET
+
+DATA words_4<>+0(SB)/4, $0x00000004
+GLOBL words_4<>(SB), RODATA|NOPTR, $4
+
+DATA words_ffff8001<>+0(SB)/4, $0xffff8001
+GLOBL words_ffff8001<>(SB), RODATA|NOPTR, $4
+
+// func h100Unorm16x4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·h100Unorm16x4AVX2(SB), NOSPLIT, $0-81
+	MOVQ    laneBits+72(FP), CX
+	MOVQ    $0x00000020, AX
+	SHRQ    CL, AX
+	VMOVQ   CX, X0
+	VMOVUPS words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD  X0, Y1, Y0
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    taps_base+24(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	IMUL3Q  $0x02, BX, BX
+	LEAQ    (DX)(BX*2), SI
+	MOVQ    weights_base+48(FP), DI
+	VPXOR   Y1, Y1, Y1
+	MOVQ    dst_len+8(FP), R8
+	XORQ    R9, R9
+
+words:
+	VPXOR        Y2, Y2, Y2
+	VPERMD       (DI), Y0, Y3
+	VPMOVZXWD    (DX), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       544(DI), Y0, Y3
+	VPMOVZXWD    (DX)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1088(DI), Y0, Y3
+	VPMOVZXWD    (SI), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1632(DI), Y0, Y3
+	VPMOVZXWD    (SI)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPBROADCASTD words_80<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VPSRAD       $0x08, Y2, Y2
+	VPBROADCASTD words_37800080<>+0(SB), Y3
+	VPBROADCASTD words_27800080<>+0(SB), Y4
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y4, Y2, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVUPS      Y4, (CX)(R9*4)
+	ADDQ         $0x10, DX
+	ADDQ         $0x10, SI
+	ADDQ         AX, DI
+	ADDQ         $0x00000008, R9
+	CMPQ         R9, R8
+	JLT          words
+	VPTEST       Y1, Y1
+	SETEQ        complete+80(FP)
+	VZEROUPPER
+	RET
+
+// func h100Snorm16x4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·h100Snorm16x4AVX2(SB), NOSPLIT, $0-81
+	MOVQ    laneBits+72(FP), CX
+	MOVQ    $0x00000020, AX
+	SHRQ    CL, AX
+	VMOVQ   CX, X0
+	VMOVUPS words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD  X0, Y1, Y0
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    taps_base+24(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	IMUL3Q  $0x02, BX, BX
+	LEAQ    (DX)(BX*2), SI
+	MOVQ    weights_base+48(FP), DI
+	VPXOR   Y1, Y1, Y1
+	MOVQ    dst_len+8(FP), R8
+	XORQ    R9, R9
+
+words:
+	VPXOR        Y2, Y2, Y2
+	VPERMD       (DI), Y0, Y3
+	VPMOVSXWD    (DX), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       544(DI), Y0, Y3
+	VPMOVSXWD    (DX)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1088(DI), Y0, Y3
+	VPMOVSXWD    (SI), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1632(DI), Y0, Y3
+	VPMOVSXWD    (SI)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPBROADCASTD words_80<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VPSRAD       $0x08, Y2, Y2
+	VPBROADCASTD words_ffff8001<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTD words_38000100<>+0(SB), Y3
+	VPBROADCASTD words_29000100<>+0(SB), Y4
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y4, Y2, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVUPS      Y4, (CX)(R9*4)
+	ADDQ         $0x10, DX
+	ADDQ         $0x10, SI
+	ADDQ         AX, DI
+	ADDQ         $0x00000008, R9
+	CMPQ         R9, R8
+	JLT          words
+	VPTEST       Y1, Y1
+	SETEQ        complete+80(FP)
+	VZEROUPPER
+	RET
+
+// func h100Singlesx4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·h100Singlesx4AVX2(SB), NOSPLIT, $0-81
+	MOVQ    laneBits+72(FP), CX
+	MOVQ    $0x00000020, AX
+	SHRQ    CL, AX
+	VMOVQ   CX, X0
+	VMOVUPS words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD  X0, Y1, Y1
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    taps_base+24(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	IMUL3Q  $0x04, BX, BX
+	LEAQ    (DX)(BX*2), SI
+	MOVQ    weights_base+48(FP), DI
+	VPXOR   Y2, Y2, Y2
+	MOVQ    dst_len+8(FP), R8
+	XORQ    R9, R9
+
+words:
+	VPXOR        Y3, Y3, Y3
+	VPBROADCASTD words_7f800000<>+0(SB), Y4
+	VPXOR        Y5, Y5, Y5
+	VPBROADCASTD words_0<>+0(SB), Y6
+	VPERMD       (DI), Y1, Y7
+	VPAND        (DX), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPERMD       544(DI), Y1, Y7
+	VPAND        (DX)(BX*1), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPERMD       1088(DI), Y1, Y7
+	VPAND        (SI), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPERMD       1632(DI), Y1, Y7
+	VPAND        (SI)(BX*1), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPCMPEQD     Y4, Y5, Y4
+	VORPS        Y4, Y3, Y3
+	VPBROADCASTD words_20000000<>+0(SB), Y4
+	VPCMPGTD     Y6, Y4, Y5
+	VPSIGND      Y6, Y5, Y5
+	VORPS        Y5, Y3, Y3
+	VPMAXSD      Y4, Y6, Y6
+	VPBROADCASTD words_8c800000<>+0(SB), Y4
+	VPSUBD       Y6, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	VPXOR        Y7, Y7, Y7
+	VPERMD       (DI), Y1, Y8
+	VMULPS       (DX), Y4, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPSRAD       $0x0e, Y9, Y10
+	VPMADDWD     Y8, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y10
+	VPAND        Y10, Y9, Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPERMD       544(DI), Y1, Y8
+	VMULPS       (DX)(BX*1), Y4, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPSRAD       $0x0e, Y9, Y10
+	VPMADDWD     Y8, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y10
+	VPAND        Y10, Y9, Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPERMD       1088(DI), Y1, Y8
+	VMULPS       (SI), Y4, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPSRAD       $0x0e, Y9, Y10
+	VPMADDWD     Y8, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y10
+	VPAND        Y10, Y9, Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPERMD       1632(DI), Y1, Y8
+	VMULPS       (SI)(BX*1), Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPSRAD       $0x0e, Y4, Y9
+	VPMADDWD     Y8, Y9, Y9
+	VPADDD       Y9, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y9
+	VPAND        Y9, Y4, Y4
+	VPMADDWD     Y8, Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X0
+	VCVTDQ2PD    X7, Y4
+	VCVTDQ2PD    X0, Y7
+	VEXTRACTI128 $0x01, Y5, X0
+	VCVTDQ2PD    X5, Y5
+	VCVTDQ2PD    X0, Y8
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y9
+	VFMADD231PD  Y9, Y5, Y4
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y5
+	VFMADD231PD  Y5, Y8, Y7
+	VPSRAD       $0x17, Y6, Y5
+	VPBROADCASTD words_35d<>+0(SB), Y6
+	VPADDD       Y6, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X0
+	VPMOVZXDQ    X5, Y5
+	VPMOVZXDQ    X0, Y6
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VPSLLQ       $0x34, Y6, Y5
+	VMULPD       Y5, Y7, Y5
+	VPBROADCASTQ words_e0000000_ffffffff<>+0(SB), Y6
+	VPBROADCASTQ words_10000000_0<>+0(SB), Y7
+	VPADDQ       Y7, Y4, Y4
+	VPAND        Y6, Y4, Y4
+	VCVTPD2PSY   Y4, X0
+	VPBROADCASTQ words_e0000000_ffffffff<>+0(SB), Y4
+	VPBROADCASTQ words_10000000_0<>+0(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VPAND        Y4, Y5, Y4
+	VCVTPD2PSY   Y4, X4
+	VINSERTF128  $0x01, X4, Y0, Y0
+	VPERMD       (DI), Y1, Y4
+	VMOVUPS      (DX), Y4
+	VPSRAD       $0x1f, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	VCMPPS       $0x00, Y5, Y0, Y5
+	VANDPS       Y4, Y5, Y4
+	VORPS        Y4, Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VORPS        Y3, Y0, Y3
+	VMOVUPS      Y3, (CX)(R9*4)
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, SI
+	ADDQ         AX, DI
+	ADDQ         $0x00000008, R9
+	CMPQ         R9, R8
+	JLT          words
+	VPTEST       Y2, Y2
+	SETEQ        complete+80(FP)
+	VZEROUPPER
+	RET
+
+DATA words_7f800000<>+0(SB)/4, $0x7f800000
+GLOBL words_7f800000<>(SB), RODATA|NOPTR, $4
+
+DATA words_20000000<>+0(SB)/4, $0x20000000
+GLOBL words_20000000<>(SB), RODATA|NOPTR, $4
+
+DATA words_8c800000<>+0(SB)/4, $0x8c800000
+GLOBL words_8c800000<>(SB), RODATA|NOPTR, $4
+
+DATA words_3fff<>+0(SB)/4, $0x00003fff
+GLOBL words_3fff<>(SB), RODATA|NOPTR, $4
+
+DATA words_0_40d00000<>+0(SB)/4, $0x00000000
+DATA words_0_40d00000<>+4(SB)/4, $0x40d00000
+GLOBL words_0_40d00000<>(SB), RODATA|NOPTR, $8
+
+DATA words_35d<>+0(SB)/4, $0x0000035d
+GLOBL words_35d<>(SB), RODATA|NOPTR, $4
+
+DATA words_e0000000_ffffffff<>+0(SB)/4, $0xe0000000
+DATA words_e0000000_ffffffff<>+4(SB)/4, $0xffffffff
+GLOBL words_e0000000_ffffffff<>(SB), RODATA|NOPTR, $8
+
+DATA words_10000000_0<>+0(SB)/4, $0x10000000
+DATA words_10000000_0<>+4(SB)/4, $0x00000000
+GLOBL words_10000000_0<>(SB), RODATA|NOPTR, $8
+
+// func h100Halvesx4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·h100Halvesx4AVX2(SB), NOSPLIT, $0-81
+	MOVQ    laneBits+72(FP), CX
+	MOVQ    $0x00000020, AX
+	SHRQ    CL, AX
+	VMOVQ   CX, X0
+	VMOVUPS words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD  X0, Y1, Y1
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    taps_base+24(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	IMUL3Q  $0x04, BX, BX
+	LEAQ    (DX)(BX*2), SI
+	MOVQ    weights_base+48(FP), DI
+	VPXOR   Y2, Y2, Y2
+	MOVQ    dst_len+8(FP), R8
+	XORQ    R9, R9
+
+words:
+	VPXOR        Y3, Y3, Y3
+	VPBROADCASTD words_7f800000<>+0(SB), Y4
+	VPXOR        Y5, Y5, Y5
+	VPBROADCASTD words_38800000<>+0(SB), Y6
+	VPERMD       (DI), Y1, Y7
+	VPAND        (DX), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPERMD       544(DI), Y1, Y7
+	VPAND        (DX)(BX*1), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPERMD       1088(DI), Y1, Y7
+	VPAND        (SI), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPERMD       1632(DI), Y1, Y7
+	VPAND        (SI)(BX*1), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPCMPEQD     Y4, Y5, Y4
+	VORPS        Y4, Y3, Y3
+	VPBROADCASTD words_86000000<>+0(SB), Y4
+	VPSUBD       Y6, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	VPXOR        Y7, Y7, Y7
+	VPERMD       (DI), Y1, Y8
+	VMULPS       (DX), Y4, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPSRAD       $0x0e, Y9, Y10
+	VPMADDWD     Y8, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y10
+	VPAND        Y10, Y9, Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPERMD       544(DI), Y1, Y8
+	VMULPS       (DX)(BX*1), Y4, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPSRAD       $0x0e, Y9, Y10
+	VPMADDWD     Y8, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y10
+	VPAND        Y10, Y9, Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPERMD       1088(DI), Y1, Y8
+	VMULPS       (SI), Y4, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPSRAD       $0x0e, Y9, Y10
+	VPMADDWD     Y8, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y10
+	VPAND        Y10, Y9, Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPERMD       1632(DI), Y1, Y8
+	VMULPS       (SI)(BX*1), Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPSRAD       $0x0e, Y4, Y9
+	VPMADDWD     Y8, Y9, Y9
+	VPADDD       Y9, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y9
+	VPAND        Y9, Y4, Y4
+	VPMADDWD     Y8, Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X0
+	VCVTDQ2PD    X7, Y4
+	VCVTDQ2PD    X0, Y7
+	VEXTRACTI128 $0x01, Y5, X0
+	VCVTDQ2PD    X5, Y5
+	VCVTDQ2PD    X0, Y8
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y9
+	VFMADD231PD  Y9, Y5, Y4
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y5
+	VFMADD231PD  Y5, Y8, Y7
+	VPSRAD       $0x17, Y6, Y5
+	VPBROADCASTD words_36a<>+0(SB), Y6
+	VPADDD       Y6, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X0
+	VPMOVZXDQ    X5, Y5
+	VPMOVZXDQ    X0, Y6
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VPSLLQ       $0x34, Y6, Y5
+	VMULPD       Y5, Y7, Y5
+	VPBROADCASTQ words_0_80000000<>+0(SB), Y6
+	VANDPD       Y6, Y4, Y6
+	VXORPD       Y6, Y4, Y7
+	VPBROADCASTQ words_0_3fe00000<>+0(SB), Y8
+	VPBROADCASTQ words_0_41700000<>+0(SB), Y9
+	VMULPD       Y9, Y7, Y9
+	VADDPD       Y8, Y9, Y8
+	VROUNDPD     $0x09, Y8, Y8
+	VPBROADCASTQ words_0_3e700000<>+0(SB), Y9
+	VMULPD       Y9, Y8, Y8
+	VORPD        Y6, Y8, Y6
+	VPBROADCASTQ words_0_3f100000<>+0(SB), Y8
+	VCMPPD       $0x11, Y8, Y7, Y7
+	VBLENDVPD    Y7, Y6, Y4, Y4
+	VPBROADCASTQ words_0_fffffc00<>+0(SB), Y6
+	VPBROADCASTQ words_0_200<>+0(SB), Y7
+	VPADDQ       Y7, Y4, Y4
+	VPAND        Y6, Y4, Y4
+	VCVTPD2PSY   Y4, X0
+	VPBROADCASTQ words_0_80000000<>+0(SB), Y4
+	VANDPD       Y4, Y5, Y4
+	VXORPD       Y4, Y5, Y6
+	VPBROADCASTQ words_0_3fe00000<>+0(SB), Y7
+	VPBROADCASTQ words_0_41700000<>+0(SB), Y8
+	VMULPD       Y8, Y6, Y8
+	VADDPD       Y7, Y8, Y7
+	VROUNDPD     $0x09, Y7, Y7
+	VPBROADCASTQ words_0_3e700000<>+0(SB), Y8
+	VMULPD       Y8, Y7, Y7
+	VORPD        Y4, Y7, Y4
+	VPBROADCASTQ words_0_3f100000<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y6, Y6
+	VBLENDVPD    Y6, Y4, Y5, Y4
+	VPBROADCASTQ words_0_fffffc00<>+0(SB), Y5
+	VPBROADCASTQ words_0_200<>+0(SB), Y6
+	VPADDQ       Y6, Y4, Y4
+	VPAND        Y5, Y4, Y4
+	VCVTPD2PSY   Y4, X4
+	VINSERTF128  $0x01, X4, Y0, Y0
+	VPERMD       (DI), Y1, Y4
+	VMOVUPS      (DX), Y4
+	VPSRAD       $0x1f, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	VCMPPS       $0x00, Y5, Y0, Y5
+	VANDPS       Y4, Y5, Y4
+	VORPS        Y4, Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VORPS        Y3, Y0, Y3
+	VMOVUPS      Y3, (CX)(R9*4)
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, SI
+	ADDQ         AX, DI
+	ADDQ         $0x00000008, R9
+	CMPQ         R9, R8
+	JLT          words
+	VPTEST       Y2, Y2
+	SETEQ        complete+80(FP)
+	VZEROUPPER
+	RET
+
+DATA words_38800000<>+0(SB)/4, $0x38800000
+GLOBL words_38800000<>(SB), RODATA|NOPTR, $4
+
+DATA words_86000000<>+0(SB)/4, $0x86000000
+GLOBL words_86000000<>(SB), RODATA|NOPTR, $4
+
+DATA words_36a<>+0(SB)/4, $0x0000036a
+GLOBL words_36a<>(SB), RODATA|NOPTR, $4
+
+DATA words_0_80000000<>+0(SB)/4, $0x00000000
+DATA words_0_80000000<>+4(SB)/4, $0x80000000
+GLOBL words_0_80000000<>(SB), RODATA|NOPTR, $8
+
+DATA words_0_3fe00000<>+0(SB)/4, $0x00000000
+DATA words_0_3fe00000<>+4(SB)/4, $0x3fe00000
+GLOBL words_0_3fe00000<>(SB), RODATA|NOPTR, $8
+
+DATA words_0_41700000<>+0(SB)/4, $0x00000000
+DATA words_0_41700000<>+4(SB)/4, $0x41700000
+GLOBL words_0_41700000<>(SB), RODATA|NOPTR, $8
+
+DATA words_0_3e700000<>+0(SB)/4, $0x00000000
+DATA words_0_3e700000<>+4(SB)/4, $0x3e700000
+GLOBL words_0_3e700000<>(SB), RODATA|NOPTR, $8
+
+DATA words_0_3f100000<>+0(SB)/4, $0x00000000
+DATA words_0_3f100000<>+4(SB)/4, $0x3f100000
+GLOBL words_0_3f100000<>(SB), RODATA|NOPTR, $8
+
+DATA words_0_fffffc00<>+0(SB)/4, $0x00000000
+DATA words_0_fffffc00<>+4(SB)/4, $0xfffffc00
+GLOBL words_0_fffffc00<>(SB), RODATA|NOPTR, $8
+
+DATA words_0_200<>+0(SB)/4, $0x00000000
+DATA words_0_200<>+4(SB)/4, $0x00000200
+GLOBL words_0_200<>(SB), RODATA|NOPTR, $8
+
+// func h100Unorm8x8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·h100Unorm8x8AVX2(SB), NOSPLIT, $0-81
+	MOVQ    laneBits+72(FP), CX
+	MOVQ    $0x00000020, AX
+	SHRQ    CL, AX
+	VMOVQ   CX, X0
+	VMOVUPS words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD  X0, Y1, Y0
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    taps_base+24(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	IMUL3Q  $0x01, BX, BX
+	LEAQ    (DX)(BX*2), SI
+	LEAQ    (SI)(BX*2), DI
+	LEAQ    (DI)(BX*2), R8
+	MOVQ    weights_base+48(FP), R9
+	VPXOR   Y1, Y1, Y1
+	MOVQ    dst_len+8(FP), R10
+	XORQ    R11, R11
+
+words:
+	VPXOR        Y2, Y2, Y2
+	VPERMD       (R9), Y0, Y3
+	VPMOVZXBD    (DX), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       544(R9), Y0, Y3
+	VPMOVZXBD    (DX)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1088(R9), Y0, Y3
+	VPMOVZXBD    (SI), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1632(R9), Y0, Y3
+	VPMOVZXBD    (SI)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       2176(R9), Y0, Y3
+	VPMOVZXBD    (DI), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       2720(R9), Y0, Y3
+	VPMOVZXBD    (DI)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       3264(R9), Y0, Y3
+	VPMOVZXBD    (R8), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       3808(R9), Y0, Y3
+	VPMOVZXBD    (R8)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPSLLD       $0x08, Y2, Y3
+	VPADDD       Y3, Y2, Y2
+	VPBROADCASTD words_80<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VPSRAD       $0x08, Y2, Y2
+	VPBROADCASTD words_37800080<>+0(SB), Y3
+	VPBROADCASTD words_27800080<>+0(SB), Y4
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y4, Y2, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVUPS      Y4, (CX)(R11*4)
+	ADDQ         $0x08, DX
+	ADDQ         $0x08, SI
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+	ADDQ         AX, R9
+	ADDQ         $0x00000008, R11
+	CMPQ         R11, R10
+	JLT          words
+	VPTEST       Y1, Y1
+	SETEQ        complete+80(FP)
+	VZEROUPPER
+	RET
+
+// func h100Snorm8x8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·h100Snorm8x8AVX2(SB), NOSPLIT, $0-81
+	MOVQ    laneBits+72(FP), CX
+	MOVQ    $0x00000020, AX
+	SHRQ    CL, AX
+	VMOVQ   CX, X0
+	VMOVUPS words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD  X0, Y1, Y0
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    taps_base+24(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	IMUL3Q  $0x01, BX, BX
+	LEAQ    (DX)(BX*2), SI
+	LEAQ    (SI)(BX*2), DI
+	LEAQ    (DI)(BX*2), R8
+	MOVQ    weights_base+48(FP), R9
+	VPXOR   Y1, Y1, Y1
+	MOVQ    dst_len+8(FP), R10
+	XORQ    R11, R11
+
+words:
+	VPXOR        Y2, Y2, Y2
+	VPERMD       (R9), Y0, Y3
+	VPMOVSXBD    (DX), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       544(R9), Y0, Y3
+	VPMOVSXBD    (DX)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1088(R9), Y0, Y3
+	VPMOVSXBD    (SI), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1632(R9), Y0, Y3
+	VPMOVSXBD    (SI)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       2176(R9), Y0, Y3
+	VPMOVSXBD    (DI), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       2720(R9), Y0, Y3
+	VPMOVSXBD    (DI)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       3264(R9), Y0, Y3
+	VPMOVSXBD    (R8), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       3808(R9), Y0, Y3
+	VPMOVSXBD    (R8)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPBROADCASTD words_4<>+0(SB), Y3
+	VPSRAD       $0x04, Y2, Y4
+	VPSRAD       $0x0c, Y2, Y5
+	VPADDD       Y4, Y5, Y4
+	VPADDD       Y3, Y4, Y3
+	VPSRAD       $0x03, Y3, Y3
+	VPADDD       Y2, Y3, Y2
+	VPBROADCASTD words_ffff8001<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTD words_38000100<>+0(SB), Y3
+	VPBROADCASTD words_29000100<>+0(SB), Y4
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y4, Y2, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVUPS      Y4, (CX)(R11*4)
+	ADDQ         $0x08, DX
+	ADDQ         $0x08, SI
+	ADDQ         $0x08, DI
+	ADDQ         $0x08, R8
+	ADDQ         AX, R9
+	ADDQ         $0x00000008, R11
+	CMPQ         R11, R10
+	JLT          words
+	VPTEST       Y1, Y1
+	SETEQ        complete+80(FP)
+	VZEROUPPER
+	RET
+
+// func h100Unorm16x8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·h100Unorm16x8AVX2(SB), NOSPLIT, $0-81
+	MOVQ    laneBits+72(FP), CX
+	MOVQ    $0x00000020, AX
+	SHRQ    CL, AX
+	VMOVQ   CX, X0
+	VMOVUPS words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD  X0, Y1, Y0
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    taps_base+24(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	IMUL3Q  $0x02, BX, BX
+	LEAQ    (DX)(BX*2), SI
+	LEAQ    (SI)(BX*2), DI
+	LEAQ    (DI)(BX*2), R8
+	MOVQ    weights_base+48(FP), R9
+	VPXOR   Y1, Y1, Y1
+	MOVQ    dst_len+8(FP), R10
+	XORQ    R11, R11
+
+words:
+	VPXOR        Y2, Y2, Y2
+	VPERMD       (R9), Y0, Y3
+	VPMOVZXWD    (DX), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       544(R9), Y0, Y3
+	VPMOVZXWD    (DX)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1088(R9), Y0, Y3
+	VPMOVZXWD    (SI), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1632(R9), Y0, Y3
+	VPMOVZXWD    (SI)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       2176(R9), Y0, Y3
+	VPMOVZXWD    (DI), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       2720(R9), Y0, Y3
+	VPMOVZXWD    (DI)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       3264(R9), Y0, Y3
+	VPMOVZXWD    (R8), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       3808(R9), Y0, Y3
+	VPMOVZXWD    (R8)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPBROADCASTD words_80<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VPSRAD       $0x08, Y2, Y2
+	VPBROADCASTD words_37800080<>+0(SB), Y3
+	VPBROADCASTD words_27800080<>+0(SB), Y4
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y4, Y2, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVUPS      Y4, (CX)(R11*4)
+	ADDQ         $0x10, DX
+	ADDQ         $0x10, SI
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	ADDQ         AX, R9
+	ADDQ         $0x00000008, R11
+	CMPQ         R11, R10
+	JLT          words
+	VPTEST       Y1, Y1
+	SETEQ        complete+80(FP)
+	VZEROUPPER
+	RET
+
+// func h100Snorm16x8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·h100Snorm16x8AVX2(SB), NOSPLIT, $0-81
+	MOVQ    laneBits+72(FP), CX
+	MOVQ    $0x00000020, AX
+	SHRQ    CL, AX
+	VMOVQ   CX, X0
+	VMOVUPS words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD  X0, Y1, Y0
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    taps_base+24(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	IMUL3Q  $0x02, BX, BX
+	LEAQ    (DX)(BX*2), SI
+	LEAQ    (SI)(BX*2), DI
+	LEAQ    (DI)(BX*2), R8
+	MOVQ    weights_base+48(FP), R9
+	VPXOR   Y1, Y1, Y1
+	MOVQ    dst_len+8(FP), R10
+	XORQ    R11, R11
+
+words:
+	VPXOR        Y2, Y2, Y2
+	VPERMD       (R9), Y0, Y3
+	VPMOVSXWD    (DX), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       544(R9), Y0, Y3
+	VPMOVSXWD    (DX)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1088(R9), Y0, Y3
+	VPMOVSXWD    (SI), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       1632(R9), Y0, Y3
+	VPMOVSXWD    (SI)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       2176(R9), Y0, Y3
+	VPMOVSXWD    (DI), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       2720(R9), Y0, Y3
+	VPMOVSXWD    (DI)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       3264(R9), Y0, Y3
+	VPMOVSXWD    (R8), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPERMD       3808(R9), Y0, Y3
+	VPMOVSXWD    (R8)(BX*1), Y4
+	VPMULLD      Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	VPBROADCASTD words_80<>+0(SB), Y3
+	VPADDD       Y3, Y2, Y2
+	VPSRAD       $0x08, Y2, Y2
+	VPBROADCASTD words_ffff8001<>+0(SB), Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTD words_38000100<>+0(SB), Y3
+	VPBROADCASTD words_29000100<>+0(SB), Y4
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y4, Y2, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVUPS      Y4, (CX)(R11*4)
+	ADDQ         $0x10, DX
+	ADDQ         $0x10, SI
+	ADDQ         $0x10, DI
+	ADDQ         $0x10, R8
+	ADDQ         AX, R9
+	ADDQ         $0x00000008, R11
+	CMPQ         R11, R10
+	JLT          words
+	VPTEST       Y1, Y1
+	SETEQ        complete+80(FP)
+	VZEROUPPER
+	RET
+
+// func h100Singlesx8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·h100Singlesx8AVX2(SB), NOSPLIT, $0-81
+	MOVQ    laneBits+72(FP), CX
+	MOVQ    $0x00000020, AX
+	SHRQ    CL, AX
+	VMOVQ   CX, X0
+	VMOVUPS words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD  X0, Y1, Y1
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    taps_base+24(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	IMUL3Q  $0x04, BX, BX
+	LEAQ    (DX)(BX*2), SI
+	LEAQ    (SI)(BX*2), DI
+	LEAQ    (DI)(BX*2), R8
+	MOVQ    weights_base+48(FP), R9
+	VPXOR   Y2, Y2, Y2
+	MOVQ    dst_len+8(FP), R10
+	XORQ    R11, R11
+
+words:
+	VPXOR        Y3, Y3, Y3
+	VPBROADCASTD words_7f800000<>+0(SB), Y4
+	VPXOR        Y5, Y5, Y5
+	VPBROADCASTD words_0<>+0(SB), Y6
+	VPERMD       (R9), Y1, Y7
+	VPAND        (DX), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPERMD       544(R9), Y1, Y7
+	VPAND        (DX)(BX*1), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPERMD       1088(R9), Y1, Y7
+	VPAND        (SI), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPERMD       1632(R9), Y1, Y7
+	VPAND        (SI)(BX*1), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPCMPEQD     Y4, Y5, Y4
+	VORPS        Y4, Y3, Y3
+	VPBROADCASTD words_20000000<>+0(SB), Y4
+	VPCMPGTD     Y6, Y4, Y5
+	VPSIGND      Y6, Y5, Y5
+	VORPS        Y5, Y3, Y3
+	VPMAXSD      Y4, Y6, Y6
+	VPBROADCASTD words_8c800000<>+0(SB), Y4
+	VPSUBD       Y6, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	VPXOR        Y7, Y7, Y7
+	VPERMD       (R9), Y1, Y8
+	VMULPS       (DX), Y4, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPSRAD       $0x0e, Y9, Y10
+	VPMADDWD     Y8, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y10
+	VPAND        Y10, Y9, Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPERMD       544(R9), Y1, Y8
+	VMULPS       (DX)(BX*1), Y4, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPSRAD       $0x0e, Y9, Y10
+	VPMADDWD     Y8, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y10
+	VPAND        Y10, Y9, Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPERMD       1088(R9), Y1, Y8
+	VMULPS       (SI), Y4, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPSRAD       $0x0e, Y9, Y10
+	VPMADDWD     Y8, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y10
+	VPAND        Y10, Y9, Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPERMD       1632(R9), Y1, Y8
+	VMULPS       (SI)(BX*1), Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPSRAD       $0x0e, Y4, Y9
+	VPMADDWD     Y8, Y9, Y9
+	VPADDD       Y9, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y9
+	VPAND        Y9, Y4, Y4
+	VPMADDWD     Y8, Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X0
+	VCVTDQ2PD    X7, Y4
+	VCVTDQ2PD    X0, Y7
+	VEXTRACTI128 $0x01, Y5, X0
+	VCVTDQ2PD    X5, Y5
+	VCVTDQ2PD    X0, Y8
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y9
+	VFMADD231PD  Y9, Y5, Y4
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y5
+	VFMADD231PD  Y5, Y8, Y7
+	VPSRAD       $0x17, Y6, Y5
+	VPBROADCASTD words_7f800000<>+0(SB), Y6
+	VPXOR        Y8, Y8, Y8
+	VPBROADCASTD words_0<>+0(SB), Y9
+	VPERMD       2176(R9), Y1, Y10
+	VPAND        (DI), Y6, Y11
+	VPMAXSD      Y11, Y8, Y8
+	VPSIGND      Y10, Y11, Y10
+	VPMAXSD      Y10, Y9, Y9
+	VPERMD       2720(R9), Y1, Y10
+	VPAND        (DI)(BX*1), Y6, Y11
+	VPMAXSD      Y11, Y8, Y8
+	VPSIGND      Y10, Y11, Y10
+	VPMAXSD      Y10, Y9, Y9
+	VPERMD       3264(R9), Y1, Y10
+	VPAND        (R8), Y6, Y11
+	VPMAXSD      Y11, Y8, Y8
+	VPSIGND      Y10, Y11, Y10
+	VPMAXSD      Y10, Y9, Y9
+	VPERMD       3808(R9), Y1, Y10
+	VPAND        (R8)(BX*1), Y6, Y11
+	VPMAXSD      Y11, Y8, Y8
+	VPSIGND      Y10, Y11, Y10
+	VPMAXSD      Y10, Y9, Y9
+	VPCMPEQD     Y6, Y8, Y6
+	VORPS        Y6, Y3, Y3
+	VPBROADCASTD words_20000000<>+0(SB), Y6
+	VPCMPGTD     Y9, Y6, Y8
+	VPSIGND      Y9, Y8, Y8
+	VORPS        Y8, Y3, Y3
+	VPMAXSD      Y6, Y9, Y9
+	VPBROADCASTD words_8c800000<>+0(SB), Y6
+	VPSUBD       Y9, Y6, Y6
+	VPXOR        Y8, Y8, Y8
+	VPXOR        Y10, Y10, Y10
+	VPERMD       2176(R9), Y1, Y11
+	VMULPS       (DI), Y6, Y12
+	VCVTTPS2DQ   Y12, Y12
+	VPSRAD       $0x0e, Y12, Y13
+	VPMADDWD     Y11, Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VPBROADCASTD words_3fff<>+0(SB), Y13
+	VPAND        Y13, Y12, Y12
+	VPMADDWD     Y11, Y12, Y11
+	VPADDD       Y11, Y10, Y10
+	VPERMD       2720(R9), Y1, Y11
+	VMULPS       (DI)(BX*1), Y6, Y12
+	VCVTTPS2DQ   Y12, Y12
+	VPSRAD       $0x0e, Y12, Y13
+	VPMADDWD     Y11, Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VPBROADCASTD words_3fff<>+0(SB), Y13
+	VPAND        Y13, Y12, Y12
+	VPMADDWD     Y11, Y12, Y11
+	VPADDD       Y11, Y10, Y10
+	VPERMD       3264(R9), Y1, Y11
+	VMULPS       (R8), Y6, Y12
+	VCVTTPS2DQ   Y12, Y12
+	VPSRAD       $0x0e, Y12, Y13
+	VPMADDWD     Y11, Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VPBROADCASTD words_3fff<>+0(SB), Y13
+	VPAND        Y13, Y12, Y12
+	VPMADDWD     Y11, Y12, Y11
+	VPADDD       Y11, Y10, Y10
+	VPERMD       3808(R9), Y1, Y11
+	VMULPS       (R8)(BX*1), Y6, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VPSRAD       $0x0e, Y6, Y12
+	VPMADDWD     Y11, Y12, Y12
+	VPADDD       Y12, Y8, Y8
+	VPBROADCASTD words_3fff<>+0(SB), Y12
+	VPAND        Y12, Y6, Y6
+	VPMADDWD     Y11, Y6, Y6
+	VPADDD       Y6, Y10, Y10
+	VEXTRACTI128 $0x01, Y10, X0
+	VCVTDQ2PD    X10, Y6
+	VCVTDQ2PD    X0, Y10
+	VEXTRACTI128 $0x01, Y8, X0
+	VCVTDQ2PD    X8, Y8
+	VCVTDQ2PD    X0, Y11
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y12
+	VFMADD231PD  Y12, Y8, Y6
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y8
+	VFMADD231PD  Y8, Y11, Y10
+	VPSRAD       $0x17, Y9, Y8
+	VPBROADCASTD words_fffffffc<>+0(SB), Y9
+	VPMAXSD      Y5, Y8, Y11
+	VPAND        Y9, Y11, Y9
+	VPSUBD       Y9, Y5, Y5
+	VPBROADCASTD words_3ff<>+0(SB), Y11
+	VPADDD       Y11, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X0
+	VPMOVZXDQ    X5, Y5
+	VPMOVZXDQ    X0, Y11
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VPSLLQ       $0x34, Y11, Y5
+	VMULPD       Y5, Y7, Y5
+	VPSUBD       Y9, Y8, Y7
+	VPBROADCASTD words_3ff<>+0(SB), Y8
+	VPADDD       Y8, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X0
+	VPMOVZXDQ    X7, Y7
+	VPMOVZXDQ    X0, Y8
+	VPSLLQ       $0x34, Y7, Y7
+	VMULPD       Y7, Y6, Y6
+	VPSLLQ       $0x34, Y8, Y7
+	VMULPD       Y7, Y10, Y7
+	VROUNDPD     $0x09, Y4, Y4
+	VROUNDPD     $0x09, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VROUNDPD     $0x09, Y5, Y5
+	VROUNDPD     $0x09, Y7, Y6
+	VADDPD       Y5, Y6, Y5
+	VPBROADCASTD words_35d<>+0(SB), Y6
+	VPADDD       Y6, Y9, Y6
+	VEXTRACTI128 $0x01, Y6, X0
+	VPMOVZXDQ    X6, Y6
+	VPMOVZXDQ    X0, Y7
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y4, Y4
+	VPSLLQ       $0x34, Y7, Y6
+	VMULPD       Y6, Y5, Y5
+	VPBROADCASTQ words_e0000000_ffffffff<>+0(SB), Y6
+	VPBROADCASTQ words_10000000_0<>+0(SB), Y7
+	VPADDQ       Y7, Y4, Y4
+	VPAND        Y6, Y4, Y4
+	VCVTPD2PSY   Y4, X0
+	VPBROADCASTQ words_e0000000_ffffffff<>+0(SB), Y4
+	VPBROADCASTQ words_10000000_0<>+0(SB), Y6
+	VPADDQ       Y6, Y5, Y5
+	VPAND        Y4, Y5, Y4
+	VCVTPD2PSY   Y4, X4
+	VINSERTF128  $0x01, X4, Y0, Y0
+	VPERMD       (R9), Y1, Y4
+	VMOVUPS      (DX), Y4
+	VPSRAD       $0x1f, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	VCMPPS       $0x00, Y5, Y0, Y5
+	VANDPS       Y4, Y5, Y4
+	VORPS        Y4, Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VORPS        Y3, Y0, Y3
+	VMOVUPS      Y3, (CX)(R11*4)
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, SI
+	ADDQ         $0x20, DI
+	ADDQ         $0x20, R8
+	ADDQ         AX, R9
+	ADDQ         $0x00000008, R11
+	CMPQ         R11, R10
+	JLT          words
+	VPTEST       Y2, Y2
+	SETEQ        complete+80(FP)
+	VZEROUPPER
+	RET
+
+DATA words_fffffffc<>+0(SB)/4, $0xfffffffc
+GLOBL words_fffffffc<>(SB), RODATA|NOPTR, $4
+
+DATA words_3ff<>+0(SB)/4, $0x000003ff
+GLOBL words_3ff<>(SB), RODATA|NOPTR, $4
+
+// func h100Halvesx8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
+// Requires: AVX, AVX2, FMA3
+TEXT ·h100Halvesx8AVX2(SB), NOSPLIT, $0-81
+	MOVQ    laneBits+72(FP), CX
+	MOVQ    $0x00000020, AX
+	SHRQ    CL, AX
+	VMOVQ   CX, X0
+	VMOVUPS words_0_1_2_3_4_5_6_7<>+0(SB), Y1
+	VPSRLD  X0, Y1, Y1
+	MOVQ    dst_base+0(FP), CX
+	MOVQ    taps_base+24(FP), DX
+	MOVQ    dst_len+8(FP), BX
+	IMUL3Q  $0x04, BX, BX
+	LEAQ    (DX)(BX*2), SI
+	LEAQ    (SI)(BX*2), DI
+	LEAQ    (DI)(BX*2), R8
+	MOVQ    weights_base+48(FP), R9
+	VPXOR   Y2, Y2, Y2
+	MOVQ    dst_len+8(FP), R10
+	XORQ    R11, R11
+
+words:
+	VPXOR        Y3, Y3, Y3
+	VPBROADCASTD words_7f800000<>+0(SB), Y4
+	VPXOR        Y5, Y5, Y5
+	VPBROADCASTD words_38800000<>+0(SB), Y6
+	VPERMD       (R9), Y1, Y7
+	VPAND        (DX), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPERMD       544(R9), Y1, Y7
+	VPAND        (DX)(BX*1), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPERMD       1088(R9), Y1, Y7
+	VPAND        (SI), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPERMD       1632(R9), Y1, Y7
+	VPAND        (SI)(BX*1), Y4, Y8
+	VPMAXSD      Y8, Y5, Y5
+	VPSIGND      Y7, Y8, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPCMPEQD     Y4, Y5, Y4
+	VORPS        Y4, Y3, Y3
+	VPBROADCASTD words_86000000<>+0(SB), Y4
+	VPSUBD       Y6, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	VPXOR        Y7, Y7, Y7
+	VPERMD       (R9), Y1, Y8
+	VMULPS       (DX), Y4, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPSRAD       $0x0e, Y9, Y10
+	VPMADDWD     Y8, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y10
+	VPAND        Y10, Y9, Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPERMD       544(R9), Y1, Y8
+	VMULPS       (DX)(BX*1), Y4, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPSRAD       $0x0e, Y9, Y10
+	VPMADDWD     Y8, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y10
+	VPAND        Y10, Y9, Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPERMD       1088(R9), Y1, Y8
+	VMULPS       (SI), Y4, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPSRAD       $0x0e, Y9, Y10
+	VPMADDWD     Y8, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y10
+	VPAND        Y10, Y9, Y9
+	VPMADDWD     Y8, Y9, Y8
+	VPADDD       Y8, Y7, Y7
+	VPERMD       1632(R9), Y1, Y8
+	VMULPS       (SI)(BX*1), Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPSRAD       $0x0e, Y4, Y9
+	VPMADDWD     Y8, Y9, Y9
+	VPADDD       Y9, Y5, Y5
+	VPBROADCASTD words_3fff<>+0(SB), Y9
+	VPAND        Y9, Y4, Y4
+	VPMADDWD     Y8, Y4, Y4
+	VPADDD       Y4, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X0
+	VCVTDQ2PD    X7, Y4
+	VCVTDQ2PD    X0, Y7
+	VEXTRACTI128 $0x01, Y5, X0
+	VCVTDQ2PD    X5, Y5
+	VCVTDQ2PD    X0, Y8
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y9
+	VFMADD231PD  Y9, Y5, Y4
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y5
+	VFMADD231PD  Y5, Y8, Y7
+	VPSRAD       $0x17, Y6, Y5
+	VPBROADCASTD words_7f800000<>+0(SB), Y6
+	VPXOR        Y8, Y8, Y8
+	VPBROADCASTD words_38800000<>+0(SB), Y9
+	VPERMD       2176(R9), Y1, Y10
+	VPAND        (DI), Y6, Y11
+	VPMAXSD      Y11, Y8, Y8
+	VPSIGND      Y10, Y11, Y10
+	VPMAXSD      Y10, Y9, Y9
+	VPERMD       2720(R9), Y1, Y10
+	VPAND        (DI)(BX*1), Y6, Y11
+	VPMAXSD      Y11, Y8, Y8
+	VPSIGND      Y10, Y11, Y10
+	VPMAXSD      Y10, Y9, Y9
+	VPERMD       3264(R9), Y1, Y10
+	VPAND        (R8), Y6, Y11
+	VPMAXSD      Y11, Y8, Y8
+	VPSIGND      Y10, Y11, Y10
+	VPMAXSD      Y10, Y9, Y9
+	VPERMD       3808(R9), Y1, Y10
+	VPAND        (R8)(BX*1), Y6, Y11
+	VPMAXSD      Y11, Y8, Y8
+	VPSIGND      Y10, Y11, Y10
+	VPMAXSD      Y10, Y9, Y9
+	VPCMPEQD     Y6, Y8, Y6
+	VORPS        Y6, Y3, Y3
+	VPBROADCASTD words_86000000<>+0(SB), Y6
+	VPSUBD       Y9, Y6, Y6
+	VPXOR        Y8, Y8, Y8
+	VPXOR        Y10, Y10, Y10
+	VPERMD       2176(R9), Y1, Y11
+	VMULPS       (DI), Y6, Y12
+	VCVTTPS2DQ   Y12, Y12
+	VPSRAD       $0x0e, Y12, Y13
+	VPMADDWD     Y11, Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VPBROADCASTD words_3fff<>+0(SB), Y13
+	VPAND        Y13, Y12, Y12
+	VPMADDWD     Y11, Y12, Y11
+	VPADDD       Y11, Y10, Y10
+	VPERMD       2720(R9), Y1, Y11
+	VMULPS       (DI)(BX*1), Y6, Y12
+	VCVTTPS2DQ   Y12, Y12
+	VPSRAD       $0x0e, Y12, Y13
+	VPMADDWD     Y11, Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VPBROADCASTD words_3fff<>+0(SB), Y13
+	VPAND        Y13, Y12, Y12
+	VPMADDWD     Y11, Y12, Y11
+	VPADDD       Y11, Y10, Y10
+	VPERMD       3264(R9), Y1, Y11
+	VMULPS       (R8), Y6, Y12
+	VCVTTPS2DQ   Y12, Y12
+	VPSRAD       $0x0e, Y12, Y13
+	VPMADDWD     Y11, Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VPBROADCASTD words_3fff<>+0(SB), Y13
+	VPAND        Y13, Y12, Y12
+	VPMADDWD     Y11, Y12, Y11
+	VPADDD       Y11, Y10, Y10
+	VPERMD       3808(R9), Y1, Y11
+	VMULPS       (R8)(BX*1), Y6, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VPSRAD       $0x0e, Y6, Y12
+	VPMADDWD     Y11, Y12, Y12
+	VPADDD       Y12, Y8, Y8
+	VPBROADCASTD words_3fff<>+0(SB), Y12
+	VPAND        Y12, Y6, Y6
+	VPMADDWD     Y11, Y6, Y6
+	VPADDD       Y6, Y10, Y10
+	VEXTRACTI128 $0x01, Y10, X0
+	VCVTDQ2PD    X10, Y6
+	VCVTDQ2PD    X0, Y10
+	VEXTRACTI128 $0x01, Y8, X0
+	VCVTDQ2PD    X8, Y8
+	VCVTDQ2PD    X0, Y11
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y12
+	VFMADD231PD  Y12, Y8, Y6
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y8
+	VFMADD231PD  Y8, Y11, Y10
+	VPSRAD       $0x17, Y9, Y8
+	VPBROADCASTD words_fffffffc<>+0(SB), Y9
+	VPMAXSD      Y5, Y8, Y11
+	VPAND        Y9, Y11, Y9
+	VPSUBD       Y9, Y5, Y5
+	VPBROADCASTD words_3ff<>+0(SB), Y11
+	VPADDD       Y11, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X0
+	VPMOVZXDQ    X5, Y5
+	VPMOVZXDQ    X0, Y11
+	VPSLLQ       $0x34, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VPSLLQ       $0x34, Y11, Y5
+	VMULPD       Y5, Y7, Y5
+	VPSUBD       Y9, Y8, Y7
+	VPBROADCASTD words_3ff<>+0(SB), Y8
+	VPADDD       Y8, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X0
+	VPMOVZXDQ    X7, Y7
+	VPMOVZXDQ    X0, Y8
+	VPSLLQ       $0x34, Y7, Y7
+	VMULPD       Y7, Y6, Y6
+	VPSLLQ       $0x34, Y8, Y7
+	VMULPD       Y7, Y10, Y7
+	VROUNDPD     $0x09, Y4, Y4
+	VROUNDPD     $0x09, Y6, Y6
+	VADDPD       Y4, Y6, Y4
+	VROUNDPD     $0x09, Y5, Y5
+	VROUNDPD     $0x09, Y7, Y6
+	VADDPD       Y5, Y6, Y5
+	VPBROADCASTD words_36a<>+0(SB), Y6
+	VPADDD       Y6, Y9, Y6
+	VEXTRACTI128 $0x01, Y6, X0
+	VPMOVZXDQ    X6, Y6
+	VPMOVZXDQ    X0, Y7
+	VPSLLQ       $0x34, Y6, Y6
+	VMULPD       Y6, Y4, Y4
+	VPSLLQ       $0x34, Y7, Y6
+	VMULPD       Y6, Y5, Y5
+	VPBROADCASTQ words_0_80000000<>+0(SB), Y6
+	VANDPD       Y6, Y4, Y6
+	VXORPD       Y6, Y4, Y7
+	VPBROADCASTQ words_0_3fe00000<>+0(SB), Y8
+	VPBROADCASTQ words_0_41700000<>+0(SB), Y9
+	VMULPD       Y9, Y7, Y9
+	VADDPD       Y8, Y9, Y8
+	VROUNDPD     $0x09, Y8, Y8
+	VPBROADCASTQ words_0_3e700000<>+0(SB), Y9
+	VMULPD       Y9, Y8, Y8
+	VORPD        Y6, Y8, Y6
+	VPBROADCASTQ words_0_3f100000<>+0(SB), Y8
+	VCMPPD       $0x11, Y8, Y7, Y7
+	VBLENDVPD    Y7, Y6, Y4, Y4
+	VPBROADCASTQ words_0_fffffc00<>+0(SB), Y6
+	VPBROADCASTQ words_0_200<>+0(SB), Y7
+	VPADDQ       Y7, Y4, Y4
+	VPAND        Y6, Y4, Y4
+	VCVTPD2PSY   Y4, X0
+	VPBROADCASTQ words_0_80000000<>+0(SB), Y4
+	VANDPD       Y4, Y5, Y4
+	VXORPD       Y4, Y5, Y6
+	VPBROADCASTQ words_0_3fe00000<>+0(SB), Y7
+	VPBROADCASTQ words_0_41700000<>+0(SB), Y8
+	VMULPD       Y8, Y6, Y8
+	VADDPD       Y7, Y8, Y7
+	VROUNDPD     $0x09, Y7, Y7
+	VPBROADCASTQ words_0_3e700000<>+0(SB), Y8
+	VMULPD       Y8, Y7, Y7
+	VORPD        Y4, Y7, Y4
+	VPBROADCASTQ words_0_3f100000<>+0(SB), Y7
+	VCMPPD       $0x11, Y7, Y6, Y6
+	VBLENDVPD    Y6, Y4, Y5, Y4
+	VPBROADCASTQ words_0_fffffc00<>+0(SB), Y5
+	VPBROADCASTQ words_0_200<>+0(SB), Y6
+	VPADDQ       Y6, Y4, Y4
+	VPAND        Y5, Y4, Y4
+	VCVTPD2PSY   Y4, X4
+	VINSERTF128  $0x01, X4, Y0, Y0
+	VPERMD       (R9), Y1, Y4
+	VMOVUPS      (DX), Y4
+	VPSRAD       $0x1f, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	VCMPPS       $0x00, Y5, Y0, Y5
+	VANDPS       Y4, Y5, Y4
+	VORPS        Y4, Y3, Y3
+	VORPS        Y3, Y2, Y2
+	VORPS        Y3, Y0, Y3
+	VMOVUPS      Y3, (CX)(R11*4)
+	ADDQ         $0x20, DX
+	ADDQ         $0x20, SI
+	ADDQ         $0x20, DI
+	ADDQ         $0x20, R8
+	ADDQ         AX, R9
+	ADDQ         $0x00000008, R11
+	CMPQ         R11, R10
+	JLT          words
+	VPTEST       Y2, Y2
+	SETEQ        complete+80(FP)
+	VZEROUPPER
+	RET
+
 // func shuffleAVX2(dst []uint32, src []uint32, n int, dstLanes int, srcLanes int, p *[3][8]uint32)
 // Requires: AVX, AVX2, CMOV
 TEXT ·shuffleAVX2(SB), NOSPLIT, $0-80

@@ -44,5 +44,13 @@ var avx2 = Stages{
 	single: [kinds]func([]byte, []byte, float32, float32, *pattern) [4]uint32{
 		unorm8: singleUnorm8AVX2, half: singleHalfAVX2, words: singleWordsAVX2,
 	},
+	h100: [kinds][2]h100Stage{
+		unorm8:  {h100Unorm8x4AVX2, h100Unorm8x8AVX2},
+		snorm8:  {h100Snorm8x4AVX2, h100Snorm8x8AVX2},
+		unorm16: {h100Unorm16x4AVX2, h100Unorm16x8AVX2},
+		snorm16: {h100Snorm16x4AVX2, h100Snorm16x8AVX2},
+		half:    {h100Halvesx4AVX2, h100Halvesx8AVX2},
+		words:   {h100Singlesx4AVX2, h100Singlesx8AVX2},
+	},
 	shuffle: shuffleAVX2,
 }

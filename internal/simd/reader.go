@@ -2,7 +2,6 @@ package simd
 
 import (
 	"math"
-	"math/bits"
 	"sync"
 
 	"github.com/climage/climage/formats"
@@ -23,22 +22,12 @@ type Texture struct {
 
 	Mode               Mode
 	Normalized, Linear bool
-	// Unit, unless nil, replaces the reference's arithmetic.
-	Unit Unit
-	// Single does one read. It takes those that the Unit leaves and, if Seamless is set, those that
-	// have a tap on the border.
+	// H100, unless nil, replaces the reference's addressing, and selects the H100's blender.
+	H100 LocateFunc
+	// Single does one read. It takes those that the H100's stages leave and, if Seamless is set,
+	// those that have a tap on the border.
 	Single   func(coords []float32) formats.Color
 	Seamless bool
-}
-
-// A Unit is a texture unit that finds and blends taps in a way of its own, a block at a time.
-type Unit interface {
-	// Locate writes a run of byte offsets for each tap of the reads, with −1 for the border, and
-	// what Blend needs to know of their weights, in a plane for each axis.
-	Locate(at []int32, weights *[3][Block]int32, coords []float32)
-	// Blend folds the runs into dst. It gets half floats as float32, and other codes as they are
-	// stored. It returns false if it left a read to [Texture.Single], by giving it a NaN.
-	Blend(dst []uint32, taps []byte, weights *[3][Block]int32) (complete bool)
 }
 
 // A Reader does the reads of one texture. It is safe for concurrent use.
@@ -52,7 +41,7 @@ type Reader struct {
 }
 
 // NewReader returns nil for a texture whose pixels share bytes or whose offsets overflow 32 bits,
-// and for one whose Unit would get taps that only the codec can read.
+// and for an H100 one with taps that only the codec can read.
 func NewReader(s *Stages, t Texture) *Reader {
 	if group, _ := t.Codec.Group(); group > 1 || len(t.Data) > math.MaxInt32 {
 		return nil
@@ -62,7 +51,7 @@ func NewReader(s *Stages, t Texture) *Reader {
 	if t.Mode == Border && r.format.fixed != t.Codec.Border() || len(t.Data) < 4 {
 		r.format = byCodec(t.Codec)
 	}
-	if t.Unit != nil && r.format.kind == other {
+	if t.H100 != nil && r.format.kind == other {
 		return nil
 	}
 	r.toColor = r.format.shuffler(rgba)
@@ -74,6 +63,9 @@ func NewReader(s *Stages, t Texture) *Reader {
 	}
 	if t.Linear {
 		r.blended = t.Axes
+	}
+	if t.H100 != nil && r.blended == 1 {
+		r.blended = 2 // It has whole quads only.
 	}
 	return r
 }
@@ -95,7 +87,8 @@ type footprints struct {
 	// at holds byte offsets, in a run for each tap.
 	at      []int32
 	offsets [8 * Block]int32
-	weights [3 * plane]float32
+	// weights holds a plane for each axis, or the H100's [TapWeights].
+	weights [8 * plane]float32
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -122,8 +115,8 @@ func (r *Reader) Read(dst []formats.Color, coords []float32, total int) int {
 			address(r.Data), address(upcoming), address(upcoming[len(upcoming)-len(out):]),
 			address(coords) + uintptr(4*r.coords*(lo+2*Block)), uintptr(r.coords),
 		}
-		if r.Unit != nil {
-			r.filterByUnit(s, out, taps, this, blockAt(lo), bypass)
+		if r.H100 != nil {
+			r.filterH100(s, out, taps, this, blockAt(lo), bypass)
 		} else {
 			r.filter(s, View[uint32](out), taps, this.weights[:], bypass)
 		}
@@ -142,7 +135,7 @@ func (r *Reader) Read(dst []formats.Color, coords []float32, total int) int {
 // filter turns the stored taps of a block into colors.
 func (r *Reader) filter(s *scratch, dst []uint32, taps []byte, weights []float32, bypass bool) {
 	f, n := r.format, len(dst)/4
-	filter, laneBits := r.stages.filter[f.kind][r.blended], bits.TrailingZeros(uint(f.lanes))
+	filter, laneBits := r.stages.filter[f.kind][r.blended], f.laneBits()
 	if filter == nil {
 		if f.kind != other {
 			taps = View[byte](f.decode(r.stages, s.taps[:n*f.lanes<<r.blended], taps))
@@ -168,30 +161,6 @@ func (r *Reader) emit(s *scratch, dst []uint32, bypass bool) {
 	r.stages.stream(View[byte](dst), View[byte](s.raw[:len(dst)]))
 }
 
-func (r *Reader) filterByUnit(s *scratch, dst []formats.Color, taps []byte, at *footprints, coords []float32, bypass bool) {
-	f, out := r.format, View[uint32](dst)
-	// Widening a half quiets a NaN, which a unit need not do.
-	complete := f.kind != half
-	if r.Linear {
-		if f.kind == half {
-			taps = View[byte](f.decode(r.stages, s.taps[:len(at.at)*f.lanes], taps))
-		}
-		complete = r.Unit.Blend(s.taps[:len(dst)*f.lanes], taps, at.unitWeights())
-		r.emit(s, out, bypass && complete)
-	} else {
-		r.filter(s, out, taps, at.weights[:], bypass && complete)
-	}
-	for i := 0; i < len(dst) && !complete; i++ {
-		if c := dst[i].Floats(); c != c {
-			dst[i] = r.Single(coords[i*r.coords:][:r.coords])
-		}
-	}
-}
-
-func (f *footprints) unitWeights() *[3][Block]int32 {
-	return (*[3][Block]int32)(View[[Block]int32](f.weights[:]))
-}
-
 func (r *Reader) mendSeams(dst []formats.Color, at []int32, coords []float32) {
 	// If any tap is off the face, so is the first or the last.
 	for i, last := range at[len(at)-len(dst):] {
@@ -203,9 +172,9 @@ func (r *Reader) mendSeams(dst []formats.Color, at []int32, coords []float32) {
 
 // locate finds the footprints of n reads.
 func (r *Reader) locate(s *scratch, f *footprints, coords []float32, n int) {
-	if r.Unit != nil {
+	if r.H100 != nil {
 		f.at = f.offsets[:n<<r.blended]
-		r.Unit.Locate(f.at, f.unitWeights(), coords)
+		r.H100(f.at, &View[TapWeights](f.weights[:])[0], coords)
 		return
 	}
 	stages, at := r.stages, f.offsets[:n]

@@ -20,7 +20,7 @@ type Surface struct {
 
 // Surface returns the reader's surface. It holds no point unless the stages can blend the format.
 func (r *Reader) Surface() (s Surface) {
-	if r == nil || r.Unit != nil || r.blended != 2 || r.coords != 2 {
+	if r == nil || r.H100 != nil || r.blended != 2 || r.coords != 2 {
 		return s
 	}
 	s = Surface{data: r.Data, size: r.format.size, pitch: r.Stride[1], toColor: &r.toColor.pattern, blend: r.stages.single[r.format.kind]}

@@ -15,14 +15,7 @@ const filterParameters = "dst []uint32, taps []byte, weights []float32, laneBits
 // filter decodes and blends taps. As the longest loop of a block, it also prefetches for the next.
 func filter(c code, axes int) {
 	defer stage(fmt.Sprint("filter", c.name, "x", 1<<axes), filterParameters)()
-	// A vector holds the taps of 8>>laneBits reads, and word i takes the weight of read i>>laneBits.
-	Load(Param("laneBits"), RCX)
-	step, shift := GP64(), XMM()
-	MOVQ(U32(4*vector), step)
-	SHRQ(CL, step)
-	VMOVQ(RCX, shift)
-	spread := op(VPSRLD, shift, load(constant(0, 1, 2, 3, 4, 5, 6, 7)))
-
+	step, spread := spreader()
 	dst, taps, end := base("dst"), newRuns(c, 1<<axes), AllocLocal(8)
 	last := length("dst")
 	LEAQ(element(dst, last, 4), last)
@@ -60,6 +53,17 @@ func filter(c code, axes int) {
 	ADDQ(U8(32), dst)
 	CMPQ(dst, end)
 	JCS(LabelRef("words"))
+}
+
+// spreader reads the parameter laneBits. A vector holds the taps of 8>>laneBits reads, whose weights
+// take step bytes, and word i takes the weight of read i>>laneBits.
+func spreader() (step Register, spread VecVirtual) {
+	Load(Param("laneBits"), RCX)
+	step, shift := GP64(), XMM()
+	MOVQ(U32(4*vector), step)
+	SHRQ(CL, step)
+	VMOVQ(RCX, shift)
+	return step, op(VPSRLD, shift, load(constant(0, 1, 2, 3, 4, 5, 6, 7)))
 }
 
 // store writes past the caches if the parameter bypass is set.

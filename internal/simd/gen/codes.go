@@ -37,6 +37,11 @@ var codes = []code{
 	half,
 }
 
+func reciprocal(top int32) (high, low VecVirtual) {
+	exact := 1 / float64(top)
+	return splatFloat(float32(exact)), splatFloat(float32(exact - float64(float32(exact))))
+}
+
 // quotient divides codes by the number whose reciprocal is high + low. The fused sum is within
 // 2⁻⁴⁷ of the quotient, and a quotient of 16-bit numbers is never within 2⁻⁴¹ of a tie, so it
 // rounds as a division would.
@@ -55,8 +60,7 @@ func (c code) decoder() func(codes Mem) Op {
 	case !c.normalized:
 		return func(codes Mem) Op { return op(c.widen, codes) }
 	}
-	reciprocal := 1 / float64(c.top)
-	high, low := splatFloat(float32(reciprocal)), splatFloat(float32(reciprocal-float64(float32(reciprocal))))
+	high, low := reciprocal(c.top)
 	return func(codes Mem) Op {
 		v := quotient(op(c.widen, codes), high, low)
 		if c.lowest < 0 {

@@ -63,6 +63,16 @@ func main() {
 		}
 		single(c)
 	}
+	for quads := 1; quads <= 2; quads++ {
+		for _, c := range codes {
+			if c.normalized {
+				h100Codes(c, quads)
+			}
+		}
+		for _, k := range blockFloats {
+			k.stage(quads)
+		}
+	}
 	shuffle()
 	stream()
 	fence()
