@@ -144,6 +144,9 @@ func builtInTrial(cmd *cobra.Command, o suite.Options, criteria verify.Criteria)
 	if err != nil {
 		return trial{}, fmt.Errorf("the built-in recording holds a part of the suite, and in it %w", err)
 	}
+	if criteria.Flags() != nil {
+		known.Loosen()
+	}
 	rerun := append([]string{"climage", "conform"}, criteria.Flags()...)
 	source := report.Source{BuiltIn: true, Device: r.Header.Device, Driver: r.Header.Driver, Arithmetic: verify.ArithmeticOf(r.Header), Rerun: rerun}
 	return trial{source, plan, verify.Recorded(r, o.Picks), known}, nil

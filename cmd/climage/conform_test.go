@@ -25,6 +25,8 @@ func TestConformJudgesTheBuiltInRecording(t *testing.T) {
 	if !strings.HasPrefix(got.stdout, "Built-in recording of ") || got.stderr != "" {
 		t.Errorf("got %+v", got)
 	}
+	climage(t, "", "conform", "--exact", "nvidia-h100").expect(t, exitOK)
+	climage(t, "", "conform", "--tolerance", "strict").expect(t, exitFindings, "with LINEAR")
 	climage(t, "", "conform", "write/2d/*", "--list").expect(t, exitOK, "write/2d/RGBA/")
 }
 
@@ -45,10 +47,16 @@ func TestConformNeverFallsBack(t *testing.T) {
 }
 
 func TestTheReferenceConformsUnderEveryProfile(t *testing.T) {
-	for _, device := range []string{"reference", "reference:minimum", "reference:nvidia-h100"} {
-		got := climage(t, "", "conform", "--device", device, "--shard", "1/40")
-		if got.expect(t, exitOK); strings.Contains(got.stdout, "skipped") {
-			t.Errorf("the suite asks for what the device does not report:\n%s", got.stdout)
+	for device, shard := range map[string]string{"reference": "1/12", "reference:minimum": "1/1", "reference:nvidia-h100": "1/4"} {
+		s := storedReport(t, climage(t, "", "conform", "--device", device, "--shard", shard, "--json", "-").stdout)
+		if len(s.Cases) < 1000 || s.Incomplete != "" {
+			t.Errorf("%s: %d cases; %s", device, len(s.Cases), s.Incomplete)
+		}
+		for _, e := range s.Cases {
+			// That profile predicts the real driver, whose sRGB fills are a code too high.
+			if predicted := strings.Contains(device, "h100") && e.Op == "fill" && e.Order == "sRGBA"; !e.Verdict.Passes() && !predicted {
+				t.Errorf("%s: %s: %s", device, e.ID, e.Message())
+			}
 		}
 	}
 }

@@ -76,6 +76,9 @@ func (b *Baseline) Suits(run *report.Run) error {
 	return nil
 }
 
+// Loosen lets each known failure pass as well, for a run under other criteria than the baseline's.
+func (b *Baseline) Loosen() { b.Flaky = slices.AppendSeq(b.Flaky, maps.Keys(b.failures)) }
+
 func (b *Baseline) isFlaky(id string) bool {
 	return slices.ContainsFunc(b.Flaky, func(pattern string) bool { return suite.Match(pattern, id) })
 }

@@ -32,7 +32,7 @@ func main() {
 }
 
 // share is how many in 256 of the cases are kept, beside the first of each kind.
-const share = 20
+const share = 9
 
 func cut(path string) error {
 	whole, err := os.ReadFile(path)
@@ -43,8 +43,9 @@ func cut(path string) error {
 	if err != nil {
 		return err
 	}
+	delete(r.Header.Extra, "suite") // It describes the whole.
 	var recording, faults bytes.Buffer
-	w := cases.NewWriter(&recording, cases.Header{Device: r.Header.Device, Driver: r.Header.Driver}, true)
+	w := cases.NewWriter(&recording, r.Header, true)
 	known, kinds := baseline.New(), map[string]bool{}
 	for c, err := range r.All() {
 		if err != nil {
@@ -54,13 +55,14 @@ func cut(path string) error {
 		if err != nil {
 			return err
 		}
-		// Every format meets every operation, and every fault shows.
+		// Every operation meets every image type, every format is read and written, and every fault shows.
 		e := j.Entry
-		kind := fmt.Sprint(e.Op, e.Order, e.ChannelType, e.Summary)
-		if len(c.Image.Data) > 64<<10 || kinds[kind] && sha256.Sum256([]byte(c.ID))[0] >= share {
+		byType, byFormat := fmt.Sprint(e.Op, e.Type, e.Summary), fmt.Sprint(e.Op, e.Order, e.ChannelType)
+		novel := !kinds[byType] || c.Op.IsKernel() && !kinds[byFormat]
+		if len(c.Image.Data) > 64<<10 || !novel && sha256.Sum256([]byte(c.ID))[0] >= share {
 			continue
 		}
-		if kinds[kind] = true; e.Verdict.Fails() {
+		if kinds[byType], kinds[byFormat] = true, true; e.Verdict.Fails() {
 			known.Add(&e)
 		}
 		if err := w.Write(c); err != nil {

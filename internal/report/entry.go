@@ -18,6 +18,8 @@ type Entry struct {
 	// Cause and Summary are the diagnosis of a failing case.
 	Cause   diagnose.Cause `json:"cause,omitempty"`
 	Summary string         `json:"summary,omitempty"`
+	// Mixed marks a case that shows another fault as well.
+	Mixed bool `json:"mixed,omitempty"`
 	// Reason says why the case is permitted, undefined or skipped, or how it died or failed.
 	Reason string `json:"reason,omitempty"`
 	// Undefined names the rule under which some samples of a case that was checked have no answer.
@@ -94,7 +96,7 @@ type Tap struct {
 // NewEntry describes a judged case.
 func NewEntry(c *cases.Case, result judge.Result, diagnosis diagnose.Diagnosis) Entry {
 	e := Entry{
-		ID: c.ID, Verdict: result.Verdict, Cause: diagnosis.Cause, Summary: diagnosis.Summary, Reason: result.Rule,
+		ID: c.ID, Verdict: result.Verdict, Cause: diagnosis.Cause, Summary: diagnosis.Summary, Mixed: diagnosis.Mixed, Reason: result.Rule,
 		Line: c.Line, Traits: traitsOf(c), Samples: Samples(result.Samples),
 	}
 	if e.Verdict != judge.Undefined {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/climage/climage/internal/diagnose"
+	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/text"
 )
 
@@ -46,8 +47,7 @@ type groupKey struct {
 func keyOf(e *Entry) groupKey { return groupKey{e.Cause, e.Summary, e.Excused()} }
 
 func (g *Group) add(e Entry, minimal json.RawMessage) {
-	simpler := minimal != nil && (g.Minimal == nil || cmp.Or(len(minimal)-len(g.Minimal), strings.Compare(e.ID, g.Example.ID)) < 0)
-	if g.Count == 0 || simpler {
+	if g.Count == 0 || minimal != nil && (g.Minimal == nil || g.prefers(&e, minimal)) {
 		g.Example, g.Minimal = e, minimal
 	}
 	g.Cause, g.Summary, g.Known = e.Cause, e.Summary, e.Excused()
@@ -56,6 +56,27 @@ func (g *Group) add(e Entry, minimal json.RawMessage) {
 		g.calls = map[call]bool{}
 	}
 	g.calls[call{e.Op, e.Invalid}] = true
+}
+
+// prefers reports whether a case would make a better example: first one with no other fault in it,
+// then one that breaks the specification and not only our tolerance, and then a small one.
+func (g *Group) prefers(e *Entry, minimal json.RawMessage) bool {
+	return cmp.Or(
+		falseFirst(e.Mixed, g.Example.Mixed),
+		falseFirst(e.Verdict != judge.Violation, g.Example.Verdict != judge.Violation),
+		len(minimal)-len(g.Minimal),
+		strings.Compare(e.ID, g.Example.ID),
+	) < 0
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	}
+	return -1
 }
 
 // Headline says what is wrong and where: "104 cases: border alpha is 0 and should be 1, for R and RG".
@@ -68,19 +89,13 @@ func (r *Report) Groups() []Group {
 	all := make([]Group, 0, len(r.groups))
 	for _, group := range r.groups {
 		g := *group
-		g.Scope = r.scope(&g.traits, g.calls)
+		g.Scope = r.scope(&g)
 		source := r.sourceOf(&g.Example)
 		g.Rerun, g.Repro = CommandLine(source.Rerun, g.Example.ID), CommandLine(source.Repro, g.Example.ID)
 		all = append(all, g)
 	}
 	slices.SortFunc(all, func(a, b Group) int {
-		switch {
-		case a.Known && !b.Known:
-			return 1
-		case b.Known && !a.Known:
-			return -1
-		}
-		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Summary, b.Summary))
+		return cmp.Or(falseFirst(a.Known, b.Known), b.Count-a.Count, cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Summary, b.Summary))
 	})
 	return all
 }
@@ -115,15 +130,17 @@ func (s *traitSets) add(t Traits) {
 const maxNamed = 3
 
 // scope names the traits in which the failing cases have only a few of the values that were checked.
-func (r *Report) scope(failing *traitSets, calls map[call]bool) string {
+func (r *Report) scope(g *Group) string {
+	failing := &g.traits
 	var parts []string
 	for i, phrase := range phrases {
 		checked := map[string]bool{}
-		for c := range calls {
+		for c := range g.calls {
 			maps.Copy(checked, r.checked[c][i])
 		}
 		delete(checked, "")
-		narrow := len(failing[i]) < len(checked)
+		// Cases that each have a value of their own have nothing in common.
+		narrow := len(failing[i]) < len(checked) && len(failing[i]) < max(g.Count, 2)
 		if i == opTrait {
 			// Reads go without saying.
 			narrow = len(failing[i]) > 1 || !failing[i]["read"]
@@ -131,6 +148,10 @@ func (r *Report) scope(failing *traitSets, calls map[call]bool) string {
 		if narrow && len(failing[i]) <= maxNamed && !failing[i][""] {
 			parts = append(parts, phrase.before+text.List(slices.Sorted(maps.Keys(failing[i])))+phrase.after)
 		}
+	}
+	valid := slices.ContainsFunc(slices.Collect(maps.Keys(g.calls)), func(c call) bool { return !c.invalid })
+	if !valid && g.Cause != diagnose.ErrorCode {
+		parts = append(parts, "on calls that should be refused")
 	}
 	return strings.Join(parts, ", ")
 }

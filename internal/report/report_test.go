@@ -48,6 +48,18 @@ func TestAHeadlineNamesWhatSetsTheFailuresApart(t *testing.T) {
 	}
 }
 
+func TestTheExampleShowsOneFaultPlainly(t *testing.T) {
+	r := New(Run{})
+	r.Add(Entry{ID: "mixed", Verdict: judge.Violation, Mixed: true}, []byte("1"))
+	r.Add(Entry{ID: "debatable", Verdict: judge.OutsideTolerance}, []byte("1"))
+	r.Add(Entry{ID: "large", Verdict: judge.Violation}, []byte("123"))
+	r.Add(Entry{ID: "plain", Verdict: judge.Violation}, []byte("12"))
+	r.Add(Entry{ID: "huge", Verdict: judge.Violation}, nil)
+	if id := r.Groups()[0].Example.ID; id != "plain" {
+		t.Errorf("the example is %s", id)
+	}
+}
+
 func TestThousandsOfFailuresFitAScreen(t *testing.T) {
 	r := New(Run{Sources: []Source{{Rerun: []string{"climage", "conform"}}}})
 	for i := range 5000 {
