@@ -11,11 +11,13 @@ import (
 
 // The engines that are not drivers.
 const (
-	engineDefault  = "climage"
-	enginePortable = "climage-portable"
-	engineH100     = "climage-h100"
-	engineLimit    = "limit"
-	engineCopy     = "go-copy"
+	engineDefault   = "climage"
+	enginePortable  = "climage-portable"
+	engineH100      = "climage-h100"
+	engineSanitized = "climage-sanitized"
+	engineDevice    = "climage-device"
+	engineLimit     = "limit"
+	engineCopy      = "go-copy"
 )
 
 // A workload is one piece of work that several engines do.

@@ -115,40 +115,54 @@ func (b batch) limit() *entry {
 	})
 }
 
-func (r reads) prepare(size int) (contest, error) {
+// A scene is a workload of reads with its data.
+type scene struct {
+	reads
+	batch
+	image     *image.Image
+	reference *sampler.Texture
+}
+
+func (r reads) scene(size int) (*scene, error) {
 	img, err := noise(r.descriptor(size))
 	if err != nil {
-		return contest{}, err
+		return nil, err
 	}
 	reference, err := sampler.Bind(img, r.sampler())
+	return &scene{r, batch{r.pattern.grid(size), make([][4]float32, size*size)}, img, reference}, err
+}
+
+func (r reads) prepare(size int) (contest, error) {
+	s, err := r.scene(size)
 	if err != nil {
 		return contest{}, err
 	}
-	h100, err := sampler.H100().Bind(img, r.sampler())
+	h100, err := sampler.H100().Bind(s.image, r.sampler())
 	if err != nil {
 		return contest{}, err
 	}
-	b := batch{r.pattern.grid(size), make([][4]float32, size*size)}
-	best, portable := b.entry(engineDefault, reference), b.entry(enginePortable, simd.Rebind(reference, simd.Portable()).(*sampler.Texture))
-	own := []*entry{best, portable, b.entry(engineH100, h100), b.limit()}
+	best, portable := s.entry(engineDefault, s.reference), s.entry(enginePortable, simd.Rebind(s.reference, simd.Portable()).(*sampler.Texture))
+	own := []*entry{best, portable, s.entry(engineH100, h100), s.limit()}
 	if r.scaling {
-		own = append(own, onOneCore(best), onOneCore(portable), b.middle(10).entry(engineDefault+"-tenth", reference))
+		own = append(own, onOneCore(best), onOneCore(portable), s.middle(10).entry(engineDefault+"-tenth", s.reference))
 	}
-	return contest{own, func(ctx context.Context, d rival) (*entry, error) {
-		b := b
-		if d.slow {
-			b = b.middle(slowShare)
-		}
-		job, err := r.job(ctx, d, img, b)
-		if err != nil {
-			return nil, err
-		}
-		return d.entry(ctx, job, len(b.results), func() error { return b.verify(reference, verifyStep, driverSlack) }), nil
-	}}, nil
+	return contest{own, s.enter}, nil
+}
+
+func (s *scene) enter(ctx context.Context, d rival) (*entry, error) {
+	b := s.batch
+	if d.slow {
+		b = b.middle(slowShare)
+	}
+	job, err := s.job(ctx, d, s.image, b)
+	if err != nil {
+		return nil, err
+	}
+	return d.entry(ctx, job, len(b.results), func() error { return b.verify(s.reference, verifyStep, driverSlack) }), nil
 }
 
 // The kernels take a sampler named s. OpenCL has no cubes, so one picks the face of a 2D array itself.
-var readKernels = map[image.Type]string{
+var readSources = map[image.Type]string{
 	image.Type2D: `
 kernel void run(read_only image2d_t m, global const float2 *restrict in, global float4 *restrict out) {
 	size_t i = get_global_id(0);
@@ -188,7 +202,7 @@ func (r reads) job(ctx context.Context, d rival, img *image.Image, b batch) (job
 		s.Normalized = false
 	}
 	return d.Prepare(ctx, driver.Kernel{
-		Source: declare(s) + readKernels[r.imageType], Name: "run", Global: []int{len(b.results)},
+		Source: declare(s) + readSources[r.imageType], Name: "run", Global: []int{len(b.results)},
 		Args: []driver.Arg{driver.ReadImage(img), driver.Input(bytesOf(b.coords)), driver.Buffer(bytesOf(b.results))},
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/driver"
@@ -19,9 +20,9 @@ const slowSide = 16
 // A transfer is work that writes every texel of one image, perhaps from those of another.
 type transfer struct {
 	to, from formats.Format
-	// want gives the texel that belongs at p.
-	want func(src *image.Image, p image.Point) formats.Color
-	own  func(t *pair) []*entry
+	// want returns what gives the texel that belongs at each place.
+	want func(src *image.Image) (func(image.Point) formats.Color, error)
+	own  func(t *pair) ([]*entry, error)
 	job  func(ctx context.Context, d rival, t *pair) (*driver.Job, error)
 }
 
@@ -34,28 +35,43 @@ type pair struct {
 var fillColor = formats.FloatColor([4]float32{0.2, 0.4, 0.6, 1})
 
 func transferWorkloads() []workload {
-	copying := transfer{rgba8, rgba8, (*image.Image).At,
-		func(t *pair) []*entry {
-			return []*entry{t.entry(engineDefault, func() error { return image.Copy(t.dst, t.src) }), t.goCopy()}
-		},
-		func(ctx context.Context, d rival, t *pair) (*driver.Job, error) {
-			return d.PrepareCopy(ctx, t.src, t.dst)
-		},
-	}
-	filling := transfer{rgba8, rgba8, func(*image.Image, image.Point) formats.Color { return fillColor },
-		func(t *pair) []*entry {
-			return []*entry{t.entry(engineDefault, func() error { t.dst.Fill(fillColor, formats.Arithmetic{}); return nil }), t.goCopy()}
-		},
-		func(ctx context.Context, d rival, t *pair) (*driver.Job, error) {
-			return d.PrepareFill(ctx, t.dst, fillColor)
-		},
-	}
 	return []workload{
 		conversion("convert-rgba8-rgba32f", rgba32f, rgba8),
 		conversion("convert-rgba32f-rgba8", rgba8, rgba32f),
 		{"copy-rgba8", "a whole image, against clEnqueueCopyImage", "texels", copying.prepare},
 		{"fill-rgba8", "a whole image, against clEnqueueFillImage", "texels", filling.prepare},
 	}
+}
+
+func sameTexels(src *image.Image) (func(image.Point) formats.Color, error) { return src.At, nil }
+
+var copying = transfer{
+	to: rgba8, from: rgba8, want: sameTexels,
+	own: func(t *pair) ([]*entry, error) {
+		dev := device.New()
+		command, err := t.deviceEntry(engineDevice, dev, func(dst, src *device.Image) error {
+			return dev.CopyImage(src, src.Region(0), dst, device.Pos{}, 0)
+		})
+		return []*entry{t.entry(engineDefault, func() error { return image.Copy(t.dst, t.src) }), command, t.goCopy()}, err
+	},
+	job: func(ctx context.Context, d rival, t *pair) (*driver.Job, error) {
+		return d.PrepareCopy(ctx, t.src, t.dst)
+	},
+}
+
+var filling = transfer{
+	to: rgba8, from: rgba8,
+	want: func(*image.Image) (func(image.Point) formats.Color, error) {
+		return func(image.Point) formats.Color { return fillColor }, nil
+	},
+	own: func(t *pair) ([]*entry, error) {
+		dev := device.New()
+		command, err := t.deviceEntry(engineDevice, dev, func(dst, _ *device.Image) error { return dev.FillImage(dst, dst.Region(0), fillColor) })
+		return []*entry{t.entry(engineDefault, func() error { t.dst.Fill(fillColor, formats.Arithmetic{}); return nil }), command, t.goCopy()}, err
+	},
+	job: func(ctx context.Context, d rival, t *pair) (*driver.Job, error) {
+		return d.PrepareFill(ctx, t.dst, fillColor)
+	},
 }
 
 const convertKernel = `
@@ -65,14 +81,16 @@ kernel void run(read_only image2d_t src, write_only image2d_t dst) {
 }`
 
 func conversion(name string, to, from formats.Format) workload {
-	return workload{name, fmt.Sprintf("%v to %v, against a kernel that reads and writes", from, to), "texels", transfer{to, from, (*image.Image).At,
-		func(t *pair) []*entry {
-			return []*entry{t.entry(engineDefault, func() error { return image.Convert(t.dst, t.src) }), t.entry(enginePortable, t.convertPortably)}
+	converting := transfer{
+		to: to, from: from, want: sameTexels,
+		own: func(t *pair) ([]*entry, error) {
+			return []*entry{t.entry(engineDefault, func() error { return image.Convert(t.dst, t.src) }), t.entry(enginePortable, t.convertPortably)}, nil
 		},
-		func(ctx context.Context, d rival, t *pair) (*driver.Job, error) {
+		job: func(ctx context.Context, d rival, t *pair) (*driver.Job, error) {
 			return t.kernelJob(ctx, d, convertKernel)
 		},
-	}.prepare}
+	}
+	return workload{name, fmt.Sprintf("%v to %v, against a kernel that reads and writes", from, to), "texels", converting.prepare}
 }
 
 func (t *pair) convertPortably() error {
@@ -105,7 +123,11 @@ func (t transfer) prepare(size int) (contest, error) {
 	if err != nil {
 		return contest{}, err
 	}
-	return contest{t.own(full), func(ctx context.Context, d rival) (*entry, error) {
+	own, err := t.own(full)
+	if err != nil {
+		return contest{}, err
+	}
+	return contest{own, func(ctx context.Context, d rival) (*entry, error) {
 		p := full
 		if d.slow {
 			if p, err = t.images(size / slowSide); err != nil {
@@ -125,7 +147,11 @@ func (t *pair) texels() int { return t.dst.Size().X * t.dst.Size().Y }
 // verify checks every texel, and then spoils them all for the next engine.
 func (t *pair) verify(slack float64) error {
 	defer clear(t.dst.Bytes())
-	return nearImage(t.dst, func(p image.Point) formats.Color { return t.want(t.src, p) }, slack)
+	want, err := t.want(t.src)
+	if err != nil {
+		return err
+	}
+	return nearImage(t.dst, want, slack)
 }
 
 func (t *pair) entry(engine string, work func() error) *entry {
