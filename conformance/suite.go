@@ -65,7 +65,7 @@ func (s Suite) Run(t *testing.T) {
 type tester struct {
 	target   *verify.Target
 	criteria verify.Criteria
-	ledger  *verify.Ledger
+	ledger   *verify.Ledger
 	// stopped is why no further case can run.
 	stopped error
 }

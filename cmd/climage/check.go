@@ -87,7 +87,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 // checker judges the files of one command.
 type checker struct {
 	*checkFlags
-	ledger   *verify.Ledger
+	ledger    *verify.Ledger
 	criteria  verify.Criteria
 	unmatched *suite.Unmatched
 	alone     bool

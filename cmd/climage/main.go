@@ -85,6 +85,7 @@ Exit status: 0 if something was checked and all is well, 1 for findings, 2 if th
 	root.AddCommand(newCheck(), newConform(), newMerge(), newCompare())
 
 	// Image files.
+	root.AddCommand(newDiff(), newConvert(), newInfo())
 
 	return root
 }

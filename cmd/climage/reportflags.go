@@ -65,7 +65,8 @@ func (f *reportFlags) addFlags(cmd *cobra.Command) {
 
 // start opens a ledger. fallback is the baseline if the flags name none, and inputs are files that must stay as they are.
 func (f *reportFlags) start(cmd *cobra.Command, run report.Run, fallback *baseline.Baseline, inputs []string) (*verify.Ledger, error) {
-	if err := f.checkPaths(cmd, inputs); err != nil {
+	var err error
+	if f.out, err = checkOutputs(cmd, inputs); err != nil {
 		return nil, err
 	}
 	known, err := verify.LoadBaseline(f.baseline)
@@ -83,34 +84,34 @@ func (f *reportFlags) start(cmd *cobra.Command, run report.Run, fallback *baseli
 	return s, err
 }
 
-// checkPaths refuses an output that would replace an input or another output, and chooses where the text goes.
-func (f *reportFlags) checkPaths(cmd *cobra.Command, inputs []string) error {
-	f.out = cmd.OutOrStdout()
+// checkOutputs refuses an output that would replace an input or another output, and returns where the text goes.
+func checkOutputs(cmd *cobra.Command, inputs []string) (io.Writer, error) {
+	out := cmd.OutOrStdout()
 	var written []string
-	for _, name := range []string{"baseline", "json", "junit", "html", "record", "write-baseline"} {
+	for _, name := range []string{"baseline", "json", "junit", "html", "heatmap", "record", "write-baseline"} {
 		flag := cmd.Flags().Lookup(name)
 		if flag == nil || !flag.Changed {
 			continue
 		}
 		path := flag.Value.String()
 		if path == "" {
-			return fmt.Errorf("--%s is empty; it takes a path", name)
+			return nil, fmt.Errorf("--%s is empty; it takes a path", name)
 		}
 		for _, other := range written {
 			if renews := other == "baseline" && name == "write-baseline"; !renews && samePath(path, cmd.Flags().Lookup(other).Value.String()) {
-				return fmt.Errorf("--%s and --%s both name %s", other, name, path)
+				return nil, fmt.Errorf("--%s and --%s both name %s", other, name, path)
 			}
 		}
 		for _, input := range inputs {
 			if name != "baseline" && path != standardStream && samePath(path, input) {
-				return fmt.Errorf("--%s would replace %s, which is being read", name, input)
+				return nil, fmt.Errorf("--%s would replace %s, which is being read", name, input)
 			}
 		}
 		if written = append(written, name); path == standardStream {
-			f.out = cmd.ErrOrStderr()
+			out = cmd.ErrOrStderr()
 		}
 	}
-	return nil
+	return out, nil
 }
 
 func samePath(a, b string) bool {

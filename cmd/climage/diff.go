@@ -1,0 +1,184 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/climage/climage/image/imagefile"
+	"github.com/climage/climage/internal/compare"
+	"github.com/climage/climage/internal/diff"
+	"github.com/climage/climage/internal/text"
+)
+
+type diffCommand struct {
+	files                      imageFiles
+	job                        diff.Job
+	json, junit, html, heatMap string
+	folders                    bool
+}
+
+func newDiff() *cobra.Command {
+	var d diffCommand
+	cmd := &cobra.Command{
+		Use:   "diff WANT GOT",
+		Short: "Compare two image files, or two folders of them",
+		Long: `Diff compares an image with its golden by value, whatever their file types, pitches and channel orders.
+Values must be equal unless a tolerance is given. A value passes if any tolerance that applies to it admits it.
+
+It reads PNG, .npy, PFM, PGM, PPM, KTX2, and raw bytes that NAME.json or the flags describe.
+Two folders are compared file by file, and a file that either lacks fails.`,
+		Example: `  climage diff golden.png actual.npy --codes 1
+  climage diff golden.ktx2 dump.raw --format RGBA/FLOAT --width 640 --height 480 --row-pitch 12288 --ulp 4
+  climage diff goldens/ out/ --junit diff.xml --html diff.html
+  climage diff goldens/ out/ --update`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error { return d.run(cmd, args[0], args[1]) },
+	}
+	flags, t := cmd.Flags(), &d.job.Tolerance
+	flags.Int64Var(&t.Codes, "codes", 0, "admit normalized and integer values that are `N` codes apart")
+	flags.Int64Var(&t.ULPs, "ulp", 0, "admit half and float values that are `N` ulps apart")
+	flags.Float64Var(&t.Abs, "abs", 0, "admit values that are `X` apart")
+	flags.Int64Var(&t.Outliers, "outliers", 0, "admit `N` texels in each image that are beyond the tolerance")
+	flags.BoolVar(&t.Bits, "bits", false, "also tell apart the signs of zeros, and NaN payloads")
+	flags.BoolVar(&d.job.Update, "update", false, "accept the actual images that do not match as the new goldens")
+	flags.StringVar(&d.json, "json", "", "write the report as JSON to `OUT`; - is standard output")
+	flags.StringVar(&d.junit, "junit", "", "write the report as JUnit XML to `OUT`")
+	flags.StringVar(&d.html, "html", "", "write a page with expected, actual and difference to `OUT`")
+	flags.StringVar(&d.heatMap, "heatmap", "", "write a heat map PNG to `OUT`; for folders, one for each mismatch into the folder OUT")
+	d.files.addFlags(cmd)
+	return cmd
+}
+
+func (d *diffCommand) run(cmd *cobra.Command, want, got string) error {
+	if err := errors.Join(d.job.Tolerance.Validate(), d.files.check()); err != nil {
+		return err
+	}
+	report := &diff.Report{Want: want, Got: got, Tolerance: d.job.Tolerance}
+	pairs, err := d.pairs(report)
+	if err != nil {
+		return err
+	}
+	var inputs []string
+	for _, pair := range pairs {
+		inputs = append(inputs, pair.Want, pair.Got)
+	}
+	out, err := checkOutputs(cmd, withDescriptions(inputs))
+	if err != nil {
+		return err
+	}
+	d.connect(cmd)
+	defer debug.SetGCPercent(debug.SetGCPercent(100))
+	for _, pair := range pairs {
+		e := d.job.Run(pair)
+		if d.folders || e.Status != diff.Error {
+			e.WriteText(out, !d.folders && e.Result != nil && e.Result.Differing > 0)
+		}
+		note(cmd, e.Name, e.Notices...)
+		report.Entries = append(report.Entries, e)
+	}
+	return d.finish(cmd, out, report)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return path != standardStream && err == nil && info.IsDir()
+}
+
+func (d *diffCommand) pairs(report *diff.Report) (pairs []diff.Pair, err error) {
+	want, got := report.Want, report.Got
+	d.folders = isFolder(want) || isFolder(got)
+	switch {
+	case want == "" || got == "":
+		return nil, errors.New("a path is empty")
+	case want == standardStream && (got == standardStream || d.job.Update):
+		return nil, errors.New("standard input can be only one of the two images, and not a golden to update")
+	case !d.folders:
+		return []diff.Pair{{Name: got, Want: want, Got: got}}, nil
+	}
+	for i, path := range []string{want, got} {
+		if created := i == 0 && d.job.Update && !exists(path); !created && !isFolder(path) {
+			return nil, fmt.Errorf("%s is not a folder, but the other is", path)
+		}
+		if d.heatMap == standardStream || d.heatMap != "" && within(path, d.heatMap) {
+			return nil, errors.New("--heatmap must name a folder outside the two that are compared")
+		}
+	}
+	pairs, report.Skipped, err = diff.Pairs(want, got, d.job.Update)
+	return pairs, err
+}
+
+func within(folder, path string) bool {
+	folder, _ = filepath.Abs(folder) // Without a working directory, nothing opens either.
+	path, _ = filepath.Abs(path)
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+func (d *diffCommand) connect(cmd *cobra.Command) {
+	d.job.Open = func(path string) (*imagefile.File, error) {
+		file, err := d.files.open(cmd, path)
+		if large := 16 << 20; err == nil && len(file.Image.Bytes()) > large {
+			// Images hold no pointers, so collecting often is cheap, and it keeps the peak near their size.
+			debug.SetGCPercent(5)
+		}
+		return file, err
+	}
+	if d.html != "" {
+		d.job.Pictures = func(c *compare.Comparison) bool { return !d.folders || !c.Pass() }
+	}
+	if d.heatMap == "" {
+		return
+	}
+	d.job.HeatMap = func(pair diff.Pair, c *compare.Comparison) error {
+		path := d.heatMap
+		switch {
+		case c.Mismatch != "":
+			note(cmd, pair.Name, "there is no heat map, since no texel was compared")
+			return nil
+		case d.folders && c.Pass():
+			return nil
+		case d.folders:
+			path = filepath.Join(path, filepath.FromSlash(pair.Name)+".heatmap.png")
+			if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+				return err
+			}
+		}
+		return writeOutput(cmd, path, func(w io.Writer) error { return diff.WriteHeatMap(w, c) })
+	}
+}
+
+func (d *diffCommand) finish(cmd *cobra.Command, out io.Writer, report *diff.Report) (err error) {
+	for _, path := range report.Skipped {
+		note(cmd, path, "skipped, since it is not an image")
+	}
+	if d.folders {
+		fmt.Fprintln(out, report.Totals())
+	}
+	for _, output := range []struct {
+		path  string
+		write func(io.Writer) error
+	}{{d.json, report.WriteJSON}, {d.junit, report.WriteJUnit}, {d.html, report.WriteHTML}} {
+		if output.path != "" {
+			err = errors.Join(err, writeOutput(cmd, output.path, output.write))
+		}
+	}
+	switch failed := report.Count(diff.Error); {
+	case len(report.Entries) == 0:
+		return errors.Join(err, fmt.Errorf("nothing was compared: neither %s nor %s holds an image", report.Want, report.Got))
+	case failed > 0 && d.folders:
+		return errors.Join(err, fmt.Errorf("%s could not be compared", text.Count(failed, "file")))
+	case failed > 0 || err != nil:
+		return errors.Join(err, report.Entries[0].Err)
+	}
+	d.files.noteUnused(cmd)
+	if report.Outcome() != "pass" {
+		return errFindings
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package golden
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile"
+	"github.com/climage/climage/internal/atomicfile"
+	"github.com/climage/climage/internal/compare"
+	"github.com/climage/climage/internal/diff"
+)
+
+// artifacts are the files that one mismatch leaves.
+type artifacts struct {
+	pair diff.Pair
+	// prefix is their path, less a suffix for each.
+	prefix string
+}
+
+const (
+	actualSuffix  = ".actual."
+	heatMapSuffix = ".heatmap.png"
+	pageSuffix    = ".html"
+)
+
+func artifactsOf(t testing.TB, pair diff.Pair) artifacts {
+	test := plainName(t.Name())
+	folder, name := filepath.Join(filepath.Dir(pair.Want), "failed", test), pair.Name
+	root := os.Getenv("CLIMAGE_ARTIFACTS")
+	if kept := flag.Lookup("test.artifacts"); root != "" || kept != nil && kept.Value.String() == "true" {
+		// One folder now serves many, whose goldens may have the same names.
+		full, _ := filepath.Abs(pair.Want) // Without a working directory, no golden opens either.
+		name = fmt.Sprintf("%08x-%s", crc32.ChecksumIEEE([]byte(full)), name)
+		if folder = filepath.Join(root, test); root == "" {
+			folder = t.ArtifactDir()
+		}
+	}
+	return artifacts{pair, filepath.Join(folder, name)}
+}
+
+var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+// plainName makes one folder's name of a test's. Names that had to change stay distinct.
+func plainName(name string) string {
+	const longest = 100
+	plain := unsafeInName.ReplaceAllString(name, "_")
+	if plain == name && len(plain) <= longest {
+		return plain
+	}
+	return fmt.Sprintf("%s-%08x", strings.ToValidUTF8(plain[:min(len(plain), longest)], ""), crc32.ChecksumIEEE([]byte(name)))
+}
+
+// save writes the files, and returns lines that name them. c is nil if there is no golden.
+func (a artifacts) save(got *image.Image, c *compare.Comparison) string {
+	if err := os.MkdirAll(filepath.Dir(a.prefix), 0o777); err != nil {
+		return "the actual image was not saved: " + err.Error()
+	}
+	var lines []string
+	record := func(what, path string, err error) {
+		if err != nil {
+			path = err.Error()
+		}
+		lines = append(lines, what+": "+path)
+	}
+	path, err := a.saveActual(got)
+	record("actual", path, err)
+	if c != nil && c.Mismatch == "" {
+		path = a.prefix + heatMapSuffix
+		record("heat map", path, atomicfile.Write(path, func(w io.Writer) error { return diff.WriteHeatMap(w, c) }))
+		report := &diff.Report{Want: a.pair.Want, Got: a.pair.Got, Tolerance: c.Tolerance, Entries: []diff.Entry{diff.NewEntry(a.pair, c, true)}}
+		record("page", a.prefix+pageSuffix, atomicfile.Write(a.prefix+pageSuffix, report.WriteHTML))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// saveActual prefers the golden's kind of file, so that the one can take the other's place.
+func (a artifacts) saveActual(got *image.Image) (path string, err error) {
+	own, _ := imagefile.KindOf(a.pair.Want) // Kind 0 is refused like any that cannot hold the image.
+	for _, kind := range []imagefile.Kind{own, imagefile.KTX2, imagefile.Raw} {
+		path = a.prefix + actualSuffix + kind.String()
+		if err = imagefile.Write(path, got); err == nil {
+			break
+		}
+	}
+	return path, err
+}
+
+// remove clears away what an earlier mismatch left, so that CI does not collect it.
+func (a artifacts) remove() {
+	folder := filepath.Dir(a.prefix)
+	if _, err := os.Stat(folder); errors.Is(err, os.ErrNotExist) {
+		return
+	}
+	suffixes := []string{heatMapSuffix, pageSuffix, actualSuffix + "raw.json"}
+	for kind := imagefile.Raw; kind <= imagefile.KTX2; kind++ {
+		suffixes = append(suffixes, actualSuffix+kind.String())
+	}
+	removed := false
+	for _, suffix := range suffixes {
+		removed = os.Remove(a.prefix+suffix) == nil || removed
+	}
+	if removed {
+		_ = os.Remove(folder) // It stays if it holds more.
+	}
+}

@@ -1,0 +1,111 @@
+package golden
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/climage/climage/device"
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/compare"
+)
+
+// EquateImages returns a go-cmp option that compares values of type *image.Image and *device.Image as [Match] does.
+// Of images that differ, cmp.Diff prints the count and the worst texels rather than the bytes.
+//
+// Like go-cmp's own options, it panics if it is given a tolerance that makes no sense.
+func EquateImages(options ...Option) cmp.Option {
+	tolerance := settingsOf(options).tolerance
+	if err := tolerance.Validate(); err != nil {
+		panic("golden: " + err.Error())
+	}
+	return cmp.Options{
+		cmp.Transformer("Image", newBrief[*image.Image]),
+		cmp.Transformer("Image", newBrief[*device.Image]),
+		cmp.Comparer(func(a, b *brief) bool { return a.compare(b, tolerance) }),
+	}
+}
+
+// A brief stands in for an image. go-cmp prints each side by itself, so a comparison leaves in each what it found.
+type brief struct {
+	img   *image.Image
+	err   error
+	isNil bool
+
+	mu       sync.Mutex
+	findings string
+}
+
+func newBrief[I Image](img I) *brief {
+	b := &brief{isNil: img == nil}
+	b.img, b.err = hostImage(img)
+	return b
+}
+
+func (b *brief) compare(other *brief, t compare.Tolerance) bool {
+	if b.err != nil || other.err != nil {
+		return b.isNil && other.isNil
+	}
+	c, _ := compare.Images(b.img, other.img, t) // The tolerance is valid.
+	if !c.Pass() && c.Mismatch == "" {
+		b.note(c, func(t compare.Texel) [4]float64 { return t.Want })
+		other.note(c, func(t compare.Texel) [4]float64 { return t.Got })
+	}
+	return c.Pass()
+}
+
+func (b *brief) note(c *compare.Comparison, own func(compare.Texel) [4]float64) {
+	const shown = 3
+	var texels []string
+	for _, t := range c.Worst[:min(len(c.Worst), shown)] {
+		texels = append(texels, c.Place(t.Level, t.Point)+" is "+c.Color(own(t)))
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.findings = ": " + c.Summary() + "; worst" + c.Unit() + ": " + strings.Join(texels, ", ")
+}
+
+func (b *brief) String() string {
+	if b.err != nil {
+		return b.err.Error()
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.img.String() + b.findings
+}
+
+// EquateTexels returns a go-cmp option that compares colors read from an image of format f, whose codes or ulps
+// the tolerance counts. It applies to formats.Color and, as f's class has it, to [4]float32, [4]int32 or [4]uint32.
+//
+// It panics if f is not legal, or if the tolerance makes no sense.
+func EquateTexels(f formats.Format, options ...Option) cmp.Option {
+	equal, err := compare.Colors(f, settingsOf(options).tolerance)
+	if err != nil {
+		panic("golden: " + err.Error())
+	}
+	// The transformer for formats.Color serves [4]uint32 too, which can be assigned to it.
+	all := cmp.Options{
+		cmp.Transformer("Texel", func(c formats.Color) texel { return texel{f, c} }),
+		cmp.Comparer(func(a, b texel) bool { return equal(a.color, b.color) }),
+	}
+	switch f.Class() {
+	case formats.ClassInt:
+		return append(all, cmp.Transformer("Texel", func(v [4]int32) texel { return texel{f, formats.IntColor(v)} }))
+	case formats.ClassFloat:
+		return append(all, cmp.Transformer("Texel", func(v [4]float32) texel { return texel{f, formats.FloatColor(v)} }))
+	}
+	return all
+}
+
+// A texel prints as its values.
+type texel struct {
+	format formats.Format
+	color  formats.Color
+}
+
+func (t texel) String() string {
+	values := compare.Values(t.format, t.color)
+	return compare.Tuple(t.format, values[:])
+}

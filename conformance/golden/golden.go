@@ -1,0 +1,133 @@
+// Package golden matches images against golden files in Go tests, and gives go-cmp options for images and texels.
+//
+//	golden.Match(t, dst, "testdata/rotated.png", golden.Codes(1))
+//
+// A golden that is missing fails the test. To write or renew goldens, run go test -update, or for several
+// packages CLIMAGE_UPDATE=1 go test ./... A test package may define an -update flag of its own too.
+//
+// A mismatch leaves the actual image, a heat map and a page that shows both images in a folder named after the
+// test. That lies in $CLIMAGE_ARTIFACTS, or in the test's artifact folder under go test -artifacts, or else in a
+// folder "failed" beside the golden.
+package golden
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/climage/climage/device"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile"
+	"github.com/climage/climage/internal/compare"
+	"github.com/climage/climage/internal/diff"
+)
+
+// Image is an image in host memory or on a device.
+type Image interface{ *image.Image | *device.Image }
+
+// hostImage returns an image's texels as they are now.
+func hostImage[I Image](img I) (*image.Image, error) {
+	if img == nil {
+		return nil, errors.New("the image is nil")
+	}
+	if onDevice, ok := any(img).(*device.Image); ok {
+		return onDevice.Snapshot()
+	}
+	host := any(img).(*image.Image)
+	if host.Layout().Codec() == nil {
+		return nil, errors.New("the image is the zero Image")
+	}
+	return host, nil
+}
+
+// Match fails the test unless img has the values of the golden file at path, and reports whether it has.
+// The file may be of any kind that package imagefile reads. A new one gets the kind that its extension names:
+// .ktx2 holds any image that is not a volume with a stencil, and .png one of 8- or 16-bit codes.
+//
+// An update writes only a golden that does not match, and replaces it as a whole or not at all.
+func Match[I Image](t testing.TB, img I, path string, options ...Option) bool {
+	t.Helper()
+	got, err := hostImage(img)
+	if err == nil {
+		err = match(t, got, path, settingsOf(options))
+	}
+	if err != nil {
+		t.Errorf("golden %s: %v", path, err)
+	}
+	return err == nil
+}
+
+func match(t testing.TB, got *image.Image, path string, s settings) error {
+	t.Helper()
+	update, err := updating()
+	if err = errors.Join(err, s.tolerance.Validate()); err != nil {
+		return err
+	}
+	pair := diff.Pair{Name: filepath.Base(path), Want: path, Got: t.Name()}
+	want, err := s.reading.Open(path)
+	switch {
+	case err != nil && update && diff.Replaceable(path, err):
+		return renew(t, got, path, 0)
+	case errors.Is(err, fs.ErrNotExist):
+		return errors.New("it does not exist; go test -update writes it\n" + artifactsOf(t, pair).save(got, nil))
+	case err != nil:
+		return err
+	}
+	c, err := compare.Files(want, &imagefile.File{Image: got}, s.tolerance)
+	if err != nil {
+		return err
+	}
+	for _, notice := range c.Notices {
+		t.Logf("golden %s: %s", path, notice)
+	}
+	switch {
+	case c.Pass():
+		artifactsOf(t, pair).remove()
+		return nil
+	case update:
+		return renew(t, got, path, want.Kind)
+	}
+	return fmt.Errorf("%s%s\nif got is right, go test -update accepts it", describe(c), artifactsOf(t, pair).save(got, c))
+}
+
+func renew(t testing.TB, got *image.Image, path string, kind imagefile.Kind) error {
+	t.Helper()
+	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	if err == nil {
+		err = imagefile.Encoder{Kind: kind}.Write(path, got)
+	}
+	if err == nil {
+		t.Logf("golden %s: updated", path)
+	}
+	return err
+}
+
+func describe(c *compare.Comparison) string {
+	images := fmt.Sprintf("want: %v\ngot:  %v\n", c.Want, c.Got)
+	if c.Want == c.Got {
+		images = fmt.Sprintf("both: %v\n", c.Want)
+	}
+	return c.Summary() + "\n" + images + c.Details()
+}
+
+// Diff compares two images as [Match] does. It returns "" if they match, and otherwise says in a few lines
+// where they differ and what may be the cause.
+func Diff[W, G Image](want W, got G, options ...Option) string {
+	a, wantErr := hostImage(want)
+	b, gotErr := hostImage(got)
+	if err := errors.Join(wantErr, gotErr); err != nil {
+		return err.Error()
+	}
+	c, err := compare.Images(a, b, settingsOf(options).tolerance)
+	switch {
+	case err != nil:
+		return err.Error()
+	case c.Pass():
+		return ""
+	}
+	return strings.TrimSuffix(describe(c), "\n")
+}
