@@ -57,9 +57,9 @@ func (d *Demand) verdict(i int, tolerated Verdict, same bool) Verdict {
 
 // reword turns the tolerance's explanation of a sample into that of the verdict v.
 func (d *Demand) reword(s Sample, v Verdict, want string) Sample {
-	switch {
-	case v == s.Verdict:
-	case v == Undefined:
+	switch v {
+	case s.Verdict:
+	case Undefined:
 		s.Rule = d.Profile + " is not known to be exact here; the results are not its bits, and are within the tolerance"
 	default:
 		s.Allowed, s.Rule = want, "the exact bits of "+d.Profile+" are demanded"
@@ -160,7 +160,7 @@ func firstDifference(a, b *image.Image) (id texelID, found bool) {
 func sameCodes(channels []formats.Channel, a, b formats.Codes) bool {
 	return !slices.ContainsFunc(channels, func(ch formats.Channel) bool {
 		x, y := a[ch.Component], b[ch.Component]
-		return x != y && !(isNaN(ch, x) && isNaN(ch, y))
+		return x != y && (!isNaN(ch, x) || !isNaN(ch, y))
 	})
 }
 

@@ -230,7 +230,7 @@ func cubeSpecs(r *source) (specs []spec) {
 }
 
 func mipmapSpecs(r *source) (specs []spec) {
-	add := func(d image.Descriptor, count int, large bool) {
+	add := func(d image.Descriptor, large bool) {
 		f := d.Format
 		d.MipLevels = bits.Len(uint(max(d.Width, d.Height, d.Depth)))
 		for _, s := range cudaSamplers(d) {
@@ -240,7 +240,7 @@ func mipmapSpecs(r *source) (specs []spec) {
 					if large {
 						classes = nil
 					}
-					specs = append(specs, spec{op: cases.OpRead, access: a, image: d, sampler: s, spread: pick(r, spreads(f)...), count: count, classes: classes})
+					specs = append(specs, spec{op: cases.OpRead, access: a, image: d, sampler: s, spread: pick(r, spreads(f)...), count: 2500, classes: classes})
 				}
 			}
 		}
@@ -250,15 +250,15 @@ func mipmapSpecs(r *source) (specs []spec) {
 			continue
 		}
 		for _, f := range cudaFormats {
-			add(shape(t, f, 1+r.IntN(16), 2+r.IntN(12), 2+r.IntN(6)), 2500, false)
+			add(shape(t, f, 1+r.IntN(16), 2+r.IntN(12), 2+r.IntN(6)), false)
 		}
 		f := formats.Format{Order: formats.R, Type: formats.UnormInt16}
-		add(shape(t, f, 200+r.IntN(200), 40+r.IntN(80), 9), 2500, true)
+		add(shape(t, f, 200+r.IntN(200), 40+r.IntN(80), 9), true)
 		if !t.IsCube() {
-			add(shape(t, f, 20001>>(t.Axes()/3), 3, 3), 2500, true)
-			add(shape(t, f, 3, 5, 4602), 2500, true)
+			add(shape(t, f, 20001>>(t.Axes()/3), 3, 3), true)
+			add(shape(t, f, 3, 5, 4602), true)
 			for range 6 {
-				add(r.anySize(t, f), 2500, true)
+				add(r.anySize(t, f), true)
 			}
 		}
 	}
