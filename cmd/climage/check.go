@@ -73,9 +73,9 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 		return f.report.finish(s, err)
 	}
 	if s.Suite != nil {
-		s.AddGone(f.only, s.Suite.Selection)
+		s.Settle(f.only, s.Suite.Selection)
 	} else {
-		s.AddGone(f.only)
+		s.Settle(f.only)
 	}
 	if s.Suite != nil && f.only.Patterns != nil {
 		// So that the report of a part is not merged as that of the whole.
@@ -125,6 +125,6 @@ func (c checker) source(path string, h cases.Header) report.Source {
 		path = "./" + path
 	}
 	source.Rerun = slices.Concat([]string{"climage", "check", path}, c.criteria.Flags(), []string{"--match"})
-	source.Repro = []string{"climage", "repro", path}
+	source.Repro = c.criteria.Repro(path)
 	return source
 }

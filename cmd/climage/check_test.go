@@ -152,6 +152,8 @@ func TestCheckAgainstABaseline(t *testing.T) {
 	check(borderCase("steady", borderRight)).expect(t, exitFindings, "[lost-pass] 1 case", "no longer has")
 	check(run(borderRight, borderWrong), "--match", "steady").expect(t, exitOK)
 	check(run(borderRight, borderWrong), "--tolerance", "strict").expect(t, exitTrouble, "a baseline of its own")
+	check(run(borderRight, borderRight), "--match", "a", "--write-baseline", "known").expect(t, exitOK)
+	check(run(borderRight, borderWrong)).expect(t, exitOK)
 	check(run(borderRight, borderRight), "--write-baseline", "known").expect(t, exitFindings)
 	check(run(borderRight, borderRight)).expect(t, exitOK)
 }

@@ -178,7 +178,7 @@ func (f *conformFlags) conduct(ctx context.Context, cmd *cobra.Command, t trial,
 	})
 	bar.clear()
 	if stopped == nil {
-		s.AddGone(t.plan.Selection)
+		s.Settle(t.plan.Selection)
 	}
 	unrecorded := recorder.Finish(stopped)
 	if err = f.report.finish(s, stopped); unrecorded != nil && errors.Is(err, errFindings) {

@@ -26,7 +26,7 @@ func TestConformJudgesTheBuiltInRecording(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	climage(t, "", "conform", "--exact", "nvidia-h100").expect(t, exitOK)
-	climage(t, "", "conform", "--tolerance", "strict").expect(t, exitFindings, "with LINEAR")
+	climage(t, "", "conform", "--tolerance", "strict", "read/1d/*/pixel-*").expect(t, exitFindings, "with LINEAR")
 	climage(t, "", "conform", "write/2d/*", "--list").expect(t, exitOK, "write/2d/RGBA/")
 }
 
@@ -133,6 +133,17 @@ func TestAnInterruptedRunKeepsItsResultsAndSaysSo(t *testing.T) {
 	kept := len(storedReport(t, contentsOf(t, "r.json")).Cases)
 	climage(t, recording.String(), "check", "-").expect(t, exitTrouble, fmt.Sprintf("interrupted after %d cases", kept))
 	climage(t, "", "merge", "r.json").expect(t, exitTrouble, "r.json: interrupted")
+}
+
+func TestAnInterruptedRunSparesAnOlderRecording(t *testing.T) {
+	scratch(t, "run", "older")
+	ctx, cancel := context.WithCancel(t.Context())
+	stderr := new(strings.Builder)
+	code := run(ctx, []string{"conform", "--profile", "minimum", "--record", "run", "--json", "-"}, nil, &interrupter{cancel: cancel}, stderr)
+	outcome{code, "", stderr.String()}.expect(t, exitTrouble, "run.partial")
+	if contentsOf(t, "run") != "older" || !strings.Contains(contentsOf(t, "run.partial"), `"interrupted":true`) {
+		t.Error("the older recording is gone, or the new one is not marked")
+	}
 }
 
 func TestConformOnARealDriver(t *testing.T) {

@@ -55,7 +55,7 @@ func merge(cmd *cobra.Command, f *reportFlags, paths []string) error {
 		}
 	}
 	if run.Incomplete == "" {
-		s.AddGone(run.Suite.Selection)
+		s.Settle(run.Suite.Selection)
 	}
 	return f.finish(s, nil)
 }

@@ -70,6 +70,17 @@ func (f *File) Commit() error {
 	return f.explain(err)
 }
 
+// Spare keeps a file that is already at the path: Commit then adds the suffix to the name, and
+// Spare returns that name. With no such file it returns "".
+func (f *File) Spare(suffix string) string {
+	if info, err := os.Stat(f.target); f.target == "" || err != nil || info.Size() == 0 {
+		return ""
+	}
+	f.target += suffix
+	f.name = f.target
+	return f.name
+}
+
 // Abort discards the file unless it was committed, so it can be deferred.
 func (f *File) Abort() {
 	if f.closed {

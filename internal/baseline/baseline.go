@@ -52,6 +52,20 @@ func (b *Baseline) Add(e *report.Entry) {
 	}
 }
 
+// Inherit takes over what another baseline says of the ids that keep accepts.
+func (b *Baseline) Inherit(from *Baseline, keep func(id string) bool) {
+	for id, f := range from.failures {
+		if keep(id) {
+			b.failures[id] = f
+		}
+	}
+	for id := range from.passes {
+		if keep(id) {
+			b.passes[id] = true
+		}
+	}
+}
+
 // Describe notes the run that the cases came from.
 func (b *Baseline) Describe(run *report.Run) {
 	b.Device, b.Tolerance = run.Title(), run.Tolerance

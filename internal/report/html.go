@@ -62,8 +62,10 @@ type shownCase struct {
 // Class names the cell's worst content, for the style sheet.
 func (c *cell) Class() string {
 	switch {
-	case c.Failed > 0:
+	case c.Failed > c.Passed:
 		return "fail"
+	case c.Failed > 0:
+		return "some"
 	case c.Known > 0:
 		return "known"
 	case c.Passed > 0:

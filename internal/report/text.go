@@ -58,6 +58,9 @@ func (r *Report) printGroups(p printer, full bool) {
 		for _, line := range r.Detail(&g.Example) {
 			p.linef("  %s", line)
 		}
+		if g.Repro != "" && (full || i == 0) {
+			p.linef("  as C     %s", g.Repro)
+		}
 		if full {
 			r.printMembers(p, &g)
 		}

@@ -4,6 +4,7 @@ package verify
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/diagnose"
@@ -35,6 +36,15 @@ func (k Criteria) Flags() []string {
 		return nil
 	}
 	return []string{"--tolerance", k.Tolerance.Name}
+}
+
+// Repro returns the command that writes a case as C, given what names its source. A C program
+// holds a driver to a tolerance, so there is none for exact bits.
+func (k Criteria) Repro(source ...string) []string {
+	if k.exact != nil {
+		return nil
+	}
+	return slices.Concat([]string{"climage", "repro"}, source, k.Flags())
 }
 
 // Judged is a case with its judgement.

@@ -78,7 +78,7 @@ func (t *Target) Source(o suite.Options, k Criteria) report.Source {
 		flags = append(flags, "--seed", fmt.Sprint(o.Seed))
 	}
 	if d.API == driver.OpenCL {
-		source.Repro = slices.Concat([]string{"climage", "repro"}, flags)
+		source.Repro = k.Repro(flags...)
 	}
 	if o.Thorough {
 		flags = append(flags, "--depth", suite.DepthThorough)

@@ -7,11 +7,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/climage/climage/internal/baseline"
 	"github.com/climage/climage/internal/report"
 	"github.com/climage/climage/internal/suite"
+	"github.com/climage/climage/internal/text"
 )
 
 // Outputs names the files that a ledger writes. An empty path is none, and "-" is Stdout.
@@ -100,20 +102,21 @@ func (l *Ledger) Gone(selections ...suite.Selection) []report.Entry {
 	if l.known == nil {
 		return nil
 	}
-	return l.known.Gone(func(id string) bool {
-		for _, selection := range selections {
-			if !selection.Picks(id) {
-				return false
-			}
-		}
-		return !l.seen[id]
-	})
+	return l.known.Gone(func(id string) bool { return !l.seen[id] && picked(id, selections) })
 }
 
-// AddGone counts the cases that Gone returns. It is for a run that came to its end.
-func (l *Ledger) AddGone(selections ...suite.Selection) {
+func picked(id string, selections []suite.Selection) bool {
+	return !slices.ContainsFunc(selections, func(s suite.Selection) bool { return !s.Picks(id) })
+}
+
+// Settle is for a run that came to its end. It counts the cases that Gone returns, and a new
+// baseline keeps what the old one says of the cases that the selections leave out.
+func (l *Ledger) Settle(selections ...suite.Selection) {
 	for _, e := range l.Gone(selections...) {
 		l.Add(e, nil)
+	}
+	if l.known != nil && l.next != nil {
+		l.next.Inherit(l.known, func(id string) bool { return !picked(id, selections) })
 	}
 }
 
@@ -121,7 +124,7 @@ func (l *Ledger) AddGone(selections ...suite.Selection) {
 func (l *Ledger) Finish(stopped error) error {
 	l.Seconds += time.Since(l.started).Seconds()
 	if errors.Is(stopped, ErrInterrupted) {
-		stopped = fmt.Errorf("%w after %d cases", stopped, l.Total())
+		stopped = fmt.Errorf("%w after %s", stopped, text.Count(l.Total(), "case"))
 	}
 	if stopped != nil {
 		l.Incomplete = stopped.Error()

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"errors"
 	"io"
 	"strings"
 
@@ -45,17 +46,24 @@ func (r *Recorder) Write(c *cases.Case) error {
 	return nil
 }
 
-// Finish puts the file in place. That of a run that stopped early is marked, so that it is never taken for a whole one.
+// Finish puts the file in place. That of a run that stopped early is marked, so that it is never taken for a whole
+// one, and does not replace an older recording: the error then says where it is.
 func (r *Recorder) Finish(stopped error) error {
 	if r == nil || r.count == 0 {
 		return nil
 	}
-	return r.output.Commit(func(io.Writer) error {
-		if stopped != nil {
-			return r.writer.CloseInterrupted()
-		}
-		return r.writer.Close()
-	})
+	if stopped == nil {
+		return r.output.Commit(func(io.Writer) error { return r.writer.Close() })
+	}
+	beside := ""
+	if r.output.file != nil {
+		beside = r.output.file.Spare(".partial")
+	}
+	err := r.output.Commit(func(io.Writer) error { return r.writer.CloseInterrupted() })
+	if err == nil && beside != "" {
+		return errors.New("the older recording is kept, and the cases so far are in " + beside)
+	}
+	return err
 }
 
 // Abort discards the file unless it was finished.
