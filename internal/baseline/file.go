@@ -71,7 +71,7 @@ func read(stream *jsonread.Stream) (*Baseline, error) {
 func (b *Baseline) readFailure(o jsonread.Object) {
 	o.Only("id", "verdict", "cause")
 	verdict := o.Need("verdict")
-	f := failure{judge.Verdict(verdict.String()), diagnose.Cause(o.Get("cause").String())}
+	f := failure{judge.Verdict(strings.ToLower(verdict.String())), diagnose.Cause(o.Get("cause").String())}
 	if !f.verdict.Fails() {
 		verdict.Failf("%s is not one of violation, outside-tolerance, crash and timeout", text.Quote(string(f.verdict)))
 	}
