@@ -7,6 +7,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/simd"
 	"github.com/climage/climage/sampler"
 )
 
@@ -69,6 +70,9 @@ type texture struct {
 	*sampler.Texture
 	// reference shows the sanitizer the taps of the specification, whatever the profile's arithmetic.
 	reference *sampler.Texture
+	// surface is the Texture's own first choice. Going to it directly spares a copy of the whole
+	// coordinate, which would wait for the kernel's stores of its parts.
+	surface *simd.Surface
 }
 
 // maxTextures bounds what a kernel costs that makes up a sampler for each work-item.
@@ -115,23 +119,30 @@ func (it *Item) refuse(call *builtin, err error) {
 
 func (it *Item) texture(call *builtin, b *binding, s *sampler.Sampler) *texture {
 	for _, t := range b.textures {
-		if t.sampler == *s {
+		if sameSampler(&t.sampler, s) {
 			return t
 		}
 	}
 	bound, err := b.device.profile.Reads.Bind(b.pixels, *s)
-	t := &texture{*s, bound, bound}
+	t := &texture{sampler: *s, Texture: bound, reference: bound}
 	if err == nil && it.check != nil && b.device.profile.Reads != (sampler.Arithmetic{}) {
 		t.reference, err = sampler.Bind(b.pixels, *s)
 	}
 	if err != nil {
 		it.refuse(call, clerr.Replace(err, ErrInvalidValue, ErrInvalidSampler))
 	}
+	t.surface = simd.SurfaceOf(bound)
 	if len(b.textures) == maxTextures {
 		b.textures = b.textures[:0]
 	}
 	b.textures = append(b.textures, t)
 	return t
+}
+
+// sameSampler is ==, a field at a time. Wider loads of what was just stored in parts would stall the CPU.
+func sameSampler(a, b *sampler.Sampler) bool {
+	return a.Addressing == b.Addressing && a.Normalized == b.Normalized && a.Filter == b.Filter && a.Seamless == b.Seamless &&
+		a.MipFilter == b.MipFilter && a.MinLOD == b.MinLOD && a.ClampLOD == b.ClampLOD && a.MaxLOD == b.MaxLOD
 }
 
 // row returns the offset of the row that holds a texel, if the image has that texel.
@@ -166,10 +177,13 @@ func (it *Item) enter(call *builtin, m Memory, h *handle) *binding {
 
 func (it *Item) sample(call *builtin, img *Image, s *sampler.Sampler, c *sampler.Coord, lod *detail) (color formats.Color) {
 	t := it.texture(call, it.enter(call, img, img.ref()), s)
-	if lod == nil {
-		color = t.Read(*c)
-	} else {
+	switch u, v, inner := t.surface.Position(c[0], c[1]); {
+	case lod != nil:
 		color = t.ReadLOD(*c, lod.LOD)
+	case inner:
+		color = t.surface.Read(u, v)
+	default:
+		color = t.Read(*c)
 	}
 	if it.check != nil {
 		it.check.sampled(t, c, lod, &color)

@@ -108,7 +108,7 @@ func toUnorm8(bits uint32) byte {
 
 // encodeDirect needs plainWrite.
 func (c *Codec) encodeDirect(row []byte, x int, color *Color, a Arithmetic) {
-	element, reference := row[x*c.size:][:c.size], a == Arithmetic{}
+	element := row[x*c.size:][:c.size]
 	// Four channels lie where a read finds them.
 	switch at, le := &c.direct.offset, binary.LittleEndian; {
 	case c.direct.quad == Float && !a.FlushFloatDenormals:
@@ -123,7 +123,7 @@ func (c *Codec) encodeDirect(row []byte, x int, color *Color, a Arithmetic) {
 		e[at[0]&3], e[at[1]&3], e[at[2]&3], e[at[3]&3] = toUnorm8(color[0]), toUnorm8(color[1]), toUnorm8(color[2]), toUnorm8(color[3])
 		return
 	}
-	top := float32(c.channels[0].Max())
+	top, reference := float32(c.channels[0].Max()), a == Arithmetic{}
 	for slot := range c.channels {
 		ch := &c.channels[slot]
 		code := color[ch.Component&3]

@@ -76,6 +76,7 @@ var blockModes = [...]simd.Mode{
 
 func init() {
 	simd.Rebind = func(texture any, stages *simd.Stages) any { return texture.(*Texture).withStages(stages) }
+	simd.SurfaceOf = func(texture any) *simd.Surface { return &texture.(*Texture).fast.surface }
 }
 
 func (t *Texture) withStages(stages *simd.Stages) *Texture {

@@ -1908,7 +1908,7 @@ stored:
 	RET
 
 // func singleUnorm8AVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·singleUnorm8AVX2(SB), NOSPLIT, $0-80
 	VPBROADCASTD words_3f800000<>+0(SB), Y0
 	VBROADCASTSS x+48(FP), Y1
@@ -1918,17 +1918,19 @@ TEXT ·singleUnorm8AVX2(SB), NOSPLIT, $0-80
 	VSUBPS       Y1, Y0, Y5
 	VPBLENDD     $0xf0, Y1, Y5, Y1
 	MOVQ         top_base+0(FP), AX
+	MOVQ         bottom_base+24(FP), CX
 	VPMOVZXBD    (AX), Y5
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       Y4, Y5, Y6
 	VFMADD231PS  Y3, Y5, Y6
 	VMULPS       Y6, Y1, Y5
-	MOVQ         bottom_base+24(FP), AX
-	VPMOVZXBD    (AX), Y6
+	VPMOVZXBD    (CX), Y6
 	VCVTDQ2PS    Y6, Y6
 	VMULPS       Y4, Y6, Y4
 	VFMADD231PS  Y3, Y6, Y4
 	VMULPS       Y4, Y1, Y1
+	NEGQ         AX
+	PREFETCHT0   (AX)(CX*2)
 	VPERM2F128   $0x20, Y1, Y5, Y3
 	VPERM2F128   $0x31, Y1, Y5, Y1
 	VADDPS       Y3, Y1, Y1
@@ -2232,7 +2234,7 @@ stored:
 	RET
 
 // func singleHalfAVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
-// Requires: AVX, AVX2, F16C
+// Requires: AVX, AVX2, F16C, MMX+
 TEXT ·singleHalfAVX2(SB), NOSPLIT, $0-80
 	VPBROADCASTD words_3f800000<>+0(SB), Y0
 	VBROADCASTSS x+48(FP), Y1
@@ -2240,11 +2242,13 @@ TEXT ·singleHalfAVX2(SB), NOSPLIT, $0-80
 	VSUBPS       Y1, Y0, Y3
 	VPBLENDD     $0xf0, Y1, Y3, Y1
 	MOVQ         top_base+0(FP), AX
+	MOVQ         bottom_base+24(FP), CX
 	VCVTPH2PS    (AX), Y3
 	VMULPS       Y3, Y1, Y3
-	MOVQ         bottom_base+24(FP), AX
-	VCVTPH2PS    (AX), Y4
+	VCVTPH2PS    (CX), Y4
 	VMULPS       Y4, Y1, Y1
+	NEGQ         AX
+	PREFETCHT0   (AX)(CX*2)
 	VPERM2F128   $0x20, Y1, Y3, Y4
 	VPERM2F128   $0x31, Y1, Y3, Y1
 	VADDPS       Y4, Y1, Y1
@@ -2537,7 +2541,7 @@ stored:
 	RET
 
 // func singleWordsAVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·singleWordsAVX2(SB), NOSPLIT, $0-80
 	VPBROADCASTD words_3f800000<>+0(SB), Y0
 	VBROADCASTSS x+48(FP), Y1
@@ -2545,9 +2549,11 @@ TEXT ·singleWordsAVX2(SB), NOSPLIT, $0-80
 	VSUBPS       Y1, Y0, Y3
 	VPBLENDD     $0xf0, Y1, Y3, Y1
 	MOVQ         top_base+0(FP), AX
+	MOVQ         bottom_base+24(FP), CX
 	VMULPS       (AX), Y1, Y3
-	MOVQ         bottom_base+24(FP), AX
-	VMULPS       (AX), Y1, Y1
+	VMULPS       (CX), Y1, Y1
+	NEGQ         AX
+	PREFETCHT0   (AX)(CX*2)
 	VPERM2F128   $0x20, Y1, Y3, Y4
 	VPERM2F128   $0x31, Y1, Y3, Y1
 	VADDPS       Y4, Y1, Y1

@@ -85,9 +85,13 @@ func All() []*Stages {
 	return []*Stages{&portable, best}
 }
 
-// Rebind returns a copy of a *sampler.Texture whose batches use the given stages. Package sampler
-// sets it, so that one benchmark can time every implementation with nothing exported for its sake.
-var Rebind func(texture any, s *Stages) any
+// Package sampler sets these, which take a *sampler.Texture, so that it need export nothing for their sake.
+var (
+	// Rebind returns a copy of the texture that uses the given stages, for a benchmark to compare.
+	Rebind func(texture any, s *Stages) any
+	// SurfaceOf returns the texture's surface.
+	SurfaceOf func(texture any) *Surface
+)
 
 var portable = Stages{
 	name:    "portable",

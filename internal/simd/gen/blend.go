@@ -170,7 +170,11 @@ func single(c code) {
 	defer stage("single"+c.name, "top, bottom []byte, x, y float32, p *[3][8]uint32", "color [4]uint32")()
 	one, x, y, decoded := splatFloat(1), splatParam("x"), splatParam("y"), c.decoder()
 	across := op3(VPBLENDD, U8(0xF0), x, op(VSUBPS, x, one))
-	top, bottom := op(VMULPS, decoded(Mem{Base: base("top")}), across), op(VMULPS, decoded(Mem{Base: base("bottom")}), across)
+	upper, lower := base("top"), base("bottom")
+	top, bottom := op(VMULPS, decoded(Mem{Base: upper}), across), op(VMULPS, decoded(Mem{Base: lower}), across)
+	// A kernel that goes row by row will soon want the row after these, which the CPU does not foresee.
+	NEGQ(upper)
+	PREFETCHT0(element(upper, lower, 2))
 	rows := op(VADDPS, op3(VPERM2F128, U8(0x20), bottom, top), op3(VPERM2F128, U8(0x31), bottom, top))
 	rows = op(VMULPS, rows, op3(VPBLENDD, U8(0xF0), y, op(VSUBPS, y, one)))
 	v := op(VADDPS, rows, op3(VPERM2F128, U8(0x01), rows, rows))
