@@ -154,7 +154,7 @@ func (s *search) try(at *place, c, next *candidate, choice levelChoice) {
 		miss += allowed[k].miss(s.got[k])
 	}
 	if s.visit != nil {
-		s.visit(allowed, hull, count > 1)
+		s.visit(allowed, hull, filtered)
 	}
 	if unbounded {
 		if nominal {

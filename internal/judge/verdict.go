@@ -123,6 +123,7 @@ func (r *Result) add(index int, v Verdict, explain func() Sample) {
 	case Permitted:
 		r.Samples.Permitted++
 	case Undefined:
+		r.UndefinedAt = append(r.UndefinedAt, index)
 		if r.Samples.Undefined++; r.Samples.Undefined == 1 {
 			r.UndefinedRule = explain().Rule
 		}
