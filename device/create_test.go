@@ -1,6 +1,7 @@
 package device_test
 
 import (
+	"image/color"
 	"math"
 	"testing"
 
@@ -211,7 +212,11 @@ func TestQueries(t *testing.T) {
 	for f, size := range map[formats.Format]int{{Order: formats.SRGBx, Type: formats.UnormInt8}: 4, {Order: formats.RGBx, Type: formats.UnormShort565}: 2} {
 		equal(t, must(must(dev.CreateImage(0, flat(f, 1, 1), nil)).Info()).ElementSize, size)
 	}
-	equal(t, must(dev.CreateBuffer(device.ReadOnly, 64, nil)).String(), "buffer of 64 bytes, READ_ONLY")
+	buf := must(dev.CreateBuffer(device.ReadOnly, 64, nil))
+	equal(t, buf.String(), "buffer of 64 bytes, READ_ONLY")
+	if got, want := must(buf.Info()), (device.MemoryInfo{Flags: device.ReadOnly, Size: 64, ReferenceCount: 1, Device: dev}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
 }
 
 func TestUseSharesAndCopyCopies(t *testing.T) {
@@ -227,6 +232,12 @@ func TestUseSharesAndCopyCopies(t *testing.T) {
 	if shared, ok := must(used.Info()).HostPtr.([]float16.Float16); !ok || &shared[0] != &host[0] {
 		t.Errorf("the host pointer is %v, not the slice given", shared)
 	}
+}
+
+func TestHostMemoryMayBeStructs(t *testing.T) {
+	dev := device.New()
+	equal(t, contents(must(dev.CreateImage(input, flat(rgba8, 1, 1), []color.NRGBA{{R: 1, G: 2, B: 3, A: 4}}))), counting(4))
+	refused(t, errorOf(dev.CreateImage(input, flat(rgba8, 1, 1), make([]struct{ name string }, 4))), device.ErrInvalidHostPtr, "fixed-size")
 }
 
 func TestViewsShareStorage(t *testing.T) {

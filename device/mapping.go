@@ -232,7 +232,8 @@ func (m *Mapping) checkStaged(call string) error {
 			f.Detail = fmt.Sprintf("the host wrote byte %d of the mapping, which is padding: its rows have %d bytes and are %d apart", end+at, s.rowBytes, s.rowStep)
 			return m.device.report(f)
 		}
-		if m.how == reading && !bytes.Equal(s.row(i), m.row(i)) {
+		// Only the rule against use while mapped keeps the object as it was.
+		if m.how == reading && m.device.finds(RuleMapped) && !bytes.Equal(s.row(i), m.row(i)) {
 			f.Detail = fmt.Sprintf("the host wrote row %d of a mapping that is only for reading", i)
 			return m.device.report(f)
 		}

@@ -92,8 +92,11 @@ func (e *Expectation) excuse(why string, codes ...clerr.Code) {
 
 // settle adds the codes that the case's author expects, who may know the device's limits.
 func (e *Expectation) settle(expected []clerr.Code) error {
-	succeeds := len(expected) == 0 || slices.Contains(expected, clerr.Success)
+	succeeds, lack := len(expected) == 0 || slices.Contains(expected, clerr.Success), ""
 	if len(expected) > 0 {
+		if lack = e.excuses[expected[0]]; lack != "" {
+			lack = ": " + lack
+		}
 		clear(e.excuses)
 	}
 	e.excuse("the device is out of memory or resources", clerr.MemObjectAllocationFailure, clerr.OutOfResources, clerr.OutOfHostMemory)
@@ -103,7 +106,7 @@ func (e *Expectation) settle(expected []clerr.Code) error {
 	case e.faults == nil && succeeds:
 		e.allow(clerr.Success)
 	case e.faults == nil:
-		e.faults = []string{cmp.Or(e.lax, "the case expects it to fail")}
+		e.faults = []string{cmp.Or(e.lax, "the case expects it to fail"+lack)}
 	}
 	if e.allow(expected...); e.faults != nil {
 		e.Undefined, e.Bytes, e.HostBytes, e.Info, e.Formats = "", nil, nil, nil, nil

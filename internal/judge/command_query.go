@@ -60,7 +60,7 @@ func (e *Expectation) checkInfo(r *Result, c *cases.Case) {
 	for _, key := range cases.InfoKeys() {
 		got, answered := c.Info[key]
 		want, fixed := e.Info[key]
-		if !answered {
+		if !answered || !fixed {
 			continue
 		}
 		sample := Sample{
@@ -68,8 +68,6 @@ func (e *Expectation) checkInfo(r *Result, c *cases.Case) {
 			Got: fmt.Sprint(got), Allowed: fmt.Sprint(int64(want.Lo)), Rule: cmp.Or(infoRules[key], "the answer is what was given at creation"),
 		}
 		switch {
-		case !fixed:
-			sample.Verdict, sample.Rule = Undefined, "I6: the specification does not fix the answer for "+key
 		case want.miss(float64(got)) == 0:
 			sample.Verdict = Exact
 		case key == "flags" && onlyAdds(cases.Flags(got), cases.Flags(want.Lo)):
@@ -78,7 +76,7 @@ func (e *Expectation) checkInfo(r *Result, c *cases.Case) {
 		r.add(-1, sample.Verdict, func() Sample { return sample })
 	}
 	if r.Verdict == "" {
-		*r = undefinedCall("the case has no answers, so there is nothing to check")
+		*r = undefinedCall("I6: the specification fixes none of the case's answers")
 	}
 }
 
