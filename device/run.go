@@ -110,7 +110,11 @@ func (d *Device) Run(ctx context.Context, r NDRange, kernel func(*Item)) error {
 	if d.sanitize {
 		run.journal = newJournal(run)
 	}
-	stop := context.AfterFunc(ctx, func() { run.halt(0, nil) })
+	halted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(halted)
+		run.halt(0, nil)
+	})
 	items := make([]*Item, workers)
 	var wg sync.WaitGroup
 	for i := range items {
@@ -118,7 +122,9 @@ func (d *Device) Run(ctx context.Context, r NDRange, kernel func(*Item)) error {
 		wg.Go(items[i].work)
 	}
 	wg.Wait()
-	stop()
+	if !stop() {
+		<-halted
+	}
 
 	switch {
 	case run.failure != nil:
