@@ -31,15 +31,17 @@ func BenchmarkCommands(b *testing.B) {
 	dev, from, to := device.New(), counting(4*n*n), counting(4*n*n)
 	src := must(dev.CreateImage(device.CopyHostPtr, flat(rgba8, n, n), from))
 	dst := must(dev.CreateImage(0, flat(rgba8, n, n), nil))
-	for name, command := range map[string]func() error{
-		"builtin": func() error { copy(to, from); return nil },
-		"copy":    func() error { return dev.CopyImage(src, src.Region(0), dst, device.Pos{}, 0) },
-		"fill":    func() error { return dev.FillImage(dst, dst.Region(0), formats.FloatColor([4]float32{0, 0.5, 1, 1})) },
+	for name, command := range map[string]func(*testing.B){
+		"builtin": func(*testing.B) { copy(to, from) },
+		"copy":    func(b *testing.B) { check(b, dev.CopyImage(src, src.Region(0), dst, device.Pos{}, 0)) },
+		"fill": func(b *testing.B) {
+			check(b, dev.FillImage(dst, dst.Region(0), formats.FloatColor([4]float32{0, 0.5, 1, 1})))
+		},
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(4 * n * n)
 			for b.Loop() {
-				check(b, command())
+				command(b)
 			}
 		})
 	}

@@ -71,7 +71,7 @@ func (d *Device) transferBuffer(call string, buf *Buffer, how direction, offset 
 	if err != nil {
 		return err
 	}
-	outside := part.shape.tight(data)
+	outside := part.tight(data)
 	if err := cmp.Or(part.hostMay(), part.checkHost(call, outside), d.admit(call, part)); err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func (o *object) mappedAgainst(how direction) string {
 		}
 		subject := "it"
 		if m.object != o {
-			subject = "it shares storage with " + m.object.label() + ", which"
+			subject = "it shares storage with " + m.label() + ", which"
 		}
 		return fmt.Sprintf("%s is still mapped for %v from %v", subject, m.flags, m.created)
 	}
