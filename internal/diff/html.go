@@ -26,7 +26,8 @@ const (
 
 // A gallery is the pictures of one comparison, ready for a page.
 type gallery struct {
-	Panels []panel
+	// Clean has the slices within the tolerance, if others are not. They are folded away.
+	Panels, Clean []panel
 	// Omitted counts the slices that have no panel.
 	Omitted int
 }
@@ -70,7 +71,11 @@ func newGallery(c *compare.Comparison) *gallery {
 		const thinnest = 16
 		zoom := max(shown/max(size.X, size.Y), 1)
 		p.ShownWidth, p.ShownHeight = max(size.X*zoom, thinnest), max(size.Y*zoom, thinnest)
-		g.Panels = append(g.Panels, p)
+		if s.Beyond == 0 && c.Beyond > 0 {
+			g.Clean = append(g.Clean, p)
+		} else {
+			g.Panels = append(g.Panels, p)
+		}
 	}
 	return g
 }
