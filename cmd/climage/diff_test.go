@@ -75,7 +75,7 @@ func TestDiffFiles(t *testing.T) {
 		{"--codes 1 a.ppm b.ppm", exitFindings, "more than 1 code"},
 		{"a.ppm b.ppm --codes 2", exitOK, "none by more than 2 codes"},
 		{"a.ppm b.ppm --abs 0.008", exitOK, ""},
-		{"a.ppm b.ppm --ulp 99999999", exitFindings, "ulps is not used"},
+		{"a.ppm b.ppm --ulp 99999999", exitFindings, "does not apply to UNORM_INT8"},
 		{"a.ppm b.ppm --outliers 1", exitOK, "1 may"},
 		{"a.ppm wide.ppm --outliers 9", exitFindings, "width and height are swapped"},
 		{"a.ppm bare --format rgb/cl_unorm_int8 --width 1 --height 2", exitOK, ""},

@@ -15,6 +15,7 @@ import (
 type Result struct {
 	// Want and Got describe the images as they were compared.
 	Want, Got image.Descriptor
+	// Tolerance leaves out the bounds that apply to no channel.
 	Tolerance Tolerance
 	// Mismatch says why no texel could be compared, if that is so.
 	Mismatch string
@@ -187,11 +188,15 @@ func (c *Comparison) addNotices() {
 	for _, ch := range c.Channels {
 		codes, ulps = codes || ch.HasCodes, ulps || ch.HasULPs
 	}
-	if c.Tolerance.Codes > 0 && !codes {
-		c.notice("the tolerance in codes is not used, since floats have ulps")
+	given := c.Tolerance
+	if !codes {
+		c.Tolerance.Codes = 0
 	}
-	if c.Tolerance.ULPs > 0 && !ulps {
-		c.notice("the tolerance in ulps is not used, since %v has codes", c.Want.Format.Type)
+	if !ulps {
+		c.Tolerance.ULPs = 0
+	}
+	if c.Tolerance.exact() && !given.exact() {
+		c.notice("the tolerance of %v does not apply to %v, so values must be equal", given, c.Want.Format.Type)
 	}
 	if c.Tolerance.Outliers >= c.Texels {
 		c.notice("every texel may be an outlier, so only the shapes were checked")
