@@ -109,7 +109,8 @@ func (d *diffCommand) pairs(report *diff.Report) (pairs []diff.Pair, err error) 
 			return nil, errors.New("--heatmap must name a folder outside the two that are compared")
 		}
 	}
-	pairs, report.Skipped, err = diff.Pairs(want, got, d.job.Update)
+	folders := diff.Folders{Want: want, Got: got, MayLackWant: d.job.Update, AnyMayBeRaw: d.files.options.Raw.Width != 0}
+	pairs, report.Skipped, err = folders.Pairs()
 	return pairs, err
 }
 

@@ -159,6 +159,11 @@ func TestDiffNeverSkipsADamagedImage(t *testing.T) {
 	}
 }
 
+func TestTexelsThatLookLikeTextAreCompared(t *testing.T) {
+	inFolder(t, "want/a.dat", "abcd", "got/a.dat", "abce", "got/notes.txt", "abcd")
+	climage(t, "", strings.Fields("diff want got --format R/UNORM_INT8 --width 4")...).expect(t, exitFindings, "1 file: 1 mismatch")
+}
+
 func TestUpdateKeepsTheGoldensKind(t *testing.T) {
 	inFolder(t, "old.pgm", "P2 1 1 255 1", "new.npy", npyOf("|u1", "(1, 1)", "\x09"), "float.npy", npyOf("<f2", "(1, 1)", "\x00\x38"), "notes", "mine")
 	climage(t, "", "convert", "old.pgm", "golden.ktx2").expect(t, exitOK)

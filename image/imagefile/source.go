@@ -74,6 +74,7 @@ func (s *source) spool(r io.Reader) (err error) {
 	if s.temp, err = os.CreateTemp("", "climage-*"); err != nil {
 		return err
 	}
+	_ = os.Remove(s.temp.Name()) // So that a kill leaves nothing. Windows refuses, and close tries again.
 	// float64 takes twice its decoded size.
 	most := 2*min(s.MaxBytes, math.MaxInt64/4) + spoolAbove
 	s.data = s.temp

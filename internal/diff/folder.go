@@ -27,11 +27,20 @@ type Pair struct {
 	NoWant, NoGot bool
 }
 
+// Folders are two folders to compare.
+type Folders struct {
+	Want, Got string
+	// MayLackWant takes a Want that does not exist for an empty one.
+	MayLackWant bool
+	// AnyMayBeRaw is set if a file needs no description to be an image, so that texels may look like text.
+	AnyMayBeRaw bool
+}
+
 // Pairs matches the files of two folders by name, or else by name without extension where that leaves no choice.
 // It also returns the files that it passed over as not being images.
-func Pairs(want, got string, mayLackWant bool) (pairs []Pair, skipped []string, err error) {
-	goldens, actuals := listing{root: want, files: map[string]string{}}, listing{root: got, files: map[string]string{}}
-	if _, err := os.Stat(want); err == nil || !mayLackWant {
+func (f Folders) Pairs() (pairs []Pair, skipped []string, err error) {
+	goldens, actuals := f.listing(f.Want), f.listing(f.Got)
+	if _, err := os.Stat(f.Want); err == nil || !f.MayLackWant {
 		if err := goldens.walk("", nil); err != nil {
 			return nil, nil, err
 		}
@@ -61,9 +70,14 @@ func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) 
 
 // A listing holds a folder's image files, by their names within it.
 type listing struct {
-	root    string
-	files   map[string]string
-	skipped []string
+	root        string
+	files       map[string]string
+	skipped     []string
+	anyMayBeRaw bool
+}
+
+func (f Folders) listing(root string) *listing {
+	return &listing{root: root, files: map[string]string{}, anyMayBeRaw: f.AnyMayBeRaw}
 }
 
 func (l *listing) path(name string) string { return filepath.Join(l.root, filepath.FromSlash(name)) }
@@ -103,7 +117,7 @@ func (l *listing) walk(folder string, parents []fs.FileInfo) error {
 				return err
 			}
 		case isDescription(l.path(name)):
-		case statErr == nil && (!info.Mode().IsRegular() || unnamed != nil && !described(l.path(name)) && isNote(l.path(name))):
+		case statErr == nil && (!info.Mode().IsRegular() || unnamed != nil && !described(l.path(name)) && l.isNote(l.path(name))):
 			l.skipped = append(l.skipped, l.path(name))
 		default:
 			// A broken link or an unknown file stays in, so that it fails.
@@ -127,19 +141,19 @@ func isDescription(path string) bool {
 
 func described(path string) bool { return isFile(path+".json") || isFile(path+".JSON") }
 
-// noteExtensions are those of files that are taken for notes even when empty.
-var noteExtensions = []string{".txt", ".md", ".log"}
+// noteExtensions are those of files that are taken for notes where their content leaves that open.
+var noteExtensions = []string{".txt", ".md", ".log", ".json", ".xml", ".html"}
 
 // isNote reports whether a file is text, and so neither an image nor what remains of one.
-func isNote(path string) bool {
+func (l *listing) isNote(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer func() { _ = file.Close() }()
 	head, _ := io.ReadAll(io.LimitReader(text.Decode(file), 1024)) // What cannot be read is not text.
-	if len(head) == 0 {
-		return slices.Contains(noteExtensions, strings.ToLower(filepath.Ext(path)))
+	if named := slices.Contains(noteExtensions, strings.ToLower(filepath.Ext(path))); len(head) == 0 || l.anyMayBeRaw && !named {
+		return named
 	}
 	binary := bytes.ContainsFunc(head[:max(len(head)-3, 1)], func(r rune) bool { return r == unicode.ReplacementChar || r < '\t' })
 	return !binary && !imageAsText.Match(head)
