@@ -187,6 +187,9 @@ func pick[T any](all []T, indices []int) []T {
 	return picked
 }
 
+// OverBuffer reports whether the image is created over a buffer.
+func (m *Image) OverBuffer() bool { return m.FromBuffer || m.Type == image.Type1DBuffer }
+
 // View returns the image over Data itself, or over new zeros.
 func (m *Image) View() (*image.Image, error) {
 	if m.Data == nil {

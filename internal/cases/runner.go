@@ -3,8 +3,8 @@ package cases
 import (
 	"context"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/image"
 )
 
 // Runner runs cases on one device.
@@ -33,10 +33,7 @@ type Device struct {
 }
 
 // Use is an image type with one of ReadOnly, WriteOnly, ReadWrite and KernelReadAndWrite.
-type Use struct {
-	Type   image.Type
-	Access Flags
-}
+type Use = device.Use
 
 // Limits holds a device's largest extents and its alignments, all in pixels.
 type Limits struct {

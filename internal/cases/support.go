@@ -14,7 +14,7 @@ func (u Unsupported) Error() string { return string(u) }
 
 // Lacks says what keeps the device from creating a valid image for an access, or returns "".
 func (d *Device) Lacks(desc image.Descriptor, access Flags) string {
-	listed := d.Formats[Use{desc.Type, access}]
+	listed := d.Formats[Use{Type: desc.Type, Access: access}]
 	switch {
 	case len(listed) == 0:
 		return fmt.Sprintf("no %s %s images", flagNames.String(access), desc.Type.Short())

@@ -10,14 +10,6 @@ import (
 	"github.com/climage/climage/internal/clerr"
 )
 
-// The groups of memory flags.
-const (
-	kernelAccess = cases.ReadWrite | cases.WriteOnly | cases.ReadOnly
-	hostPointer  = cases.UseHostPtr | cases.AllocHostPtr | cases.CopyHostPtr
-	hostData     = cases.UseHostPtr | cases.CopyHostPtr
-	hostAccess   = cases.HostWriteOnly | cases.HostReadOnly | cases.HostNoAccess
-)
-
 // Versions of the specification differ on the codes for a bad size, and name none for some other
 // faults of a descriptor (A14).
 var (
@@ -29,21 +21,19 @@ var (
 func badFlags(f cases.Flags) string {
 	several := func(group cases.Flags) bool { return bits.OnesCount64(uint64(f&group)) > 1 }
 	switch {
-	case f&^(kernelAccess|hostPointer|hostAccess|cases.Immutable) != 0:
+	case f&^(cases.KernelAccess|cases.HostPointer|cases.HostAccess|cases.Immutable) != 0:
 		return fmt.Sprintf("the flags %#x hold one that is not for creating an image", uint64(f))
-	case several(kernelAccess):
+	case several(cases.KernelAccess):
 		return "at most one of READ_WRITE, WRITE_ONLY and READ_ONLY may be given"
-	case several(hostAccess):
+	case several(cases.HostAccess):
 		return "at most one of HOST_WRITE_ONLY, HOST_READ_ONLY and HOST_NO_ACCESS may be given"
-	case f&cases.UseHostPtr != 0 && several(hostPointer):
+	case f&cases.UseHostPtr != 0 && several(cases.HostPointer):
 		return "USE_HOST_PTR excludes ALLOC_HOST_PTR and COPY_HOST_PTR"
 	case f&cases.Immutable != 0 && f&(cases.ReadWrite|cases.WriteOnly|cases.HostWriteOnly) != 0:
 		return "IMMUTABLE_EXT excludes READ_WRITE, WRITE_ONLY and HOST_WRITE_ONLY"
 	}
 	return ""
 }
-
-func overBuffer(m *cases.Image) bool { return m.FromBuffer || m.Type == image.Type1DBuffer }
 
 // needImage notes what may keep a device from creating an image that a command is to use.
 func (e *Expectation) needImage(m *cases.Image) {
@@ -78,7 +68,7 @@ func (e *Expectation) expectCreate(m *cases.Image) {
 	case err != nil:
 		e.refuse(clerr.Reason(err), badDescriptor...)
 	}
-	if overBuffer(m) {
+	if m.OverBuffer() {
 		e.expectOverBuffer(m, layout.ByteSize())
 	} else {
 		e.expectOverHost(m, layout.ByteSize())
@@ -87,7 +77,7 @@ func (e *Expectation) expectCreate(m *cases.Image) {
 }
 
 func (e *Expectation) expectOverBuffer(m *cases.Image, size int) {
-	if m.Flags&hostPointer != 0 {
+	if m.Flags&cases.HostPointer != 0 {
 		e.refuse("an image over a buffer inherits the flags for its host pointer, and may not be given any", clerr.InvalidValue, clerr.InvalidHostPtr)
 	}
 	if m.MipLevels > 1 {
@@ -99,7 +89,7 @@ func (e *Expectation) expectOverBuffer(m *cases.Image, size int) {
 }
 
 func (e *Expectation) expectOverHost(m *cases.Image, size int) {
-	switch wanted := m.Flags&hostData != 0; {
+	switch wanted := m.Flags&cases.HostData != 0; {
 	case wanted && m.Data == nil:
 		e.refuse("USE_HOST_PTR and COPY_HOST_PTR need a host pointer", clerr.InvalidHostPtr)
 	case !wanted && m.Data != nil:
@@ -107,13 +97,13 @@ func (e *Expectation) expectOverHost(m *cases.Image, size int) {
 	case wanted && len(m.Data) < size:
 		e.Undefined = shortHost(len(m.Data), float64(size))
 	}
-	if m.Flags&cases.Immutable != 0 && m.Flags&hostData == 0 {
+	if m.Flags&cases.Immutable != 0 && m.Flags&cases.HostData == 0 {
 		e.refuse("an IMMUTABLE_EXT image needs its contents at creation", clerr.InvalidValue)
 	}
 	if m.Data == nil && (m.RowPitch != 0 || m.SlicePitch != 0) {
 		e.refuse("with no host pointer the pitches must be 0", badDescriptor...)
 	}
-	if m.MipLevels > 1 && m.Flags&hostData != 0 {
+	if m.MipLevels > 1 && m.Flags&cases.HostData != 0 {
 		e.refuse("a mipmapped image takes no host pointer", badDescriptor...)
 		e.allow(clerr.InvalidHostPtr)
 	}

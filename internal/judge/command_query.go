@@ -33,7 +33,7 @@ func expectInfo(m *cases.Image) map[string]Range {
 	if m.MipLevels == 1 {
 		info["mip_levels"] = Range{0, 1}
 	}
-	if overBuffer(m) {
+	if m.OverBuffer() {
 		delete(info, "flags") // What an image inherits is not stated (A18).
 	}
 	// The specification's element size is in dispute for Rx and RGx (A1), and absent for RAW (A13).
@@ -82,7 +82,7 @@ func (e *Expectation) checkInfo(r *Result, c *cases.Case) {
 
 // onlyAdds reports whether got is the given flags, with a kernel access or a way to pass data where they had none.
 func onlyAdds(got, given cases.Flags) bool {
-	for _, group := range []cases.Flags{kernelAccess, hostData} {
+	for _, group := range []cases.Flags{cases.KernelAccess, cases.HostData} {
 		if given&group == 0 {
 			given |= got & group
 		}

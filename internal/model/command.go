@@ -15,7 +15,7 @@ func (r *Runner) command(c *cases.Case) (outcome cases.Outcome, err error) {
 	case cases.OpCreate:
 		return outcome, r.create(&c.Image)
 	case cases.OpFormats:
-		outcome.Formats, err = r.device.SupportedFormats(device.Flags(c.Image.Flags), c.Image.Type)
+		outcome.Formats, err = r.device.SupportedFormats(c.Image.Flags, c.Image.Type)
 		return outcome, err
 	}
 	img, err := r.prepare(&c.Image)
@@ -123,7 +123,7 @@ func query(img *device.Image, given cases.Flags) (map[string]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	answers := map[string]int64{"flags": int64(cases.Flags(info.Flags) & given)}
+	answers := map[string]int64{"flags": int64(info.Flags & given)}
 	for key, n := range map[string]int{
 		"order": int(info.Format.Order), "channel_type": int(info.Format.Type), "element_size": info.ElementSize,
 		"row_pitch": info.RowPitch, "slice_pitch": info.SlicePitch, "width": info.Width, "height": info.Height, "depth": info.Depth,

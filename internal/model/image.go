@@ -8,18 +8,10 @@ import (
 	"github.com/climage/climage/internal/cases"
 )
 
-const (
-	kernelAccess = device.ReadWrite | device.ReadOnly | device.WriteOnly
-	hostPointer  = device.UseHostPtr | device.AllocHostPtr | device.CopyHostPtr
-	hostData     = device.UseHostPtr | device.CopyHostPtr
-)
-
-func overBuffer(m *cases.Image) bool { return m.FromBuffer || m.Type == image.Type1DBuffer }
-
 // create passes the descriptor and the flags on as they stand, right or wrong.
 func (r *Runner) create(m *cases.Image) error {
-	flags := device.Flags(m.Flags)
-	if !overBuffer(m) {
+	flags := m.Flags
+	if !m.OverBuffer() {
 		_, err := r.device.CreateImage(flags, m.Descriptor, m.Data)
 		return err
 	}
@@ -48,22 +40,22 @@ func (r *Runner) load(m *cases.Image) (*device.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	flags := device.Flags(m.Flags) &^ device.KernelReadAndWrite
-	if layout.Levels() > 1 && !overBuffer(m) {
+	flags := m.Flags &^ device.KernelReadAndWrite
+	if layout.Levels() > 1 && !m.OverBuffer() {
 		return r.loadLevels(m, flags, &layout)
 	}
 	if int64(layout.ByteSize()) > r.profile.Limits.AllocBytes {
 		// The device says why, before any memory is spent on it.
-		return r.device.CreateImage(flags&kernelAccess, m.Tight(), nil)
+		return r.device.CreateImage(flags&cases.KernelAccess, m.Tight(), nil)
 	}
 	data := slices.Clone(m.Data)
 	if data == nil {
 		data = make([]byte, layout.ByteSize())
 	}
-	if flags&hostData == 0 {
+	if flags&cases.HostData == 0 {
 		flags |= device.CopyHostPtr
 	}
-	if !overBuffer(m) {
+	if !m.OverBuffer() {
 		return r.device.CreateImage(flags, layout.Descriptor(), data)
 	}
 	// A Go slice need not meet the profile's base alignment, so the buffer takes a copy.
@@ -71,7 +63,7 @@ func (r *Runner) load(m *cases.Image) (*device.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.device.CreateImageFrom(flags&^hostPointer, layout.Descriptor(), buf)
+	return r.device.CreateImageFrom(flags&^cases.HostPointer, layout.Descriptor(), buf)
 }
 
 // loadLevels goes through a buffer, which the flags for host access do not forbid.

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/climage/climage/device"
-	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/clerr"
 )
@@ -32,9 +31,9 @@ func New(p device.Profile) *Runner {
 func describe(p device.Profile) cases.Device {
 	has := func(extension string) bool { return slices.Contains(p.Extensions, extension) }
 	l := p.Limits
-	d := cases.Device{
+	return cases.Device{
 		API: "reference", Platform: "climage", Name: p.Name, Driver: "climage", Version: "OpenCL 3.0 climage", Profile: "FULL_PROFILE",
-		Extensions: p.Extensions, Formats: map[cases.Use][]formats.Format{},
+		Extensions: p.Extensions, Formats: p.Formats,
 		Limits: cases.Limits{
 			Width2D: l.Width2D, Height2D: l.Height2D, Width3D: l.Width3D, Height3D: l.Height3D, Depth3D: l.Depth3D,
 			BufferWidth: l.BufferWidth, ArraySize: l.ArraySize, PitchAlignment: l.PitchAlignment, BaseAlignment: l.BaseAlignment,
@@ -42,10 +41,6 @@ func describe(p device.Profile) cases.Device {
 		Mipmaps: has(device.ExtMipmaps), MipWrites: has(device.ExtMipWrites),
 		FromBuffer: has(device.Ext2DFromBuffer) || has(device.ExtImageFromBuffer),
 	}
-	for use, list := range p.Formats {
-		d.Formats[cases.Use{Type: use.Type, Access: cases.Flags(use.Access)}] = list
-	}
-	return d
 }
 
 // Device reports the profile.

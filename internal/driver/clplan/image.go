@@ -8,13 +8,6 @@ import (
 	"github.com/climage/climage/internal/driver/opencl"
 )
 
-// The groups of memory flags.
-const (
-	kernelAccess = cases.ReadWrite | cases.ReadOnly | cases.WriteOnly
-	hostPointer  = cases.UseHostPtr | cases.AllocHostPtr | cases.CopyHostPtr
-	hostData     = cases.UseHostPtr | cases.CopyHostPtr
-)
-
 // An Image is a valid image in a script, with the flags that it is created with.
 type Image struct {
 	ref        opencl.Ref
@@ -29,11 +22,11 @@ func NewImage(ref opencl.Ref, m *cases.Image, access cases.Flags) (*Image, error
 	if err != nil {
 		return nil, err
 	}
-	made := &Image{ref, layout, m.Flags &^ cases.KernelReadAndWrite, m.FromBuffer || m.Type == image.Type1DBuffer}
-	if made.flags&kernelAccess == 0 {
+	made := &Image{ref, layout, m.Flags &^ cases.KernelReadAndWrite, m.OverBuffer()}
+	if made.flags&cases.KernelAccess == 0 {
 		made.flags |= access
 	}
-	if layout.Levels() == 1 && made.flags&hostData == 0 {
+	if layout.Levels() == 1 && made.flags&cases.HostData == 0 {
 		made.flags |= cases.CopyHostPtr
 	}
 	return made, nil
@@ -55,8 +48,8 @@ func (m *Image) Create(data []byte) []opencl.Step {
 	host := opencl.Host{Data: data, Size: uint64(m.layout.ByteSize())}
 	switch {
 	case m.fromBuffer:
-		create.Flags, create.Parent = m.flags&^hostPointer, m.parent()
-		flags := m.flags & (hostPointer | cases.Immutable)
+		create.Flags, create.Parent = m.flags&^cases.HostPointer, m.parent()
+		flags := m.flags & (cases.HostPointer | cases.Immutable)
 		return []opencl.Step{opencl.CreateBuffer{Ref: m.parent(), Flags: flags, Size: host.Size, Host: host}, create}
 	case m.layout.Levels() == 1:
 		create.Host = host
@@ -142,7 +135,7 @@ func (m *Image) StoreLevel(data []byte, i int, output opencl.Output) error {
 
 // image adds the creation of one of the case's images. It takes the first access that the device offers.
 func (p *Plan) image(ref opencl.Ref, m *cases.Image, accesses ...cases.Flags) (*Image, error) {
-	if given := m.Flags & kernelAccess; given != 0 {
+	if given := m.Flags & cases.KernelAccess; given != 0 {
 		accesses = []cases.Flags{given & -given}
 	}
 	access, err := p.firstOffered(m.Descriptor, accesses)
@@ -189,7 +182,7 @@ func (p *Plan) checkStorage(m *cases.Image) error {
 // checkPitch refuses an image that is valid, but that OpenCL or this device cannot create as the case asks.
 func (p *Plan) checkPitch(m *Image) error {
 	d := m.layout.Descriptor()
-	if d.MipLevels > 1 && (m.fromBuffer || m.flags&hostData != 0) {
+	if d.MipLevels > 1 && (m.fromBuffer || m.flags&cases.HostData != 0) {
 		return cases.Unsupported("OpenCL has no mipmaps over a buffer or a host pointer")
 	}
 	if p.device == nil || !m.fromBuffer || d.Type == image.Type1DBuffer {
