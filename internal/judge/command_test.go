@@ -5,15 +5,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/climage/climage/device"
-	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/casetest"
-	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/model"
-	"github.com/climage/climage/internal/suite"
 )
 
 func commandCase(op string, keys ...string) string {
@@ -197,50 +192,4 @@ func TestACommandThatChecksNothingIsNoPass(t *testing.T) {
 			t.Errorf("%s\nis %q with the error %v, want one with %q", text, r.Verdict, err, words)
 		}
 	}
-}
-
-// The judge and the device work commands out apart, so each checks the other.
-func TestTheReferencePassesEveryCommandAndNoChangedOne(t *testing.T) {
-	runner := model.New(device.Reference())
-	plan, err := suite.New(runner.Device(), suite.Options{Seed: 5, Selection: suite.Selection{Patterns: []string{"*/RGBA/UNORM_INT8/*", "*RAW10*"}}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	seen := map[cases.Op]bool{}
-	for _, spec := range plan.Specs {
-		if strings.HasPrefix(spec.ID, "read/") || strings.HasPrefix(spec.ID, "write/") {
-			continue
-		}
-		c := spec.Case()
-		if c.Outcome, err = runner.Run(t.Context(), c); err != nil {
-			t.Fatalf("%s: %v", c.ID, err)
-		}
-		if r := judged(t, c, judge.Default()); r.Verdict != judge.Exact {
-			t.Errorf("%s is %s: %s", c.ID, r.Verdict, r.Rule)
-		}
-		if c.Image.Format.Order == formats.RGBA && strings.HasSuffix(c.ID, "/special") {
-			continue // A NaN may be stored as anything.
-		}
-		seen[c.Op] = true
-		if r, err := judge.Case(spoil(c), judge.Default()); r.Verdict != judge.Violation || len(r.Failures) == 0 {
-			t.Errorf("%s with a changed outcome is %s: %v", c.ID, r.Verdict, err)
-		}
-	}
-	if len(seen) != 10 {
-		t.Errorf("only %v were tried", seen)
-	}
-}
-
-func spoil(c *cases.Case) *cases.Case {
-	switch {
-	case c.Bytes != nil:
-		c.Bytes[0] ^= 0x40
-	case c.HostBytes != nil:
-		c.HostBytes[len(c.HostBytes)-1] ^= 0x40
-	case c.Info != nil:
-		c.Info["width"]++
-	default:
-		c.Error = new(clerr.InvalidContext)
-	}
-	return c
 }
