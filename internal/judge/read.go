@@ -92,7 +92,7 @@ func (j *readJudge) judge() Result {
 			switch got := j.c.Results[i]; {
 			case !shortcut || !s.plainlyAdmits(i, got):
 				verdicts[i] = s.verdict(i, got).rank()
-			case sameColor(got, j.model(i), j.class):
+			case sameColor(got, j.texture.Read(j.c.Coords[i]), j.class):
 				verdicts[i] = exact
 			default:
 				verdicts[i] = permitted

@@ -33,24 +33,32 @@ func (s *search) plainlyAdmits(i int, got formats.Color) bool {
 		return false
 	}
 	var taps [8]float64
-	for k, bits := range got {
-		ch := s.texels.channels[k]
+	for k, bits := range &got {
+		ch := &s.texels.channels[k]
 		s.texels.values(taps[:count], offsets[:count], k)
-		blend, lo, hi := 0.0, taps[0], taps[0]
-		for tap, v := range taps[:count] {
-			blend, lo, hi = blend+weights[tap]*v, min(lo, v), max(hi, v)
-		}
+		blend, hull := blendAndHull(taps[:count], weights[:count])
 		if ch.Encoding == formats.EncodingSRGB {
-			ch = formats.Channel{} // Its slack is slow to find, and less slack is safe.
+			ch = new(formats.Channel) // Its slack is slow to find, and less slack is safe.
 		}
 		// The margin covers float64's rounding, which differs from that in the search.
-		margin := 0x1p-40 * (math.Abs(lo) + math.Abs(hi))
-		allowed := s.tolerance.widen(Range{blend + margin, blend - margin}, Range{lo, hi}, count, ch)
+		margin := 0x1p-40 * (math.Abs(hull.Lo) + math.Abs(hull.Hi))
+		allowed := s.tolerance.widen(Range{blend + margin, blend - margin}, hull, count, *ch)
 		if v := float64(math.Float32frombits(bits)); !(num.Finite(blend) && allowed.Lo <= v && v <= allowed.Hi) {
 			return false
 		}
 	}
 	return true
+}
+
+func blendAndHull(taps, weights []float64) (blend float64, hull Range) {
+	// Flipped so, the bits of floats sort as integers, whose min and max cost far less.
+	flip := func(bits int64) int64 { return bits ^ bits>>63&math.MaxInt64 }
+	lo, hi := int64(math.MaxInt64), int64(math.MinInt64)
+	for i, v := range taps[:len(weights)] {
+		key := flip(int64(math.Float64bits(v)))
+		blend, lo, hi = blend+weights[i]*v, min(lo, key), max(hi, key)
+	}
+	return blend, Range{math.Float64frombits(uint64(flip(lo))), math.Float64frombits(uint64(flip(hi)))}
 }
 
 // nominalTaps finds the byte offsets and weights of the cell that a coordinate lies in. It reports

@@ -76,7 +76,7 @@ func (t Tolerance) reach(n float64, normalized, linear bool) float64 {
 
 // widen adds the slack of a filtered read to the range of its blend. hull spans the values of
 // its count taps, which come from the channel ch.
-func (t Tolerance) widen(blend, hull Range, count int, ch formats.Channel) Range {
+func (t *Tolerance) widen(blend, hull Range, count int, ch formats.Channel) Range {
 	largest := max(hull.Hi, -hull.Lo)
 	// No weight, product or partial sum of float32 arithmetic exceeds the largest tap.
 	slack := float64(count+2) * epsilon * largest
