@@ -22,6 +22,12 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # avo is made to be imported so, for a generator to read like assembly.
+      - linters: [revive]
+        text: dot-imports
+        source: mmcloughlin/avo
 
 formatters:
   enable: [gofmt]
