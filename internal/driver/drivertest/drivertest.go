@@ -86,10 +86,17 @@ func Compile(t testing.TB, source []byte, flags ...string) string {
 // The widths of image at which the driver of Faulty misbehaves.
 const (
 	WidthCrash   = 901 // prints "planted fault", then SIGSEGV
-	WidthHang    = 902
+	WidthHang    = 902 // first writes its process id to the file that $HUNG_PID_FILE names, if any
 	WidthGarble  = 903 // writes junk to the parent
 	WidthPoison  = 904 // succeeds, and the next image's creation aborts
 	WidthRefused = 905 // CL_INVALID_IMAGE_SIZE
+)
+
+// The formats at which it misbehaves whatever the width, for the suite's sake.
+const (
+	FormatKill   = "ARGB/SNORM_INT8"
+	FormatGarble = "ARGB/UNORM_INT8"
+	FormatHang   = "ARGB/SIGNED_INT8"
 )
 
 //go:embed testdata/faulty.c
