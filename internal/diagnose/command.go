@@ -15,8 +15,9 @@ import (
 
 var (
 	fillSuspects = lineUp{
-		exact:  []suspect{permutedValues, srgbSkipped},
-		narrow: []suspect{misplaced, unsaturated, nearlyStored, lostWrite, otherChannelType},
+		// A fill has one color, which a permutation may fit by chance.
+		exact:  []suspect{wrapped, nearlyStored, permutedValues, srgbSkipped},
+		narrow: []suspect{misplaced, unsaturated, lostWrite, otherChannelType},
 	}
 	transferSuspects = lineUp{narrow: []suspect{misplaced}}
 )

@@ -85,6 +85,27 @@ func otherChannelType(t trial, offer offer) {
 	}
 }
 
+const constant = "every texel reads as one value, whatever the image holds"
+
+// constantResult needs many reads with one result, which should have had many.
+func constantResult(t trial, offer offer) {
+	if t.singleTexels() || slices.ContainsFunc(t.Results, func(c formats.Color) bool { return c != t.Results[0] }) {
+		return
+	}
+	wanted := map[formats.Color]bool{}
+	patched := t.withResults(func(i int, _ formats.Color) formats.Color {
+		model, _ := t.trace(i)
+		wanted[model] = true
+		return model
+	})
+	if len(wanted) >= convincing && len(t.result.Failed) == len(t.Results) {
+		offer(ConstantResult, constant, patched)
+	}
+}
+
+// singleTexels reports whether each slice is one texel, so that a wrong slice gives a constant result.
+func (t trial) singleTexels() bool { return t.Image.Width == 1 && t.Image.Height <= 1 }
+
 // constantImage suspects a driver that lists a format but has no code for it.
 func constantImage(t trial, offer offer) {
 	i := slices.MinFunc(t.result.Failed, func(a, b int) int { return int(1024 * (t.borderWeight(a) - t.borderWeight(b))) })
@@ -98,15 +119,15 @@ func constantImage(t trial, offer offer) {
 			d.Format.Type = formats.Float
 		}
 	}
-	// A few reads that agree prove nothing, and nor do slices of one texel, of which a wrong one may be read.
-	if len(t.result.Failed) < telling || d.Width == 1 && d.Height <= 1 || inside == 0 || len(t.Image.Data) > maxRewrite {
+	// A few reads that agree prove nothing.
+	if len(t.result.Failed) < telling || t.singleTexels() || inside == 0 || len(t.Image.Data) > maxRewrite {
 		return
 	}
 	for _, channelType := range []formats.ChannelType{d.Format.Type, formats.Float} {
 		d.Format.Type = channelType
 		if img, err := image.New(d); err == nil && d.Format.Class() == t.Image.Format.Class() {
 			img.Fill(color, formats.Arithmetic{})
-			offer(ConstantResult, "every texel reads as one value, whatever the image holds",
+			offer(ConstantResult, constant,
 				t.with(func(c *cases.Case) { c.Image.Descriptor, c.Image.Data = d, img.Bytes() }))
 		}
 	}

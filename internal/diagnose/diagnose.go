@@ -7,7 +7,9 @@
 package diagnose
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/judge"
@@ -41,7 +43,7 @@ func Case(c *cases.Case, result judge.Result, tolerance judge.Tolerance) Diagnos
 	case !result.Verdict.Fails():
 		return Diagnosis{}
 	case result.Verdict == judge.Crash:
-		return Diagnosis{Cause: Crash, Summary: "the driver died"}
+		return Diagnosis{Cause: Crash, Summary: death(c.Reason)}
 	case result.Verdict == judge.Timeout:
 		return Diagnosis{Cause: Timeout, Summary: "the driver hung"}
 	case c.Op == cases.OpRead && c.Results != nil:
@@ -53,17 +55,33 @@ func Case(c *cases.Case, result judge.Result, tolerance judge.Tolerance) Diagnos
 	return command(t)
 }
 
+var signalName = regexp.MustCompile(`^driver process was killed by (SIG[A-Z0-9]+)`)
+
+// death keeps apart the crashes that are likely to have different causes.
+func death(reason string) string {
+	switch match := signalName.FindStringSubmatch(reason); {
+	case match != nil:
+		return "the driver died of " + match[1]
+	case strings.HasPrefix(reason, "driver process sent a garbled"):
+		return "the driver garbled its process's reply"
+	}
+	return "the driver died"
+}
+
 // search tries one fault, then two at once, and only then the broad claims.
 func (l lineUp) search(t trial) Diagnosis {
 	first, rest := best(t, l.exact)
+	if rest.settles(t) {
+		return first
+	}
+	if narrow, after := best(t, l.narrow); after.solves(t) && after.beats(rest, t) {
+		return narrow
+	}
 	if rest.solves(t) {
 		return first
 	}
-	if narrow, after := best(t, l.narrow); after.solves(t) {
-		return narrow
-	}
-	if first.Mixed = true; rest.gain(t) >= 2 {
-		if second, after := best(rest, slices.Concat(l.exact, l.narrow)); after.solves(rest) {
+	if first.Mixed = true; rest.gain(t) >= 2 && len(rest.result.Failed) > 0 {
+		if second, after := best(rest, slices.Concat(l.exact, l.narrow)); after.solves(rest) && 2*after.gain(t) >= t.result.Samples.Failed {
 			if second.Mixed = true; after.gain(rest) > rest.gain(t) {
 				return second
 			}
@@ -86,22 +104,20 @@ func (l lineUp) search(t trial) Diagnosis {
 // A wrong hypothesis seldom puts a telling number of samples right by chance, and next to never a convincing one.
 const telling, convincing = 3, 8
 
-// best returns the first hypothesis that solves t or, failing that, the one that puts most right. One that leaves
-// samples undefined has had less to explain, so the search goes on for another.
+// best returns the first hypothesis that settles t or, failing that, the one that explains it best.
 func best(t trial, suspects []suspect) (diagnosis Diagnosis, rest trial) {
 	rest = t
-	settled := func() bool { return rest.solves(t) && len(rest.result.UndefinedAt) <= len(t.result.UndefinedAt) }
 	for _, suspect := range suspects {
 		suspect(t, func(cause Cause, summary string, rewritten trial) bool {
-			if settled() {
+			if rest.settles(t) {
 				return false
 			}
 			if rewritten = rewritten.judged(); rewritten.beats(rest, t) {
 				diagnosis, rest = Diagnosis{Cause: cause, Summary: summary}, rewritten
 			}
-			return !settled()
+			return !rest.settles(t)
 		})
-		if settled() {
+		if rest.settles(t) {
 			break
 		}
 	}

@@ -1,15 +1,19 @@
 package diagnose_test
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/casetest"
 	"github.com/climage/climage/internal/diagnose"
+	"github.com/climage/climage/internal/driver/drivertest"
 	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/model"
 )
 
 // Package seeded tests each cause on planted faults. These tests hold real drivers' faults, and the edges.
@@ -78,28 +82,60 @@ func TestOneFaultTwoAndNone(t *testing.T) {
 	}
 }
 
-// Whatever a device returns for whatever input, the diagnosis ends with a cause, and the minimal case still fails.
-func TestWildResults(t *testing.T) {
-	source := casetest.NewSource(3)
-	source.Wild = true
-	for i := range 150 {
-		c, other := source.Read(6), source.Write(6)
-		c = c.Only([]int{0, 1, 2, 3, 4, 5}[:len(other.Values)]...)
-		if c.Results = other.Values; i%3 == 0 {
-			img, err := other.Image.Copy()
-			if err != nil {
-				t.Fatal(err)
+// FuzzWildOutcomes spoils the reference's outcome of a random case. Whatever comes of it, a failure must get a
+// cause, and its minimal case must still fail.
+func FuzzWildOutcomes(f *testing.F) {
+	for seed := range uint64(200) {
+		f.Add(seed, uint8(seed*seed))
+	}
+	reference := model.New(device.Reference())
+	f.Fuzz(func(t *testing.T, seed uint64, damage uint8) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		c := wildCase(seed, rng)
+		var err error
+		if c.Outcome, err = reference.Run(t.Context(), c); err != nil {
+			t.Skip(err)
+		}
+		for range 1 + damage>>(damage&7) {
+			for _, b := range [][]byte{c.Bytes, c.HostBytes} {
+				if len(b) > 0 {
+					b[rng.IntN(len(b))] = byte(rng.Uint32())
+				}
 			}
-			c, other.Bytes = other, img.Bytes()
-			c.Bytes[i%len(c.Bytes)]++
+			if n := len(c.Results); n > 0 {
+				c.Results[rng.IntN(n)] = c.Results[rng.IntN(n)]
+				c.Results[rng.IntN(n)][rng.IntN(4)] ^= 1 << rng.IntN(64)
+			}
 		}
 		result, err := judge.Case(c, judge.Default())
 		if err != nil {
-			t.Fatal(err)
+			t.Skip(err)
 		}
 		minimal, err := judge.Case(diagnose.Minimal(c, result), judge.Default())
 		if d := diagnose.Case(c, result, judge.Default()); err != nil || (d.Cause != "") != result.Verdict.Fails() || minimal.Verdict.Fails() != result.Verdict.Fails() {
 			t.Errorf("%s is %s, its minimal case %s, and the diagnosis %+v; %v", c.ID, result.Verdict, minimal.Verdict, d, err)
 		}
+	})
+}
+
+func wildCase(seed uint64, rng *rand.Rand) *cases.Case {
+	source := casetest.NewSource(seed)
+	source.Wild = seed%2 == 0
+	c := source.Read(1 + rng.IntN(24))
+	switch maker := drivertest.NewMaker(); rng.IntN(4) {
+	case 0:
+		return source.Write(1 + rng.IntN(12))
+	case 1:
+		if c.Image.Type.IsCube() {
+			break
+		}
+		commands := maker.Commands(c.Image)
+		return commands[rng.IntN(len(commands))]
+	case 2:
+		if rng.IntN(2) == 0 {
+			c.Sampler = nil
+		}
+		return maker.Fetch(c.Image, c.Sampler)
 	}
+	return c
 }

@@ -64,7 +64,11 @@ func otherWeights(t trial, offer offer) {
 }
 
 func coarseFilter(t trial, offer offer) {
+	cause := Coordinates
+	if s, _ := t.sampled(); s.Filter == sampler.Linear {
+		cause = FilterWeights
+	}
 	t.tolerance = judge.Default()
 	t.tolerance.Position = 1.0 / 8
-	offer(FilterWeights, "positions or weights are off by up to 1/8 texel", t)
+	offer(cause, "positions or weights are off by up to 1/8 texel", t)
 }

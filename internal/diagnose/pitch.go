@@ -100,11 +100,18 @@ func (s stepping) restep(out, data []byte, l *image.Level) {
 	}
 }
 
-func readPitch(t trial, offer offer)    { restepped(t, offer, usualSteppings) }
-func unusualPitch(t trial, offer offer) { restepped(t, offer, unusualSteppings) }
+// restepped is restep for an image of one level.
+func (s stepping) restepped(data []byte, l *image.Level) []byte {
+	out := make([]byte, len(data))
+	s.restep(out, data, l)
+	return out
+}
 
-// restepped offers the image as a device sees it under each stepping.
-func restepped(t trial, offer offer, list steppings) {
+func readPitch(t trial, offer offer)    { eachStepping(t, offer, usualSteppings) }
+func unusualPitch(t trial, offer offer) { eachStepping(t, offer, unusualSteppings) }
+
+// eachStepping offers the image as a device sees it under each stepping.
+func eachStepping(t trial, offer offer, list steppings) {
 	layout, err := image.NewLayout(t.Image.Descriptor)
 	if err != nil || layout.ByteSize() > maxRewrite || t.Image.Data == nil {
 		return

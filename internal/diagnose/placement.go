@@ -27,8 +27,12 @@ type placement struct {
 	stores   []store
 	// stepping, if it is set, gives the pitches at which the stores of a level are made.
 	stepping func(image.Level) stepping
-	layout   image.Layout
-	element  int
+	// fetch, if it is set, is how the image is stepped through when it is read back.
+	fetch *stepping
+	// narrow takes the region's width for bytes.
+	narrow  bool
+	layout  image.Layout
+	element int
 	// got is what the device left in place of to.data.
 	got []byte
 }
@@ -83,6 +87,9 @@ func (t trial) hostSurface(region image.Point) surface {
 	return s
 }
 
+// converts reports whether the texels come from colors, in a write or a fill, rather than from memory.
+func (p *placement) converts() bool { return p.from.RowPitch == 0 }
+
 // row returns where row i of the region starts.
 func (s *surface) row(i, element int) int {
 	return s.Row(s.origin.Y+i%s.region.Y, s.origin.Z+i/s.region.Y) + s.origin.X*element
@@ -102,15 +109,22 @@ func (p *placement) carryOut() (out []byte, unknown int) {
 			p.layout.Codec().Encode(out[at:], 0, s.color, formats.Arithmetic{})
 		}
 	}
+	width := p.to.region.X
+	if !p.narrow {
+		width *= p.element
+	}
 	for i := range p.from.region.Y * p.from.region.Z {
 		from, to := p.from.row(i, p.element), p.to.row(i, p.element)
-		for k := max(0, -to); k < p.to.region.X*p.element && to < len(out)-k; k++ {
+		for k := max(0, -to); k < width && to < len(out)-k; k++ {
 			if from >= -k && from < len(p.from.data)-k {
 				out[to+k] = p.from.data[from+k]
 			} else {
 				out[to+k], unknown = p.got[to+k], unknown+1
 			}
 		}
+	}
+	if p.fetch != nil {
+		out = p.fetch.restepped(out, new(p.layout.Level(0)))
 	}
 	return out, unknown
 }
@@ -122,7 +136,8 @@ func (p *placement) distance() float64 {
 	differing := 0
 	count := func(at, n int) {
 		for k, b := range out[at:][:n] {
-			if b != p.got[at+k] {
+			// A device may round what it converts to the next code.
+			if off := b - p.got[at+k]; off != 0 && !(p.converts() && (off == 1 || off == 255)) {
 				differing++
 			}
 		}
@@ -140,7 +155,7 @@ func (p *placement) distance() float64 {
 }
 
 // misplaced offers the slip that comes nearest to the device's bytes, if it explains most of what is wrong.
-// It need not explain all, since the device may round or order its writes in another way.
+// It need not explain all, since the device may order its writes in another way.
 func misplaced(t trial, offer offer) {
 	right, ok := t.placement()
 	if !ok {

@@ -13,7 +13,7 @@ import (
 var readSuspects = lineUp{
 	exact: []suspect{
 		permutedResults, missingChannelInside, otherAddressing, otherBorder, otherOrder, permutedTexels,
-		srgbSkipped, srgbAfterFilter, otherCurve, otherFilter, halfTexel, otherLayerRule, readPitch, otherSeams, otherMipRule,
+		srgbSkipped, srgbAfterFilter, otherCurve, otherFilter, otherLayerRule, constantResult, halfTexel, readPitch, otherSeams, otherMipRule,
 		otherAxisModes, otherFolding, truncatedCoordinates, unclampedSnorm, constantImage,
 	},
 	narrow: []suspect{

@@ -24,7 +24,7 @@ func (p *placement) sides() []side {
 	to := func(p *placement) []*surface { return []*surface{&p.to} }
 	from := func(p *placement) []*surface { return []*surface{&p.from} }
 	switch {
-	case p.from.RowPitch == 0: // a write or a fill
+	case p.converts():
 		return []side{{"", to}}
 	case p.from.host || p.to.host:
 		return []side{{name(&p.from, ""), from}, {name(&p.to, ""), to}}
@@ -37,7 +37,8 @@ func (p *placement) eachSlip(try trySlip) {
 	for _, side := range p.sides() {
 		p.pitchSlips(try, side, tightSteppings)
 	}
-	if p.from.RowPitch > 0 {
+	p.uploadSlips(try, tightSteppings)
+	if !p.converts() {
 		const summary = "one end of the transfer is stepped by the other's pitches"
 		try(Pitch, summary, func(p *placement) { p.to.RowPitch, p.to.SlicePitch = p.from.RowPitch, p.from.SlicePitch })
 		try(Pitch, summary, func(p *placement) { p.from.RowPitch, p.from.SlicePitch = p.to.RowPitch, p.to.SlicePitch })
@@ -47,17 +48,38 @@ func (p *placement) eachSlip(try trySlip) {
 	} else {
 		p.writeSlips(try)
 	}
-	for _, list := range []steppings{usualSteppings, unusualSteppings} {
-		for _, side := range p.sides() {
-			p.pitchSlips(try, side, list)
-		}
+	for _, side := range p.sides() {
+		p.pitchSlips(try, side, usualSteppings)
 	}
-	if !p.to.host {
-		for _, s := range steppings(usualSteppings).distinct(p.to.Level, p.element) {
-			try(Pitch, "when the image is created, "+s.summary, func(p *placement) {
-				data := make([]byte, len(p.to.data))
-				s.restep(data, p.to.data, &p.to.Level)
-				p.to.data = data
+	p.uploadSlips(try, usualSteppings)
+	for _, side := range p.sides() {
+		p.pitchSlips(try, side, unusualSteppings)
+	}
+}
+
+// uploadSlips suspects the calls around the one in question, which give the images their bytes and fetch them.
+func (p *placement) uploadSlips(try trySlip, list steppings) {
+	if p.layout.Levels() > 1 {
+		return
+	}
+	for k, s := range list(p.layout.Level(0), p.element) {
+		if s.rowPitch < 1 || s.slicePitch < 1 {
+			continue
+		}
+		try(Pitch, "when the image is created, "+s.summary, func(p *placement) {
+			for _, end := range []*surface{&p.from, &p.to} {
+				if !end.host && end.RowPitch > 0 {
+					end.data = list(end.Level, p.element)[k].restepped(end.data, &end.Level)
+				}
+			}
+		})
+		if !p.to.host {
+			try(Pitch, "when the image is read back, "+s.summary, func(p *placement) { p.fetch = &s })
+			try(Pitch, s.summary, func(p *placement) { p.fetch, p.to.RowPitch, p.to.SlicePitch = &s, s.rowPitch, s.slicePitch })
+			// A mapping starts where the driver says, and its user steps on by the pitches that it is told.
+			try(Pitch, s.summary, func(p *placement) {
+				p.fetch, p.to.Offset = &s, int(s.start(&p.to.Level, p.to.origin.Y, p.to.origin.Z))
+				p.to.origin.Y, p.to.origin.Z = 0, 0
 			})
 		}
 	}
@@ -104,6 +126,9 @@ func (p *placement) writeSlips(try trySlip) {
 	default:
 		moving(Coordinates, "z is ignored", func(at *image.Point, _ image.Point) { at.Z = 0 })
 	}
+	if p.to.Size.Y == 1 {
+		return
+	}
 	moving(Coordinates, "y runs backwards", func(at *image.Point, size image.Point) { at.Y = size.Y - 1 - at.Y })
 	moving(Coordinates, "x and y are swapped", func(at *image.Point, _ image.Point) { at.X, at.Y = at.Y, at.X })
 }
@@ -120,6 +145,7 @@ func (p *placement) regionSlips(try trySlip) {
 			})
 		}
 		each("the origin is ignored", func(s *surface) { s.origin = image.Point{} })
+		each("the origin counts bytes, not texels", func(s *surface) { s.Offset, s.origin.X = s.Offset+s.origin.X, 0 })
 		each("the offset or the level is ignored", func(s *surface) { s.Offset = 0 })
 		for axis, name := range []string{"column", "row", "slice or layer"} {
 			if end := side.ends(p)[0]; end.host || *axisOf(&end.Size, axis) == 1 {
@@ -130,11 +156,17 @@ func (p *placement) regionSlips(try trySlip) {
 			each("the origin is off by one "+name, func(s *surface) { *axisOf(&s.origin, axis)-- })
 		}
 	}
-	if p.from.RowPitch > 0 {
+	if !p.converts() {
 		try(Region, "the two origins are swapped", func(p *placement) { p.from.origin, p.to.origin = p.to.origin, p.from.origin })
 		try(Region, "one origin is applied to both ends", func(p *placement) { p.from.origin = p.to.origin })
 		try(Region, "one origin is applied to both ends", func(p *placement) { p.to.origin = p.from.origin })
 	}
+	try(Region, "the region counts bytes, not texels", func(p *placement) { p.narrow = true })
+	try(Region, "the origin and the region count bytes, not texels", func(p *placement) {
+		for _, s := range []*surface{&p.from, &p.to} {
+			p.narrow, s.Offset, s.origin.X = true, s.Offset+s.origin.X, 0
+		}
+	})
 	for axis, name := range []string{"column", "row", "slice or layer"} {
 		resize := func(summary string, to int) {
 			try(Region, summary, func(p *placement) { *axisOf(&p.from.region, axis), *axisOf(&p.to.region, axis) = to, to })

@@ -13,8 +13,8 @@ import (
 // This file suspects what writes and fills store.
 
 var writeSuspects = lineUp{
-	exact:  []suspect{lostWrite, permutedValues, srgbSkipped},
-	narrow: []suspect{misplaced, unsaturated, nearlyStored, levelIgnored, otherChannelType, someLostWrites},
+	exact:  []suspect{lostWrite, wrapped, permutedValues, srgbSkipped},
+	narrow: []suspect{misplaced, nearlyStored, unsaturated, levelIgnored, otherChannelType, someLostWrites},
 }
 
 func permutedValues(t trial, offer offer) {
@@ -137,8 +137,27 @@ func nearlyStored(t trial, offer offer) {
 	}
 }
 
+// wrapped suspects what C's conversions do to a number that does not fit.
+func wrapped(t trial, offer offer) {
+	offer(Saturation, notSaturated, t.excusing(func(ch formats.Channel, value, got, _ uint32) bool {
+		switch f := float64(math.Float32frombits(value)); ch.Encoding {
+		case formats.EncodingSigned, formats.EncodingUnsigned:
+		case formats.EncodingUnorm, formats.EncodingSnorm:
+			value = uint32(int64(num.Clamp(math.RoundToEven(f*float64(ch.Max())), -1<<40, 1<<40)))
+		default:
+			return false
+		}
+		return got == value&(1<<ch.Bits-1)
+	}))
+	offer(Saturation, "unsigned values of 2³¹ or more are taken to be negative", t.excusing(func(ch formats.Channel, value, got, _ uint32) bool {
+		return ch.Encoding == formats.EncodingUnsigned && int32(value) < 0 && got == 0
+	}))
+}
+
+const notSaturated = "values past the format's range are not saturated"
+
 func unsaturated(t trial, offer offer) {
-	offer(Saturation, "values past the format's range are not saturated", t.excusing(func(ch formats.Channel, value, _, _ uint32) bool {
+	offer(Saturation, notSaturated, t.excusing(func(ch formats.Channel, value, _, _ uint32) bool {
 		f := math.Float32frombits(value)
 		switch ch.Encoding {
 		case formats.EncodingUnorm, formats.EncodingSRGB:

@@ -60,6 +60,11 @@ func (t trial) solves(before trial) bool {
 	return t.result.Samples.Failed == 0 && gain > 0 && (gain >= telling || 2*gain >= before.result.Samples.Failed)
 }
 
+// settles is solves with no sample left undefined. A hypothesis that leaves some has had less to explain.
+func (t trial) settles(before trial) bool {
+	return t.solves(before) && len(t.result.UndefinedAt) <= len(before.result.UndefinedAt)
+}
+
 // beats reports whether t explains before better than its rival does.
 func (t trial) beats(rival, before trial) bool {
 	switch solves := t.solves(before); {

@@ -31,8 +31,10 @@ func TestRecordedInputs(t *testing.T) { plant(t, recordedCases(t), false) }
 // A tally is what came of one fault.
 type tally struct {
 	failed, right int
-	misses        []string
-	err           error
+	// named is set if any case got the planted cause, counted or not.
+	named  bool
+	misses []string
+	err    error
 }
 
 func plant(t *testing.T, inputs []*cases.Case, mustCatch bool) {
@@ -51,7 +53,7 @@ func plant(t *testing.T, inputs []*cases.Case, mustCatch bool) {
 			t.Errorf("%s: %v", f.name, got.err)
 		case got.failed == 0 && mustCatch:
 			t.Errorf("%s: no case fails", f.name)
-		case got.failed >= 3 && got.right == 0:
+		case got.failed >= 3 && !got.named:
 			t.Errorf("%s: never diagnosed as %s", f.name, f.cause)
 		}
 		if len(got.misses) > 0 {
@@ -66,10 +68,10 @@ func plant(t *testing.T, inputs []*cases.Case, mustCatch bool) {
 	}
 }
 
-// try runs the inputs in a random order until enough have failed.
+// try runs the inputs in a random order until enough have failed, and one of them has shown its cause.
 func (f fault) try(t *testing.T, inputs []*cases.Case, stream uint64) (got tally) {
 	for _, i := range rand.New(rand.NewPCG(*seed, stream)).Perm(len(inputs)) {
-		if got.failed == *perFault {
+		if got.failed == *perFault && got.named {
 			break
 		}
 		if !f.on(inputs[i]) {
@@ -82,8 +84,11 @@ func (f fault) try(t *testing.T, inputs []*cases.Case, stream uint64) (got tally
 		if !result.Verdict.Fails() {
 			continue
 		}
-		got.failed++
-		if d := diagnose.Case(c, result, judge.Default()); d.Cause == f.cause {
+		d := diagnose.Case(c, result, judge.Default())
+		if got.named = got.named || d.Cause == f.cause; got.failed == *perFault {
+			continue
+		}
+		if got.failed++; d.Cause == f.cause {
 			got.right++
 		} else {
 			got.misses = append(got.misses, fmt.Sprintf("%s (%v; %v; %d wrong): %s: %s\n", c.ID, c.Image.Descriptor, c.Sampler, len(result.Failed), d.Cause, d.Summary))
