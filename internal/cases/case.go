@@ -3,6 +3,8 @@
 package cases
 
 import (
+	"slices"
+
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/clerr"
@@ -134,6 +136,11 @@ func InfoKeys() []string {
 // Empty reports whether nothing is recorded.
 func (o *Outcome) Empty() bool {
 	return o.Status == "" && o.Results == nil && o.Bytes == nil && o.HostBytes == nil && o.Error == nil && o.Info == nil && o.Formats == nil
+}
+
+// MustFail reports whether the command's author expects it to be refused.
+func (c *Command) MustFail() bool {
+	return len(c.Expect) > 0 && !slices.Contains(c.Expect, clerr.Success)
 }
 
 // Accesses returns the number of a kernel's reads or writes.

@@ -59,8 +59,7 @@ func (d *Device) Run(ctx context.Context, c *cases.Case) (cases.Outcome, error) 
 // overran reports whether a driver carried out a command that it had to refuse. It may then have written
 // past its own memory, and the cases after it must not pay for that.
 func overran(c *cases.Case, o cases.Outcome) bool {
-	invalid := len(c.Expect) > 0 && !slices.Contains(c.Expect, clerr.Success)
-	return invalid && !slices.Contains(c.Region[:], 0) && o.Error != nil && *o.Error == clerr.Success
+	return c.MustFail() && !slices.Contains(c.Region[:], 0) && o.Error != nil && *o.Error == clerr.Success
 }
 
 // plan returns the request that runs a case, and the function that reads its reply.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/diagnose"
 	"github.com/climage/climage/internal/judge"
 )
@@ -120,7 +120,10 @@ func NewEntry(c *cases.Case, result judge.Result, diagnosis diagnose.Diagnosis) 
 }
 
 func traitsOf(c *cases.Case) Traits {
-	t := Traits{Op: string(c.Op), Type: c.Image.Type.Short(), Invalid: len(c.Expect) > 0 && !slices.Contains(c.Expect, clerr.Success)}
+	t := Traits{Op: string(c.Op), Invalid: c.MustFail()}
+	if slices.Contains(image.Types(), c.Image.Type) {
+		t.Type = c.Image.Type.Short()
+	}
 	if f := c.Image.Format; c.Op != cases.OpFormats && f.Validate() == nil {
 		t.Order, t.ChannelType = f.Order.String(), f.Type.String()
 	}

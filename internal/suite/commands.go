@@ -53,7 +53,8 @@ func (l *lister) commands(s *subject) {
 			}))
 		}
 	}
-	if s.Type == image.Type2D {
+	// A driver may fill each image type by other means.
+	if s.Type == image.Type2D || l.plan.Thorough {
 		l.add(cases.OpFill, s, "saturate", steps(tight, (*maker).onBox, func(m *maker) { m.Values[0] = m.color(outOfRange) }))
 		if s.format.Class() == formats.ClassFloat {
 			l.add(cases.OpFill, s, "special", steps(tight, (*maker).onBox, func(m *maker) { m.Values[0] = m.color(special) }))
