@@ -989,7 +989,7 @@ DATA words_0_0_0_0<>+12(SB)/4, $0x00000000
 GLOBL words_0_0_0_0<>(SB), RODATA|NOPTR, $16
 
 // func decodeUnorm8AVX2(dst []uint32, src []byte, table []uint32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·decodeUnorm8AVX2(SB), NOSPLIT, $0-72
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -999,6 +999,7 @@ TEXT ·decodeUnorm8AVX2(SB), NOSPLIT, $0-72
 	XORQ         BX, BX
 
 words:
+	PREFETCHT0  4096(CX)(BX*1)
 	VPMOVZXBD   (CX)(BX*1), Y2
 	VCVTDQ2PS   Y2, Y2
 	VMULPS      Y1, Y2, Y3
@@ -1017,7 +1018,7 @@ DATA words_af7efeff<>+0(SB)/4, $0xaf7efeff
 GLOBL words_af7efeff<>(SB), RODATA|NOPTR, $4
 
 // func encodeUnorm8AVX2(dst []byte, src []uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·encodeUnorm8AVX2(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -1029,17 +1030,18 @@ TEXT ·encodeUnorm8AVX2(SB), NOSPLIT, $0-48
 	XORQ         BX, BX
 
 words:
-	VMOVUPS   (CX)(BX*4), Y4
-	VMULPS    Y3, Y4, Y4
-	VMAXPS    Y2, Y4, Y4
-	VMINPS    Y3, Y4, Y4
-	VCVTPS2DQ Y4, Y4
-	VPSHUFB   Y0, Y4, Y4
-	VPERMD    Y4, Y1, Y4
-	VMOVQ     X4, (AX)(BX*1)
-	ADDQ      $0x00000008, BX
-	CMPQ      BX, DX
-	JLT       words
+	PREFETCHT0 4096(CX)(BX*4)
+	VMOVUPS    (CX)(BX*4), Y4
+	VMULPS     Y3, Y4, Y4
+	VMAXPS     Y2, Y4, Y4
+	VMINPS     Y3, Y4, Y4
+	VCVTPS2DQ  Y4, Y4
+	VPSHUFB    Y0, Y4, Y4
+	VPERMD     Y4, Y1, Y4
+	VMOVQ      X4, (AX)(BX*1)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 
@@ -1050,7 +1052,7 @@ DATA words_437f0000<>+0(SB)/4, $0x437f0000
 GLOBL words_437f0000<>(SB), RODATA|NOPTR, $4
 
 // func decodeSnorm8AVX2(dst []uint32, src []byte, table []uint32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·decodeSnorm8AVX2(SB), NOSPLIT, $0-72
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -1060,6 +1062,7 @@ TEXT ·decodeSnorm8AVX2(SB), NOSPLIT, $0-72
 	XORQ         BX, BX
 
 words:
+	PREFETCHT0   4096(CX)(BX*1)
 	VPMOVSXBD    (CX)(BX*1), Y2
 	VCVTDQ2PS    Y2, Y2
 	VMULPS       Y1, Y2, Y3
@@ -1083,7 +1086,7 @@ DATA words_bf800000<>+0(SB)/4, $0xbf800000
 GLOBL words_bf800000<>(SB), RODATA|NOPTR, $4
 
 // func encodeSnorm8AVX2(dst []byte, src []uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·encodeSnorm8AVX2(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -1095,19 +1098,20 @@ TEXT ·encodeSnorm8AVX2(SB), NOSPLIT, $0-48
 	XORQ         BX, BX
 
 words:
-	VMOVUPS   (CX)(BX*4), Y4
-	VCMPPS    $0x07, Y4, Y4, Y5
-	VANDPS    Y4, Y5, Y4
-	VMULPS    Y3, Y4, Y4
-	VMAXPS    Y2, Y4, Y4
-	VMINPS    Y3, Y4, Y4
-	VCVTPS2DQ Y4, Y4
-	VPSHUFB   Y0, Y4, Y4
-	VPERMD    Y4, Y1, Y4
-	VMOVQ     X4, (AX)(BX*1)
-	ADDQ      $0x00000008, BX
-	CMPQ      BX, DX
-	JLT       words
+	PREFETCHT0 4096(CX)(BX*4)
+	VMOVUPS    (CX)(BX*4), Y4
+	VCMPPS     $0x07, Y4, Y4, Y5
+	VANDPS     Y4, Y5, Y4
+	VMULPS     Y3, Y4, Y4
+	VMAXPS     Y2, Y4, Y4
+	VMINPS     Y3, Y4, Y4
+	VCVTPS2DQ  Y4, Y4
+	VPSHUFB    Y0, Y4, Y4
+	VPERMD     Y4, Y1, Y4
+	VMOVQ      X4, (AX)(BX*1)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 
@@ -1118,7 +1122,7 @@ DATA words_42fe0000<>+0(SB)/4, $0x42fe0000
 GLOBL words_42fe0000<>(SB), RODATA|NOPTR, $4
 
 // func decodeUint8AVX2(dst []uint32, src []byte, table []uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·decodeUint8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -1126,16 +1130,17 @@ TEXT ·decodeUint8AVX2(SB), NOSPLIT, $0-72
 	XORQ BX, BX
 
 words:
-	VPMOVZXBD (CX)(BX*1), Y0
-	VMOVUPS   Y0, (AX)(BX*4)
-	ADDQ      $0x00000008, BX
-	CMPQ      BX, DX
-	JLT       words
+	PREFETCHT0 4096(CX)(BX*1)
+	VPMOVZXBD  (CX)(BX*1), Y0
+	VMOVUPS    Y0, (AX)(BX*4)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 
 // func encodeUint8AVX2(dst []byte, src []uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·encodeUint8AVX2(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -1146,14 +1151,15 @@ TEXT ·encodeUint8AVX2(SB), NOSPLIT, $0-48
 	XORQ         BX, BX
 
 words:
-	VMOVUPS (CX)(BX*4), Y3
-	VPMINUD Y2, Y3, Y3
-	VPSHUFB Y0, Y3, Y3
-	VPERMD  Y3, Y1, Y3
-	VMOVQ   X3, (AX)(BX*1)
-	ADDQ    $0x00000008, BX
-	CMPQ    BX, DX
-	JLT     words
+	PREFETCHT0 4096(CX)(BX*4)
+	VMOVUPS    (CX)(BX*4), Y3
+	VPMINUD    Y2, Y3, Y3
+	VPSHUFB    Y0, Y3, Y3
+	VPERMD     Y3, Y1, Y3
+	VMOVQ      X3, (AX)(BX*1)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 
@@ -1161,7 +1167,7 @@ DATA words_ff<>+0(SB)/4, $0x000000ff
 GLOBL words_ff<>(SB), RODATA|NOPTR, $4
 
 // func decodeInt8AVX2(dst []uint32, src []byte, table []uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·decodeInt8AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -1169,16 +1175,17 @@ TEXT ·decodeInt8AVX2(SB), NOSPLIT, $0-72
 	XORQ BX, BX
 
 words:
-	VPMOVSXBD (CX)(BX*1), Y0
-	VMOVUPS   Y0, (AX)(BX*4)
-	ADDQ      $0x00000008, BX
-	CMPQ      BX, DX
-	JLT       words
+	PREFETCHT0 4096(CX)(BX*1)
+	VPMOVSXBD  (CX)(BX*1), Y0
+	VMOVUPS    Y0, (AX)(BX*4)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 
 // func encodeInt8AVX2(dst []byte, src []uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·encodeInt8AVX2(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -1190,15 +1197,16 @@ TEXT ·encodeInt8AVX2(SB), NOSPLIT, $0-48
 	XORQ         BX, BX
 
 words:
-	VMOVUPS (CX)(BX*4), Y4
-	VPMAXSD Y2, Y4, Y4
-	VPMINSD Y3, Y4, Y4
-	VPSHUFB Y0, Y4, Y4
-	VPERMD  Y4, Y1, Y4
-	VMOVQ   X4, (AX)(BX*1)
-	ADDQ    $0x00000008, BX
-	CMPQ    BX, DX
-	JLT     words
+	PREFETCHT0 4096(CX)(BX*4)
+	VMOVUPS    (CX)(BX*4), Y4
+	VPMAXSD    Y2, Y4, Y4
+	VPMINSD    Y3, Y4, Y4
+	VPSHUFB    Y0, Y4, Y4
+	VPERMD     Y4, Y1, Y4
+	VMOVQ      X4, (AX)(BX*1)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 
@@ -1209,7 +1217,7 @@ DATA words_7f<>+0(SB)/4, $0x0000007f
 GLOBL words_7f<>(SB), RODATA|NOPTR, $4
 
 // func decodeUnorm16AVX2(dst []uint32, src []byte, table []uint32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·decodeUnorm16AVX2(SB), NOSPLIT, $0-72
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -1219,6 +1227,7 @@ TEXT ·decodeUnorm16AVX2(SB), NOSPLIT, $0-72
 	XORQ         BX, BX
 
 words:
+	PREFETCHT0  4096(CX)(BX*2)
 	VPMOVZXWD   (CX)(BX*2), Y2
 	VCVTDQ2PS   Y2, Y2
 	VMULPS      Y1, Y2, Y3
@@ -1237,7 +1246,7 @@ DATA words_27800080<>+0(SB)/4, $0x27800080
 GLOBL words_27800080<>(SB), RODATA|NOPTR, $4
 
 // func encodeUnorm16AVX2(dst []byte, src []uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·encodeUnorm16AVX2(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -1249,17 +1258,18 @@ TEXT ·encodeUnorm16AVX2(SB), NOSPLIT, $0-48
 	XORQ         BX, BX
 
 words:
-	VMOVUPS   (CX)(BX*4), Y4
-	VMULPS    Y3, Y4, Y4
-	VMAXPS    Y2, Y4, Y4
-	VMINPS    Y3, Y4, Y4
-	VCVTPS2DQ Y4, Y4
-	VPSHUFB   Y0, Y4, Y4
-	VPERMD    Y4, Y1, Y4
-	VMOVDQU   X4, (AX)(BX*2)
-	ADDQ      $0x00000008, BX
-	CMPQ      BX, DX
-	JLT       words
+	PREFETCHT0 4096(CX)(BX*4)
+	VMOVUPS    (CX)(BX*4), Y4
+	VMULPS     Y3, Y4, Y4
+	VMAXPS     Y2, Y4, Y4
+	VMINPS     Y3, Y4, Y4
+	VCVTPS2DQ  Y4, Y4
+	VPSHUFB    Y0, Y4, Y4
+	VPERMD     Y4, Y1, Y4
+	VMOVDQU    X4, (AX)(BX*2)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 
@@ -1267,7 +1277,7 @@ DATA words_477fff00<>+0(SB)/4, $0x477fff00
 GLOBL words_477fff00<>(SB), RODATA|NOPTR, $4
 
 // func decodeSnorm16AVX2(dst []uint32, src []byte, table []uint32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·decodeSnorm16AVX2(SB), NOSPLIT, $0-72
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -1277,6 +1287,7 @@ TEXT ·decodeSnorm16AVX2(SB), NOSPLIT, $0-72
 	XORQ         BX, BX
 
 words:
+	PREFETCHT0   4096(CX)(BX*2)
 	VPMOVSXWD    (CX)(BX*2), Y2
 	VCVTDQ2PS    Y2, Y2
 	VMULPS       Y1, Y2, Y3
@@ -1297,7 +1308,7 @@ DATA words_29000100<>+0(SB)/4, $0x29000100
 GLOBL words_29000100<>(SB), RODATA|NOPTR, $4
 
 // func encodeSnorm16AVX2(dst []byte, src []uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·encodeSnorm16AVX2(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -1309,19 +1320,20 @@ TEXT ·encodeSnorm16AVX2(SB), NOSPLIT, $0-48
 	XORQ         BX, BX
 
 words:
-	VMOVUPS   (CX)(BX*4), Y4
-	VCMPPS    $0x07, Y4, Y4, Y5
-	VANDPS    Y4, Y5, Y4
-	VMULPS    Y3, Y4, Y4
-	VMAXPS    Y2, Y4, Y4
-	VMINPS    Y3, Y4, Y4
-	VCVTPS2DQ Y4, Y4
-	VPSHUFB   Y0, Y4, Y4
-	VPERMD    Y4, Y1, Y4
-	VMOVDQU   X4, (AX)(BX*2)
-	ADDQ      $0x00000008, BX
-	CMPQ      BX, DX
-	JLT       words
+	PREFETCHT0 4096(CX)(BX*4)
+	VMOVUPS    (CX)(BX*4), Y4
+	VCMPPS     $0x07, Y4, Y4, Y5
+	VANDPS     Y4, Y5, Y4
+	VMULPS     Y3, Y4, Y4
+	VMAXPS     Y2, Y4, Y4
+	VMINPS     Y3, Y4, Y4
+	VCVTPS2DQ  Y4, Y4
+	VPSHUFB    Y0, Y4, Y4
+	VPERMD     Y4, Y1, Y4
+	VMOVDQU    X4, (AX)(BX*2)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 
@@ -1332,7 +1344,7 @@ DATA words_46fffe00<>+0(SB)/4, $0x46fffe00
 GLOBL words_46fffe00<>(SB), RODATA|NOPTR, $4
 
 // func decodeUint16AVX2(dst []uint32, src []byte, table []uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·decodeUint16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -1340,16 +1352,17 @@ TEXT ·decodeUint16AVX2(SB), NOSPLIT, $0-72
 	XORQ BX, BX
 
 words:
-	VPMOVZXWD (CX)(BX*2), Y0
-	VMOVUPS   Y0, (AX)(BX*4)
-	ADDQ      $0x00000008, BX
-	CMPQ      BX, DX
-	JLT       words
+	PREFETCHT0 4096(CX)(BX*2)
+	VPMOVZXWD  (CX)(BX*2), Y0
+	VMOVUPS    Y0, (AX)(BX*4)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 
 // func encodeUint16AVX2(dst []byte, src []uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·encodeUint16AVX2(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -1360,14 +1373,15 @@ TEXT ·encodeUint16AVX2(SB), NOSPLIT, $0-48
 	XORQ         BX, BX
 
 words:
-	VMOVUPS (CX)(BX*4), Y3
-	VPMINUD Y2, Y3, Y3
-	VPSHUFB Y0, Y3, Y3
-	VPERMD  Y3, Y1, Y3
-	VMOVDQU X3, (AX)(BX*2)
-	ADDQ    $0x00000008, BX
-	CMPQ    BX, DX
-	JLT     words
+	PREFETCHT0 4096(CX)(BX*4)
+	VMOVUPS    (CX)(BX*4), Y3
+	VPMINUD    Y2, Y3, Y3
+	VPSHUFB    Y0, Y3, Y3
+	VPERMD     Y3, Y1, Y3
+	VMOVDQU    X3, (AX)(BX*2)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 
@@ -1375,7 +1389,7 @@ DATA words_ffff<>+0(SB)/4, $0x0000ffff
 GLOBL words_ffff<>(SB), RODATA|NOPTR, $4
 
 // func decodeInt16AVX2(dst []uint32, src []byte, table []uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·decodeInt16AVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -1383,16 +1397,17 @@ TEXT ·decodeInt16AVX2(SB), NOSPLIT, $0-72
 	XORQ BX, BX
 
 words:
-	VPMOVSXWD (CX)(BX*2), Y0
-	VMOVUPS   Y0, (AX)(BX*4)
-	ADDQ      $0x00000008, BX
-	CMPQ      BX, DX
-	JLT       words
+	PREFETCHT0 4096(CX)(BX*2)
+	VPMOVSXWD  (CX)(BX*2), Y0
+	VMOVUPS    Y0, (AX)(BX*4)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 
 // func encodeInt16AVX2(dst []byte, src []uint32)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·encodeInt16AVX2(SB), NOSPLIT, $0-48
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -1404,15 +1419,16 @@ TEXT ·encodeInt16AVX2(SB), NOSPLIT, $0-48
 	XORQ         BX, BX
 
 words:
-	VMOVUPS (CX)(BX*4), Y4
-	VPMAXSD Y2, Y4, Y4
-	VPMINSD Y3, Y4, Y4
-	VPSHUFB Y0, Y4, Y4
-	VPERMD  Y4, Y1, Y4
-	VMOVDQU X4, (AX)(BX*2)
-	ADDQ    $0x00000008, BX
-	CMPQ    BX, DX
-	JLT     words
+	PREFETCHT0 4096(CX)(BX*4)
+	VMOVUPS    (CX)(BX*4), Y4
+	VPMAXSD    Y2, Y4, Y4
+	VPMINSD    Y3, Y4, Y4
+	VPSHUFB    Y0, Y4, Y4
+	VPERMD     Y4, Y1, Y4
+	VMOVDQU    X4, (AX)(BX*2)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 
@@ -1423,7 +1439,7 @@ DATA words_7fff<>+0(SB)/4, $0x00007fff
 GLOBL words_7fff<>(SB), RODATA|NOPTR, $4
 
 // func decodeHalfAVX2(dst []uint32, src []byte, table []uint32)
-// Requires: AVX, F16C
+// Requires: AVX, F16C, MMX+
 TEXT ·decodeHalfAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -1431,16 +1447,17 @@ TEXT ·decodeHalfAVX2(SB), NOSPLIT, $0-72
 	XORQ BX, BX
 
 words:
-	VCVTPH2PS (CX)(BX*2), Y0
-	VMOVUPS   Y0, (AX)(BX*4)
-	ADDQ      $0x00000008, BX
-	CMPQ      BX, DX
-	JLT       words
+	PREFETCHT0 4096(CX)(BX*2)
+	VCVTPH2PS  (CX)(BX*2), Y0
+	VMOVUPS    Y0, (AX)(BX*4)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 
 // func encodeHalfAVX2(dst []byte, src []uint32)
-// Requires: AVX, F16C
+// Requires: AVX, F16C, MMX+
 TEXT ·encodeHalfAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -1448,11 +1465,12 @@ TEXT ·encodeHalfAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 
 words:
-	VMOVUPS   (CX)(BX*4), Y0
-	VCVTPS2PH $0x00, Y0, (AX)(BX*2)
-	ADDQ      $0x00000008, BX
-	CMPQ      BX, DX
-	JLT       words
+	PREFETCHT0 4096(CX)(BX*4)
+	VMOVUPS    (CX)(BX*4), Y0
+	VCVTPS2PH  $0x00, Y0, (AX)(BX*2)
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, DX
+	JLT        words
 	VZEROUPPER
 	RET
 

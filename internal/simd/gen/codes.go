@@ -70,10 +70,18 @@ func (c code) decoder() func(codes Mem) Op {
 	}
 }
 
+// streamed prefetches a page ahead of a load, since the CPU's own prefetcher stops at each page's end.
+func streamed(m Mem) Mem {
+	PREFETCHT0(m.Offset(4096))
+	return m
+}
+
 func decode(c code) {
 	defer stage("decode"+c.name, decodeParameters)()
 	dst, src, decoded := base("dst"), base("src"), c.decoder()
-	loop("words", length("dst"), vector, func(i Register) { VMOVUPS(decoded(element(src, i, c.size)), element(dst, i, 4)) })
+	loop("words", length("dst"), vector, func(i Register) {
+		VMOVUPS(decoded(streamed(element(src, i, c.size))), element(dst, i, 4))
+	})
 }
 
 func decodeSRGB() {
@@ -118,13 +126,13 @@ func encode(c code) {
 	dst, src := base("dst"), base("src")
 	if c.name == "Half" {
 		loop("words", length("src"), vector, func(i Register) {
-			VCVTPS2PH(U8(0), load(element(src, i, 4)), element(dst, i, 2))
+			VCVTPS2PH(U8(0), load(streamed(element(src, i, 4))), element(dst, i, 2))
 		})
 		return
 	}
 	store, saturate := narrower(c.size), c.saturator()
 	loop("words", length("src"), vector, func(i Register) {
-		store(saturate(load(element(src, i, 4))), element(dst, i, c.size))
+		store(saturate(load(streamed(element(src, i, 4)))), element(dst, i, c.size))
 	})
 }
 
