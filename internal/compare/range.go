@@ -29,9 +29,10 @@ func Ranges(img *image.Image) (ranges []Range) {
 	}
 	var values [runLength]float64
 	for level, geometry := range s.levels {
-		for at, n := 0, 0; at < volume(geometry.Size); at += n {
+		for at := 0; at < volume(geometry.Size); {
 			p := pointAt(geometry.Size, at)
-			n = min(runLength, geometry.Size.X-p.X)
+			n := min(runLength, geometry.Size.X-p.X)
+			at += n
 			for i, component := range stored {
 				s.read(values[:n], s.row(level, p), p.X, component)
 				ranges[i].add(values[:n])

@@ -32,9 +32,10 @@ type scanner struct {
 func (s *scanner) each(level, lo, hi int, visit func(first int, scores []float64)) {
 	want, got := s.c.want, s.c.got
 	size, sameFormat := want.levels[level].Size, want.codec == got.codec
-	for n := 0; lo < hi; lo += n {
-		p := pointAt(size, lo)
-		n = min(runLength, size.X-p.X, hi-lo)
+	for lo < hi {
+		first, p := lo, pointAt(size, lo)
+		n := min(runLength, size.X-p.X, hi-lo)
+		lo += n
 		if sameFormat && bytes.Equal(want.run(level, p, n), got.run(level, p, n)) {
 			continue
 		}
@@ -50,7 +51,7 @@ func (s *scanner) each(level, lo, hi int, visit func(first int, scores []float64
 				r.judge(s.want[:n], s.got[:n], s.scores[:n], &s.tallies[i])
 			}
 		}
-		visit(lo, s.scores[:n])
+		visit(first, s.scores[:n])
 	}
 }
 

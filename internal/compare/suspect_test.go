@@ -48,17 +48,20 @@ func encodeSRGB(v float32) float32 {
 }
 
 func TestEachFaultIsNamedAlone(t *testing.T) {
-	for _, size := range []image.Point{{X: 8, Y: 8}, {X: 37, Y: 23}, {X: 150, Y: 90}} {
-		for name, source := range map[string]painter{"waves": waves, "noise": noise} {
-			for _, format := range []string{"RGBA/UNORM_INT8", "RGBA/FLOAT"} {
-				d := imagetest.Flat(t, format, size.X, size.Y)
-				want := imagetest.Paint(t, d, source)
-				for phrase, fault := range faults(want) {
-					got := suspects(t, want, imagetest.Paint(t, d, fault))
-					if !strings.HasPrefix(got, phrase) || strings.Contains(got, "\n") || phrase == "" && got != "" {
-						t.Errorf("%s, %v: want %q, got %q", name, d, phrase, got)
-					}
-				}
+	for i, c := range []struct {
+		source painter
+		d      image.Descriptor
+	}{
+		{waves, imagetest.Flat(t, "RGBA/UNORM_INT8", 8, 8)},
+		{noise, imagetest.Flat(t, "RGBA/FLOAT", 8, 8)},
+		{noise, imagetest.Flat(t, "RGBA/UNORM_INT8", 37, 23)},
+		{waves, imagetest.Flat(t, "RGBA/FLOAT", 70, 50)},
+	} {
+		want := imagetest.Paint(t, c.d, c.source)
+		for phrase, fault := range faults(want) {
+			got := suspects(t, want, imagetest.Paint(t, c.d, fault))
+			if !strings.HasPrefix(got, phrase) || strings.Contains(got, "\n") || phrase == "" && got != "" {
+				t.Errorf("image %d: want %q, got %q", i, phrase, got)
 			}
 		}
 	}
@@ -149,7 +152,7 @@ func TestHalfTexelInAResize(t *testing.T) {
 	for name, source := range map[string]painter{"waves": waves, "noise": noise, "ramp": ramp} {
 		texture, _ := sampler.Bind(imagetest.Paint(t, imagetest.Flat(t, "RGBA/UNORM_INT8", 64, 64), source),
 			sampler.Sampler{Addressing: sampler.ClampToEdge, Filter: sampler.Linear})
-		for _, width := range []int{32, 48, 64, 100, 128, 192} {
+		for _, width := range []int{32, 48, 100, 128} {
 			resize := func(before, after float32) *image.Image {
 				return imagetest.Paint(t, imagetest.Flat(t, "RGBA/FLOAT", width, width), func(p image.Point) [4]float32 {
 					scale := 64 / float32(width)

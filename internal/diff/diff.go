@@ -109,7 +109,7 @@ func (j *Job) run(pair Pair) (e Entry, err error) {
 		return Entry{Pair: pair, Status: MissingGolden}, nil
 	}
 	want, wantErr := j.Open(pair.Want)
-	if wantErr != nil && !(j.Update && Replaceable(pair.Want, wantErr)) {
+	if wantErr != nil && (!j.Update || !Replaceable(pair.Want, wantErr)) {
 		return e, wantErr
 	}
 	got, err := j.Open(pair.Got)
