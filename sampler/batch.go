@@ -14,6 +14,7 @@ const batchGrain = 16384
 
 // ReadBatch does one [Texture.Read] for each element of dst, on all cores. T must match the
 // format's class. Each read takes the next [image.Type.Coords] values of coords: 2 for a 2D image.
+// The results have the bits of single reads, and must not overlap coords or the image.
 func ReadBatch[T float32 | int32 | uint32](t *Texture, dst [][4]T, coords []float32) error {
 	if format := t.codec.Format(); classOf[T]() != format.Class() {
 		return fmt.Errorf("%v is read by read_image%v, so the results cannot be %T", format, format.Class(), T(0))
