@@ -175,20 +175,20 @@ func (it *Item) enter(call *builtin, m Memory, h *handle) *binding {
 	return b
 }
 
-func (it *Item) sample(call *builtin, img *Image, s *sampler.Sampler, c *sampler.Coord, lod *detail) (color formats.Color) {
+// sample fills in its caller's result, since each return of an array copies it twice.
+func (it *Item) sample(color *formats.Color, call *builtin, img *Image, s *sampler.Sampler, c *sampler.Coord, lod *detail) {
 	t := it.texture(call, it.enter(call, img, img.ref()), s)
 	switch u, v, inner := t.surface.Position(c[0], c[1]); {
 	case lod != nil:
-		color = t.ReadLOD(*c, lod.LOD)
+		*color = t.ReadLOD(*c, lod.LOD)
 	case inner:
-		color = t.surface.Read(u, v)
+		*color = t.surface.Read(u, v)
 	default:
-		color = t.Read(*c)
+		*color = t.Read(*c)
 	}
 	if it.check != nil {
-		it.check.sampled(t, c, lod, &color)
+		it.check.sampled(t, c, lod, color)
 	}
-	return color
 }
 
 func (it *Item) sampleAt(call *builtin, img *Image, s *sampler.Sampler, p Pos) formats.Color {

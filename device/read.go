@@ -3,6 +3,7 @@ package device
 import (
 	"github.com/x448/float16"
 
+	"github.com/climage/climage/formats"
 	"github.com/climage/climage/sampler"
 )
 
@@ -10,29 +11,34 @@ import (
 // and then the layer. The centre of a texel is at its index plus 0.5.
 //
 //go:noinline
-func (it *Item) ReadF(img *Image, s sampler.Sampler, c sampler.Coord) [4]float32 {
-	return recast[float32](it.sample(&read[suffixF], img, &s, &c, nil))
+func (it *Item) ReadF(img *Image, s sampler.Sampler, c sampler.Coord) (color [4]float32) {
+	it.sample(bitsOf(&color), &read[suffixF], img, &s, &c, nil)
+	return color
 }
 
 // ReadI is [Item.ReadF] for read_imagei.
 //
 //go:noinline
-func (it *Item) ReadI(img *Image, s sampler.Sampler, c sampler.Coord) [4]int32 {
-	return recast[int32](it.sample(&read[suffixI], img, &s, &c, nil))
+func (it *Item) ReadI(img *Image, s sampler.Sampler, c sampler.Coord) (color [4]int32) {
+	it.sample(bitsOf(&color), &read[suffixI], img, &s, &c, nil)
+	return color
 }
 
 // ReadUI is [Item.ReadF] for read_imageui.
 //
 //go:noinline
-func (it *Item) ReadUI(img *Image, s sampler.Sampler, c sampler.Coord) [4]uint32 {
-	return it.sample(&read[suffixUI], img, &s, &c, nil)
+func (it *Item) ReadUI(img *Image, s sampler.Sampler, c sampler.Coord) (color [4]uint32) {
+	it.sample(bitsOf(&color), &read[suffixUI], img, &s, &c, nil)
+	return color
 }
 
 // ReadH is [Item.ReadF] for read_imageh.
 //
 //go:noinline
 func (it *Item) ReadH(img *Image, s sampler.Sampler, c sampler.Coord) [4]float16.Float16 {
-	return toHalves(it.sample(&read[suffixH], img, &s, &c, nil))
+	var color formats.Color
+	it.sample(&color, &read[suffixH], img, &s, &c, nil)
+	return toHalves(color)
 }
 
 // ReadPosF is read_imagef with a sampler and integer coordinates.
@@ -94,41 +100,47 @@ func (it *Item) FetchH(img *Image, p Pos) [4]float16.Float16 {
 // ReadLevelF is [Item.ReadF] at a level of detail, which may be fractional.
 //
 //go:noinline
-func (it *Item) ReadLevelF(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) [4]float32 {
-	return recast[float32](it.sample(&readLevel[suffixF], img, &s, &c, atLevel(lod)))
+func (it *Item) ReadLevelF(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) (color [4]float32) {
+	it.sample(bitsOf(&color), &readLevel[suffixF], img, &s, &c, atLevel(lod))
+	return color
 }
 
 // ReadLevelI is [Item.ReadLevelF] for read_imagei.
 //
 //go:noinline
-func (it *Item) ReadLevelI(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) [4]int32 {
-	return recast[int32](it.sample(&readLevel[suffixI], img, &s, &c, atLevel(lod)))
+func (it *Item) ReadLevelI(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) (color [4]int32) {
+	it.sample(bitsOf(&color), &readLevel[suffixI], img, &s, &c, atLevel(lod))
+	return color
 }
 
 // ReadLevelUI is [Item.ReadLevelF] for read_imageui.
 //
 //go:noinline
-func (it *Item) ReadLevelUI(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) [4]uint32 {
-	return it.sample(&readLevel[suffixUI], img, &s, &c, atLevel(lod))
+func (it *Item) ReadLevelUI(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) (color [4]uint32) {
+	it.sample(bitsOf(&color), &readLevel[suffixUI], img, &s, &c, atLevel(lod))
+	return color
 }
 
 // ReadGradF is [Item.ReadF] at the level of detail that two gradients give: see [sampler.Gradients].
 //
 //go:noinline
-func (it *Item) ReadGradF(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) [4]float32 {
-	return recast[float32](it.sample(&readGrad[suffixF], img, &s, &c, byGradients(dx, dy)))
+func (it *Item) ReadGradF(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) (color [4]float32) {
+	it.sample(bitsOf(&color), &readGrad[suffixF], img, &s, &c, byGradients(dx, dy))
+	return color
 }
 
 // ReadGradI is [Item.ReadGradF] for read_imagei.
 //
 //go:noinline
-func (it *Item) ReadGradI(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) [4]int32 {
-	return recast[int32](it.sample(&readGrad[suffixI], img, &s, &c, byGradients(dx, dy)))
+func (it *Item) ReadGradI(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) (color [4]int32) {
+	it.sample(bitsOf(&color), &readGrad[suffixI], img, &s, &c, byGradients(dx, dy))
+	return color
 }
 
 // ReadGradUI is [Item.ReadGradF] for read_imageui.
 //
 //go:noinline
-func (it *Item) ReadGradUI(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) [4]uint32 {
-	return it.sample(&readGrad[suffixUI], img, &s, &c, byGradients(dx, dy))
+func (it *Item) ReadGradUI(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) (color [4]uint32) {
+	it.sample(bitsOf(&color), &readGrad[suffixUI], img, &s, &c, byGradients(dx, dy))
+	return color
 }

@@ -137,7 +137,7 @@ func filterUnorm8x4AVX2(dst []uint32, taps []byte, weights []float32, laneBits i
 func filterUnorm8x8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
 
 //go:noescape
-func singleUnorm8AVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
+func singleUnorm8AVX2(data []byte, pitch int, u float32, v float32, p *[3][8]uint32) (color [4]uint32)
 
 //go:noescape
 func filterHalfx1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
@@ -152,7 +152,7 @@ func filterHalfx4AVX2(dst []uint32, taps []byte, weights []float32, laneBits int
 func filterHalfx8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
 
 //go:noescape
-func singleHalfAVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
+func singleHalfAVX2(data []byte, pitch int, u float32, v float32, p *[3][8]uint32) (color [4]uint32)
 
 //go:noescape
 func filterWordsx1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
@@ -167,7 +167,7 @@ func filterWordsx4AVX2(dst []uint32, taps []byte, weights []float32, laneBits in
 func filterWordsx8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
 
 //go:noescape
-func singleWordsAVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
+func singleWordsAVX2(data []byte, pitch int, u float32, v float32, p *[3][8]uint32) (color [4]uint32)
 
 //go:noescape
 func h100Unorm8x4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)

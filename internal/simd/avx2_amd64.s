@@ -1925,43 +1925,52 @@ stored:
 	VZEROUPPER
 	RET
 
-// func singleUnorm8AVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
+// func singleUnorm8AVX2(data []byte, pitch int, u float32, v float32, p *[3][8]uint32) (color [4]uint32)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·singleUnorm8AVX2(SB), NOSPLIT, $0-80
+TEXT ·singleUnorm8AVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTD words_3f800000<>+0(SB), Y0
-	VBROADCASTSS x+48(FP), Y1
-	VBROADCASTSS y+52(FP), Y2
-	VPBROADCASTD words_3b808081<>+0(SB), Y3
-	VPBROADCASTD words_af7efeff<>+0(SB), Y4
-	VSUBPS       Y1, Y0, Y5
-	VPBLENDD     $0xf0, Y1, Y5, Y1
-	MOVQ         top_base+0(FP), AX
-	MOVQ         bottom_base+24(FP), CX
+	VPBROADCASTD words_3b808081<>+0(SB), Y1
+	VPBROADCASTD words_af7efeff<>+0(SB), Y2
+	MOVQ         data_base+0(FP), AX
+	MOVQ         pitch+24(FP), CX
+	VCVTTSS2SIQ  u+32(FP), DX
+	VCVTTSS2SIQ  v+36(FP), BX
+	IMUL3Q       $0x04, DX, DX
+	IMULQ        CX, BX
+	ADDQ         DX, AX
+	ADDQ         BX, AX
+	PREFETCHT0   (AX)(CX*2)
+	VBROADCASTSS u+32(FP), Y3
+	VROUNDPS     $0x09, Y3, Y4
+	VSUBPS       Y4, Y3, Y3
+	VBROADCASTSS v+36(FP), Y4
+	VROUNDPS     $0x09, Y4, Y5
+	VSUBPS       Y5, Y4, Y4
+	VSUBPS       Y3, Y0, Y5
+	VPBLENDD     $0xf0, Y3, Y5, Y3
 	VPMOVZXBD    (AX), Y5
 	VCVTDQ2PS    Y5, Y5
-	VMULPS       Y4, Y5, Y6
-	VFMADD231PS  Y3, Y5, Y6
-	VMULPS       Y6, Y1, Y5
-	VPMOVZXBD    (CX), Y6
+	VMULPS       Y2, Y5, Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMULPS       Y6, Y3, Y5
+	VPMOVZXBD    (AX)(CX*1), Y6
 	VCVTDQ2PS    Y6, Y6
-	VMULPS       Y4, Y6, Y4
-	VFMADD231PS  Y3, Y6, Y4
-	VMULPS       Y4, Y1, Y1
-	NEGQ         AX
-	PREFETCHT0   (AX)(CX*2)
-	VPERM2F128   $0x20, Y1, Y5, Y3
+	VMULPS       Y2, Y6, Y2
+	VFMADD231PS  Y1, Y6, Y2
+	VMULPS       Y2, Y3, Y1
+	VPERM2F128   $0x20, Y1, Y5, Y2
 	VPERM2F128   $0x31, Y1, Y5, Y1
-	VADDPS       Y3, Y1, Y1
-	VSUBPS       Y2, Y0, Y0
-	VPBLENDD     $0xf0, Y2, Y0, Y0
+	VADDPS       Y2, Y1, Y1
+	VSUBPS       Y4, Y0, Y0
+	VPBLENDD     $0xf0, Y4, Y0, Y0
 	VMULPS       Y1, Y0, Y0
 	VPERM2F128   $0x01, Y0, Y0, Y1
 	VADDPS       Y0, Y1, Y0
-	MOVQ         p+56(FP), AX
+	MOVQ         p+40(FP), AX
 	VPERMILPS    (AX), Y0, Y0
 	VANDPS       32(AX), Y0, Y0
 	VORPS        64(AX), Y0, Y0
-	VMOVUPS      X0, color_0+64(FP)
+	VMOVUPS      X0, color_0+48(FP)
 	VZEROUPPER
 	RET
 
@@ -2251,22 +2260,31 @@ stored:
 	VZEROUPPER
 	RET
 
-// func singleHalfAVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
+// func singleHalfAVX2(data []byte, pitch int, u float32, v float32, p *[3][8]uint32) (color [4]uint32)
 // Requires: AVX, AVX2, F16C, MMX+
-TEXT ·singleHalfAVX2(SB), NOSPLIT, $0-80
+TEXT ·singleHalfAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTD words_3f800000<>+0(SB), Y0
-	VBROADCASTSS x+48(FP), Y1
-	VBROADCASTSS y+52(FP), Y2
+	MOVQ         data_base+0(FP), AX
+	MOVQ         pitch+24(FP), CX
+	VCVTTSS2SIQ  u+32(FP), DX
+	VCVTTSS2SIQ  v+36(FP), BX
+	IMUL3Q       $0x08, DX, DX
+	IMULQ        CX, BX
+	ADDQ         DX, AX
+	ADDQ         BX, AX
+	PREFETCHT0   (AX)(CX*2)
+	VBROADCASTSS u+32(FP), Y1
+	VROUNDPS     $0x09, Y1, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS v+36(FP), Y2
+	VROUNDPS     $0x09, Y2, Y3
+	VSUBPS       Y3, Y2, Y2
 	VSUBPS       Y1, Y0, Y3
 	VPBLENDD     $0xf0, Y1, Y3, Y1
-	MOVQ         top_base+0(FP), AX
-	MOVQ         bottom_base+24(FP), CX
 	VCVTPH2PS    (AX), Y3
 	VMULPS       Y3, Y1, Y3
-	VCVTPH2PS    (CX), Y4
+	VCVTPH2PS    (AX)(CX*1), Y4
 	VMULPS       Y4, Y1, Y1
-	NEGQ         AX
-	PREFETCHT0   (AX)(CX*2)
 	VPERM2F128   $0x20, Y1, Y3, Y4
 	VPERM2F128   $0x31, Y1, Y3, Y1
 	VADDPS       Y4, Y1, Y1
@@ -2278,11 +2296,11 @@ TEXT ·singleHalfAVX2(SB), NOSPLIT, $0-80
 	VCMPPS       $0x03, Y0, Y0, Y1
 	VPBROADCASTD words_7fc00000<>+0(SB), Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	MOVQ         p+56(FP), AX
+	MOVQ         p+40(FP), AX
 	VPERMILPS    (AX), Y0, Y0
 	VANDPS       32(AX), Y0, Y0
 	VORPS        64(AX), Y0, Y0
-	VMOVUPS      X0, color_0+64(FP)
+	VMOVUPS      X0, color_0+48(FP)
 	VZEROUPPER
 	RET
 
@@ -2558,20 +2576,29 @@ stored:
 	VZEROUPPER
 	RET
 
-// func singleWordsAVX2(top []byte, bottom []byte, x float32, y float32, p *[3][8]uint32) (color [4]uint32)
+// func singleWordsAVX2(data []byte, pitch int, u float32, v float32, p *[3][8]uint32) (color [4]uint32)
 // Requires: AVX, AVX2, MMX+
-TEXT ·singleWordsAVX2(SB), NOSPLIT, $0-80
+TEXT ·singleWordsAVX2(SB), NOSPLIT, $0-64
 	VPBROADCASTD words_3f800000<>+0(SB), Y0
-	VBROADCASTSS x+48(FP), Y1
-	VBROADCASTSS y+52(FP), Y2
+	MOVQ         data_base+0(FP), AX
+	MOVQ         pitch+24(FP), CX
+	VCVTTSS2SIQ  u+32(FP), DX
+	VCVTTSS2SIQ  v+36(FP), BX
+	IMUL3Q       $0x10, DX, DX
+	IMULQ        CX, BX
+	ADDQ         DX, AX
+	ADDQ         BX, AX
+	PREFETCHT0   (AX)(CX*2)
+	VBROADCASTSS u+32(FP), Y1
+	VROUNDPS     $0x09, Y1, Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS v+36(FP), Y2
+	VROUNDPS     $0x09, Y2, Y3
+	VSUBPS       Y3, Y2, Y2
 	VSUBPS       Y1, Y0, Y3
 	VPBLENDD     $0xf0, Y1, Y3, Y1
-	MOVQ         top_base+0(FP), AX
-	MOVQ         bottom_base+24(FP), CX
 	VMULPS       (AX), Y1, Y3
-	VMULPS       (CX), Y1, Y1
-	NEGQ         AX
-	PREFETCHT0   (AX)(CX*2)
+	VMULPS       (AX)(CX*1), Y1, Y1
 	VPERM2F128   $0x20, Y1, Y3, Y4
 	VPERM2F128   $0x31, Y1, Y3, Y1
 	VADDPS       Y4, Y1, Y1
@@ -2583,11 +2610,11 @@ TEXT ·singleWordsAVX2(SB), NOSPLIT, $0-80
 	VCMPPS       $0x03, Y0, Y0, Y1
 	VPBROADCASTD words_7fc00000<>+0(SB), Y2
 	VBLENDVPS    Y1, Y2, Y0, Y0
-	MOVQ         p+56(FP), AX
+	MOVQ         p+40(FP), AX
 	VPERMILPS    (AX), Y0, Y0
 	VANDPS       32(AX), Y0, Y0
 	VORPS        64(AX), Y0, Y0
-	VMOVUPS      X0, color_0+64(FP)
+	VMOVUPS      X0, color_0+48(FP)
 	VZEROUPPER
 	RET
 

@@ -41,7 +41,7 @@ var avx2 = Stages{
 	},
 	stream: streamAVX2,
 	fence:  fenceAVX2,
-	single: [kinds]func([]byte, []byte, float32, float32, *pattern) [4]uint32{
+	single: [kinds]singleStage{
 		unorm8: singleUnorm8AVX2, half: singleHalfAVX2, words: singleWordsAVX2,
 	},
 	h100: [kinds][2]h100Stage{

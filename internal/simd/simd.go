@@ -42,8 +42,8 @@ type Stages struct {
 	// number goes with the first plane of weights. A tap has 1<<laneBits lanes. Kinds that have no
 	// filter are decoded first, to words.
 	filter [kinds][4]func(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *lookahead)
-	// single, unless nil, blends two rows of two texels of four lanes into a color.
-	single [kinds]func(top, bottom []byte, x, y float32, p *pattern) [4]uint32
+	// single, unless nil, is [Surface.Read] for texels of four lanes.
+	single [kinds]singleStage
 	// h100[kind][k] blends k+1 quads as the H100 does. Halves come to it as float32.
 	h100 [kinds][2]h100Stage
 	// shuffle rearranges n texels by a [pattern]. Where a side has fewer lanes than the other, it
@@ -119,7 +119,7 @@ var portable = Stages{
 		unorm8: {2: filterUnorm8x4},
 		words:  {filterWordsx1, filterWordsx2, filterWordsx4, filterWordsx8},
 	},
-	single: [kinds]func([]byte, []byte, float32, float32, *pattern) [4]uint32{unorm8: singleUnorm8, words: singleWords},
+	single: [kinds]singleStage{unorm8: singleUnorm8, words: singleWords},
 	h100: [kinds][2]h100Stage{
 		unorm8: bothQuadCounts(h100Unorm8), snorm8: bothQuadCounts(h100Snorm8), half: bothQuadCounts(h100Halves.blend),
 		unorm16: bothQuadCounts(h100Unorm16), snorm16: bothQuadCounts(h100Snorm16), words: bothQuadCounts(h100Singles.blend),

@@ -167,14 +167,21 @@ func shuffle() {
 
 // single holds a row's two texels in one vector.
 func single(c code) {
-	defer stage("single"+c.name, "top, bottom []byte, x, y float32, p *[3][8]uint32", "color [4]uint32")()
-	one, x, y, decoded := splatFloat(1), splatParam("x"), splatParam("y"), c.decoder()
-	across := op3(VPBLENDD, U8(0xF0), x, op(VSUBPS, x, one))
-	upper, lower := base("top"), base("bottom")
-	top, bottom := op(VMULPS, decoded(Mem{Base: upper}), across), op(VMULPS, decoded(Mem{Base: lower}), across)
+	defer stage("single"+c.name, "data []byte, pitch int, u, v float32, p *[3][8]uint32", "color [4]uint32")()
+	one, decoded, texel, pitch := splatFloat(1), c.decoder(), base("data"), Load(Param("pitch"), GP64())
+	column, row := GP64(), GP64()
+	VCVTTSS2SIQ(address(Param("u")), column)
+	VCVTTSS2SIQ(address(Param("v")), row)
+	IMUL3Q(U8(4*c.size), column, column)
+	IMULQ(pitch, row)
+	ADDQ(column, texel)
+	ADDQ(row, texel)
 	// A kernel that goes row by row will soon want the row after these, which the CPU does not foresee.
-	NEGQ(upper)
-	PREFETCHT0(element(upper, lower, 2))
+	PREFETCHT0(element(texel, pitch, 2))
+
+	x, y := fraction(splatParam("u")), fraction(splatParam("v"))
+	across := op3(VPBLENDD, U8(0xF0), x, op(VSUBPS, x, one))
+	top, bottom := op(VMULPS, decoded(Mem{Base: texel}), across), op(VMULPS, decoded(element(texel, pitch, 1)), across)
 	rows := op(VADDPS, op3(VPERM2F128, U8(0x20), bottom, top), op3(VPERM2F128, U8(0x31), bottom, top))
 	rows = op(VMULPS, rows, op3(VPBLENDD, U8(0xF0), y, op(VSUBPS, y, one)))
 	v := op(VADDPS, rows, op3(VPERM2F128, U8(0x01), rows, rows))
