@@ -35,5 +35,5 @@ func ExampleKernel() {
 	} else if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(dst.Bytes()) // [20 40 60 80 100 120 140 255]
+	fmt.Printf("%d\n", dst.Bytes()) // [20 40 60 80 100 120 140 255]
 }

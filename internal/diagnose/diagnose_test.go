@@ -66,14 +66,14 @@ const layered = `{"id":"a","op":"read","image":{"type":"1d_array","order":"R","c
 
 func TestOneFaultTwoAndNone(t *testing.T) {
 	const (
-		even, up      = `[0,0,0,1],[0.6666667,0,0,1],`, `[0.33333334,0,0,1],[1,0,0,1],`
-		opaque, clear = `[0,0,0,1],[0,0,0,1],[0,0,0,1]]}`, `[0,0,0,0],[0,0,0,0],[0,0,0,0]]}`
+		even, up       = `[0,0,0,1],[0.6666667,0,0,1],`, `[0.33333334,0,0,1],[1,0,0,1],`
+		opaque, hollow = `[0,0,0,1],[0,0,0,1],[0,0,0,1]]}`, `[0,0,0,0],[0,0,0,0],[0,0,0,0]]}`
 	)
 	for results, want := range map[string]diagnose.Diagnosis{
 		even + opaque: {},
 		up + opaque:   {Cause: diagnose.LayerIndex},
-		even + clear:  {Cause: diagnose.BorderColor},
-		up + clear:    {Cause: diagnose.BorderColor, Mixed: true},
+		even + hollow: {Cause: diagnose.BorderColor},
+		up + hollow:   {Cause: diagnose.BorderColor, Mixed: true},
 		`[0.123,7,0,1],[0.9,0,0,1],[5,0,0,1],[0,0,0,1],[0,0,0,1]]}`: {Cause: diagnose.Unknown},
 	} {
 		if got := diagnosed(t, casetest.Parse(t, layered+results)[0]); got.Cause != want.Cause || got.Mixed != want.Mixed {

@@ -137,7 +137,7 @@ func (p *placement) distance() float64 {
 	count := func(at, n int) {
 		for k, b := range out[at:][:n] {
 			// A device may round what it converts to the next code.
-			if off := b - p.got[at+k]; off != 0 && !(p.converts() && (off == 1 || off == 255)) {
+			if off := b - p.got[at+k]; off != 0 && (!p.converts() || off != 1 && off != 255) {
 				differing++
 			}
 		}

@@ -43,7 +43,8 @@ func (f *frameWriter) Write(p []byte) (int, error) {
 		b = binary.LittleEndian.AppendUint32(b, uint32(len(payload)))
 		b = binary.LittleEndian.AppendUint32(b, crc32.Checksum(payload, castagnoli))
 		b = binary.LittleEndian.AppendUint32(b, headerSum(b, f.number))
-		f.buf = append(b, payload...)
+		b = append(b, payload...)
+		f.buf = b
 		f.number++
 		if _, err := f.w.Write(f.buf); err != nil {
 			return done, err

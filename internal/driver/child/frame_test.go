@@ -38,7 +38,7 @@ func TestEveryFlippedBitIsCaught(t *testing.T) {
 	for bit := range 8 * len(stream) {
 		damaged := bytes.Clone(stream)
 		damaged[bit/8] ^= 1 << (bit % 8)
-		if got, err := unframed(damaged); !errors.Is(err, errGarbled) || !bytes.HasPrefix([]byte("first"), got) {
+		if got, err := unframed(damaged); !errors.Is(err, errGarbled) || len(got) > 0 && string(got) != "first" {
 			t.Fatalf("bit %d: read %q, %v", bit, got, err)
 		}
 	}

@@ -68,9 +68,9 @@ func (p *Plan) answerWithLast() { p.Answer = append(p.Answer, len(p.Steps)-1) }
 
 // Outcome reads the reply to the plan's steps. An error means that the reply does not fit them.
 func (p *Plan) Outcome(reply *opencl.Reply) (cases.Outcome, error) {
-	switch {
-	case reply.Failed != nil:
-		return p.failure(len(reply.Outputs), reply.Failed), nil
+	switch outcome, refused := p.refusal(reply); {
+	case refused:
+		return outcome, nil
 	case reply.Problem != "":
 		return cases.Outcome{}, errors.New(reply.Problem)
 	case len(reply.Outputs) != len(p.Steps):
@@ -85,6 +85,14 @@ func (p *Plan) Outcome(reply *opencl.Reply) (cases.Outcome, error) {
 		outcome.Error = new(clerr.Success)
 	}
 	return outcome, err
+}
+
+// refusal is the outcome of a script that a driver's error stopped. That error is an answer, not one of ours.
+func (p *Plan) refusal(reply *opencl.Reply) (cases.Outcome, bool) {
+	if reply.Failed == nil {
+		return cases.Outcome{}, false
+	}
+	return p.failure(len(reply.Outputs), reply.Failed), true
 }
 
 func (p *Plan) failure(step int, failed *opencl.CallError) cases.Outcome {

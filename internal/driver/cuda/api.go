@@ -53,11 +53,13 @@ type resourceDesc struct {
 
 // textureDesc is CUDA_TEXTURE_DESC.
 type textureDesc struct {
-	addressing                    [3]uint32
-	filter, flags, anisotropy     uint32
-	mipFilter                     uint32
-	levelBias, minLevel, maxLevel uint32     // the bits of floats
-	_                             [16]uint32 // a border of zeros, and reserved words
+	addressing         [3]uint32
+	filter, flags      uint32
+	_                  uint32 // anisotropy
+	mipFilter          uint32
+	_                  uint32     // the level's bias
+	minLevel, maxLevel uint32     // the bits of floats
+	_                  [16]uint32 // a border of zeros, and reserved words
 }
 
 // api holds the functions that we call, named without their "cu".

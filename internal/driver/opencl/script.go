@@ -34,10 +34,10 @@ type Output struct {
 type Ref string
 
 // An Origin has a fourth entry for the level of a mipmapped 3D image or 2D array.
-type (
-	Origin [4]uint64
-	Region [3]uint64
-)
+type Origin [4]uint64
+
+// A Region is the size of a box of texels.
+type Region [3]uint64
 
 // Host is host memory for a call: Size bytes, which begin with Data and go on with zeros. Size 0 is NULL.
 type Host struct {
