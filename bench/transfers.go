@@ -67,7 +67,7 @@ var filling = transfer{
 	own: func(t *pair) ([]*entry, error) {
 		dev := device.New()
 		command, err := t.deviceEntry(engineDevice, dev, func(dst, _ *device.Image) error { return dev.FillImage(dst, dst.Region(0), fillColor) })
-		return []*entry{t.entry(engineDefault, func() error { t.dst.Fill(fillColor, formats.Arithmetic{}); return nil }), command, t.goCopy()}, err
+		return []*entry{t.entry(engineDefault, func() error { t.dst.Fill(fillColor); return nil }), command, t.goCopy()}, err
 	},
 	job: func(ctx context.Context, d rival, t *pair) (*driver.Job, error) {
 		return d.PrepareFill(ctx, t.dst, fillColor)

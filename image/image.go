@@ -6,10 +6,12 @@
 package image
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/hostmem"
 )
 
 // maxOwned is the most that New allocates. Go cannot recover from a failed allocation.
@@ -17,6 +19,8 @@ const maxOwned = 16 << 30
 
 // Image is a layout with its bytes. Views share the bytes of the image that they come from.
 // Concurrent use is as safe as it is for a slice.
+//
+// [New], [Wrap] and [FromStd] make one. The methods of a nil or zero Image may panic.
 type Image struct {
 	layout Layout
 	data   []byte
@@ -34,11 +38,19 @@ func New(d Descriptor) (*Image, error) {
 	return &Image{layout, make([]byte, layout.size)}, nil
 }
 
-// Wrap returns an image that shares data, which must reach at least to the end of the last texel.
-func Wrap(d Descriptor, data []byte) (*Image, error) {
+// Wrap returns an image that shares the memory of host, which must reach at least to the end of
+// the last texel.
+//
+// T is a fixed-size number, or an array or struct of them: byte, uint16, float16.Float16,
+// [4]float32. Nothing is converted, so float32 is for FLOAT alone, and float64 is refused.
+func Wrap[T any](d Descriptor, host []T) (*Image, error) {
 	layout, err := NewLayout(d)
 	if err != nil {
 		return nil, err
+	}
+	data, err := hostmem.Bytes(host)
+	if err = cmp.Or(err, hostmem.CheckFloats(host, d.Format, d.Format.Type == formats.Float)); err != nil {
+		return nil, clerr.Errorf(clerr.InvalidHostPtr, "%v", err)
 	}
 	last := layout.Level(layout.Levels() - 1)
 	if len(data) < last.end() {

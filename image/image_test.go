@@ -101,7 +101,7 @@ func TestFillCopyAndConvertLeavePaddingAlone(t *testing.T) {
 	nines := func() *image.Image { return must(image.Wrap(d, bytes.Repeat([]byte{9}, 16))) }
 
 	filled := nines()
-	filled.Fill(formats.Color{0x7FC00000, 0x40000000, 0xBF800000, 0x3E800000}, formats.Arithmetic{}) // NaN, 2, −1, 0.25
+	filled.Fill(formats.Color{0x7FC00000, 0x40000000, 0xBF800000, 0x3E800000}) // NaN, 2, −1, 0.25
 	check("Fill", filled, 0, 255, 0, 64)
 
 	copied := nines()
@@ -122,5 +122,37 @@ func TestFillCopyAndConvertLeavePaddingAlone(t *testing.T) {
 	}
 	if err := image.Convert(must(filled.Box(image.Point{}, image.Point{X: 1, Y: 1, Z: 1})), converted); !errors.Is(err, clerr.InvalidValue) {
 		t.Errorf("a conversion between sizes: %v", err)
+	}
+}
+
+func TestWrapSharesATypedSlice(t *testing.T) {
+	d := image.Descriptor{Type: image.Type1D, Format: formats.Format{Order: formats.RG, Type: formats.Float}, Width: 2}
+	texels := [][2]float32{{1, 2}, {3, 4}}
+	m := must(image.Wrap(d, texels))
+	m.Set(image.Point{}, formats.FloatColor([4]float32{5, 6}))
+	if got := m.At(image.Point{X: 1}).Floats(); got != [4]float32{3, 4, 0, 1} || texels[0] != [2]float32{5, 6} {
+		t.Errorf("read %v, and the slice holds %v", got, texels)
+	}
+	_, doubles := image.Wrap(d, make([]float64, 4))
+	_, ints := image.Wrap(d, make([]int, 4))
+	_, pointers := image.Wrap(d, make([]struct{ p [1]*byte }, 4))
+	_, short := image.Wrap(d, make([]float32, 3))
+	d.Format.Type = formats.HalfFloat
+	_, singles := image.Wrap(d, texels)
+	for i, err := range []error{doubles, ints, pointers, short, singles} {
+		if !errors.Is(err, clerr.InvalidHostPtr) {
+			t.Errorf("slice %d: got %v", i, err)
+		}
+	}
+}
+
+func TestTransfersRefuseANilOrZeroImage(t *testing.T) {
+	m := numbered(image.Descriptor{Type: image.Type1D, Width: 1})
+	for _, bad := range []*image.Image{nil, {}} {
+		for i, err := range []error{image.Copy(bad, m), image.Copy(m, bad), image.Convert(bad, bad), image.Convert(m, bad)} {
+			if !errors.Is(err, clerr.InvalidMemObject) {
+				t.Errorf("call %d: got %v", i, err)
+			}
+		}
 	}
 }

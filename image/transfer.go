@@ -10,6 +10,9 @@ import (
 // Copy copies the bytes of every texel of src to dst, and leaves dst's padding alone. The two
 // must have the same format, [Image.Size] and levels, and must not overlap.
 func Copy(dst, src *Image) error {
+	if err := bothMade(dst, src); err != nil {
+		return err
+	}
 	if dst.Format() != src.Format() {
 		return clerr.Errorf(clerr.ImageFormatMismatch, "cannot copy %v to %v", src.Format(), dst.Format())
 	}
@@ -23,6 +26,9 @@ func Copy(dst, src *Image) error {
 // Convert reads every texel of src and writes it to dst, as a kernel would with the reference's
 // arithmetic. The two must have the same class, [Image.Size] and levels, and must not overlap.
 func Convert(dst, src *Image) error {
+	if err := bothMade(dst, src); err != nil {
+		return err
+	}
 	if to, from := dst.Format(), src.Format(); to.Class() != from.Class() {
 		return clerr.Errorf(clerr.ImageFormatMismatch, "cannot convert %v, read by read_image%v, to %v, written by write_image%v",
 			from, from.Class(), to, to.Class())
@@ -34,8 +40,8 @@ func Convert(dst, src *Image) error {
 	return nil
 }
 
-// Fill stores one color in every texel of every level, as a device with the arithmetic a does.
-func (m *Image) Fill(c formats.Color, a formats.Arithmetic) {
+// Fill stores one color in every texel of every level, as [Image.Set] does in one.
+func (m *Image) Fill(c formats.Color) {
 	codec := m.layout.codec
 	eachRun(m, m, func(run, _ []byte, width int) {
 		pixels, size := codec.Group()
@@ -43,7 +49,7 @@ func (m *Image) Fill(c formats.Color, a formats.Arithmetic) {
 			pixels, size = width, len(run) // Each texel keeps a stencil of its own.
 		}
 		for x := range pixels {
-			codec.Encode(run, x, c, a)
+			codec.Encode(run, x, c, formats.Arithmetic{})
 		}
 		repeat(run, size)
 	})
@@ -59,6 +65,16 @@ func repeat(b []byte, n int) {
 			n = done
 		}
 	}
+}
+
+func bothMade(dst, src *Image) error {
+	switch {
+	case dst == nil || dst.layout.codec == nil:
+		return clerr.Errorf(clerr.InvalidMemObject, "the destination is nil or the zero Image")
+	case src == nil || src.layout.codec == nil:
+		return clerr.Errorf(clerr.InvalidMemObject, "the source is nil or the zero Image")
+	}
+	return nil
 }
 
 func sameShape(dst, src *Image) error {

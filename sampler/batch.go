@@ -1,6 +1,7 @@
 package sampler
 
 import (
+	"errors"
 	"fmt"
 	"unsafe"
 
@@ -16,6 +17,9 @@ const batchGrain = 16384
 // format's class. Each read takes the next [image.Type.Coords] values of coords: 2 for a 2D image.
 // The results have the bits of single reads, and must not overlap coords or the image.
 func ReadBatch[T float32 | int32 | uint32](t *Texture, dst [][4]T, coords []float32) error {
+	if t == nil || t.codec == nil {
+		return errors.New("the texture is nil, or Bind did not make it")
+	}
 	if format := t.codec.Format(); classOf[T]() != format.Class() {
 		return fmt.Errorf("%v is read by read_image%v, so the results cannot be %T", format, format.Class(), T(0))
 	}

@@ -184,7 +184,7 @@ func TestReadBatchRunsTheStagesOnAllButTheLastFewReads(t *testing.T) {
 	texture := batchTexture(t, "RGBA/FLOAT", image.Type2D, 4, Sampler{Addressing: ClampToEdge})
 	marked := batchTexture(t, "RGBA/FLOAT", image.Type2D, 4, Sampler{Addressing: ClampToEdge})
 	mark := [4]float32{7, 7, 7, 7}
-	marked.image.Fill(formats.FloatColor(mark), formats.Arithmetic{})
+	marked.image.Fill(formats.FloatColor(mark))
 	texture.fast.blocks = marked.fast.blocks
 	for _, n := range []int{7, 8, 1001, 3*batchGrain + 13} {
 		dst := make([][4]float32, n)

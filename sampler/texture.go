@@ -17,6 +17,8 @@ type Coord [4]float32
 // each read, and is safe for concurrent use.
 //
 // Reads return a color of the format's class. Integer classes are never blended.
+//
+// [Bind] makes one. The reads of a nil or zero Texture panic.
 type Texture struct {
 	// sampler is the state in effect, which the image's type and class may have overridden.
 	sampler    Sampler
@@ -40,8 +42,8 @@ func Bind(img *image.Image, s Sampler) (*Texture, error) { return Arithmetic{}.B
 
 // Bind joins an image and a sampler, with the arithmetic a.
 func (a Arithmetic) Bind(img *image.Image, s Sampler) (*Texture, error) {
-	if img == nil {
-		return nil, errors.New("cannot bind a sampler to a nil image")
+	if img == nil || img.Layout().Codec() == nil {
+		return nil, errors.New("cannot bind a sampler to a nil image, or to the zero Image")
 	}
 	if err := errors.Join(s.Validate(), a.validate()); err != nil {
 		return nil, err
@@ -111,7 +113,7 @@ func (t *Texture) point(c [3]int) image.Point {
 }
 
 // Fetch is a samplerless read of level 0. Outside the image, where OpenCL defines no result, it
-// returns the border color and false.
+// returns the border color and false. It panics if img is nil or the zero Image.
 func Fetch(img *image.Image, c [3]int) (color formats.Color, inside bool) {
 	return Arithmetic{}.Fetch(img, c)
 }

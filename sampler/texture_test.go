@@ -147,7 +147,7 @@ func TestLevelOfDetail(t *testing.T) {
 	// Every texel holds 10 times its level.
 	img := must(image.New(image.Descriptor{Type: image.Type2D, Format: row(0).Format(), Width: 8, Height: 4, MipLevels: 4}))
 	for i := range 4 {
-		must(img.Level(i)).Fill(formats.FloatColor([4]float32{10 * float32(i)}), formats.Arithmetic{})
+		must(img.Level(i)).Fill(formats.FloatColor([4]float32{10 * float32(i)}))
 	}
 	nearest := sampler.Sampler{Normalized: true, Addressing: sampler.ClampToEdge}
 	linear := nearest
@@ -212,5 +212,18 @@ func TestBindRefusesBadSamplers(t *testing.T) {
 	}
 	if _, err := sampler.Bind(nil, sampler.Sampler{}); err == nil {
 		t.Error("a nil image was bound")
+	}
+}
+
+func TestNilAndZeroValuesAreRefused(t *testing.T) {
+	for _, img := range []*image.Image{nil, {}} {
+		if _, err := sampler.Bind(img, sampler.Sampler{}); err == nil {
+			t.Errorf("Bind took %#v", img)
+		}
+	}
+	for _, texture := range []*sampler.Texture{nil, {}} {
+		if sampler.ReadBatch(texture, make([][4]float32, 1), nil) == nil {
+			t.Errorf("ReadBatch took %#v", texture)
+		}
 	}
 }

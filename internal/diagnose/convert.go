@@ -126,7 +126,7 @@ func constantImage(t trial, offer offer) {
 	for _, channelType := range []formats.ChannelType{d.Format.Type, formats.Float} {
 		d.Format.Type = channelType
 		if img, err := image.New(d); err == nil && d.Format.Class() == t.Image.Format.Class() {
-			img.Fill(color, formats.Arithmetic{})
+			img.Fill(color)
 			offer(ConstantResult, constant,
 				t.with(func(c *cases.Case) { c.Image.Descriptor, c.Image.Data = d, img.Bytes() }))
 		}
