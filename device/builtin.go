@@ -130,7 +130,7 @@ func (it *Item) Height(img *Image) int { return it.query(img).Height }
 //go:noinline
 func (it *Item) Depth(img *Image) int { return it.query(img).Depth }
 
-// Dim is get_image_dim: the width, the height and the depth.
+// Dim is get_image_dim: the width, the height and the depth, each 0 if the type lacks it.
 //
 //go:noinline
 func (it *Item) Dim(img *Image) Pos {

@@ -40,7 +40,8 @@ func (d *Device) transferImage(call string, img *Image, how direction, r Region,
 		return fmt.Errorf("%s: %w", call, err)
 	}
 	outside.data = data
-	if err := cmp.Or(part.hostMay(), part.checkHost(call, outside), d.admit(call, part), part.checkWritten(call)); err != nil {
+	if err := cmp.Or(part.hostMay(), d.checkHostType(call, img, part.pixels.Format(), host),
+		part.checkHost(call, outside), d.admit(call, part), part.checkWritten(call)); err != nil {
 		return err
 	}
 	part.exchange(outside)
@@ -84,7 +85,8 @@ func (p operand) exchange(outside span) {
 }
 
 // FillImage stores one color in a region, converted as a kernel's write would be. The color is of
-// the format's class and linear, and a depth is its first component.
+// the format's class and linear, and a depth is its first component. It holds bits: make a float
+// color with [formats.FloatColor].
 func (d *Device) FillImage(img *Image, r Region, color formats.Color) error {
 	const call = "FillImage"
 	part, err := d.imagePart(call, img, writing, r)

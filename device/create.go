@@ -7,6 +7,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/text"
 )
 
 // CreateImage creates an image with storage of its own, or on host memory.
@@ -55,7 +56,7 @@ func (d *Device) createImage(call string, flags Flags, desc image.Descriptor, ho
 		return nil, clerr.Errorf(ErrMemObjectAllocationFailure, "%v takes %d bytes, more than the %d of profile %q", desc, layout.ByteSize(), most, d.profile.Name)
 	}
 	if data != nil {
-		if err := d.checkInitialData(call, &layout, data); err != nil {
+		if err := cmp.Or(d.checkHostType(call, nil, desc.Format, host), d.checkInitialData(call, &layout, data)); err != nil {
 			return nil, err
 		}
 	}
@@ -100,13 +101,28 @@ func (d *Device) layout(flags Flags, desc image.Descriptor) (image.Layout, error
 	case len(d.profile.Formats[Use{desc.Type, ReadOnly}]) == 0 && !d.lists(desc, wanted):
 		return layout, clerr.Errorf(ErrInvalidOperation, "profile %q has no %s images", name, desc.Type.Short())
 	case !d.lists(desc, wanted):
-		return layout, clerr.Errorf(ErrImageFormatNotSupported, "profile %q does not list %v for %v %s images", name, desc.Format, flags.access(), desc.Type.Short())
+		return layout, clerr.Errorf(ErrImageFormatNotSupported, "profile %q does not list %v for %v %s images%s",
+			name, desc.Format, flags.access(), desc.Type.Short(), d.otherOrders(desc, wanted))
 	case desc.MipLevels != 0 && !d.has(ExtMipmaps):
 		return layout, clerr.Errorf(ErrInvalidImageDescriptor, "the count of mip levels must be 0, not %d, since profile %q lacks %s", desc.MipLevels, name, ExtMipmaps)
 	case layout.Levels() > 1 && isDepth(desc.Format):
 		return layout, clerr.Errorf(ErrInvalidImageDescriptor, "%d mip levels, but a depth image has one", desc.MipLevels)
 	}
 	return layout, d.checkLimits(layout.Descriptor())
+}
+
+// otherOrders ends a message with the orders in which the profile does list a descriptor's channel type.
+func (d *Device) otherOrders(desc image.Descriptor, accesses Flags) string {
+	var orders []string
+	for _, f := range formats.All() {
+		if f.Type == desc.Format.Type && d.lists(image.Descriptor{Type: desc.Type, Format: f}, accesses) {
+			orders = append(orders, f.Order.String())
+		}
+	}
+	if orders == nil {
+		return ""
+	}
+	return fmt.Sprintf("; it has %v in %s", desc.Format.Type, text.List(orders))
 }
 
 func isDepth(f formats.Format) bool {

@@ -39,14 +39,16 @@ type Device struct {
 	hosted hostedList
 }
 
-// Option configures a [Device].
-type Option func(*Device)
+// Option configures a [Device] in [New]. The zero Option changes nothing.
+type Option struct{ apply func(*Device) }
 
 // New returns a device with the [Reference] profile and the sanitizer on, unless options say otherwise.
 func New(options ...Option) *Device {
 	d := &Device{profile: Reference(), sanitize: true}
 	for _, option := range options {
-		option(d)
+		if option.apply != nil {
+			option.apply(d)
+		}
 	}
 	d.invalid = d.profile.Validate()
 	return d
@@ -54,24 +56,24 @@ func New(options ...Option) *Device {
 
 // WithProfile gives the device a copy of p. If p is not valid, creating any memory object fails
 // with the error of [Profile.Validate].
-func WithProfile(p Profile) Option { return func(d *Device) { d.profile = p.clone() } }
+func WithProfile(p Profile) Option { return Option{func(d *Device) { d.profile = p.clone() }} }
 
 // WithoutSanitizer switches the sanitizer off, which then costs no memory. Undefined use still
 // touches nothing outside its memory object.
-func WithoutSanitizer() Option { return func(d *Device) { d.sanitize = false } }
+func WithoutSanitizer() Option { return Option{func(d *Device) { d.sanitize = false }} }
 
 // WithoutRules keeps the sanitizer quiet about some rules.
 func WithoutRules(rules ...Rule) Option {
-	return func(d *Device) { d.ignored = append(d.ignored, rules...) }
+	return Option{func(d *Device) { d.ignored = append(d.ignored, rules...) }}
 }
 
 // WithPaddedMaps gives mapped images pitches that are never tight, with poison in the padding,
 // so that code which ignores a mapping's pitches fails here as it would on a GPU. An image on
 // host memory is mapped in place, and keeps its own pitches.
-func WithPaddedMaps() Option { return func(d *Device) { d.padMaps = true } }
+func WithPaddedMaps() Option { return Option{func(d *Device) { d.padMaps = true }} }
 
 // WithWorkers runs each kernel on n goroutines. Below 1, and by default, n is GOMAXPROCS.
-func WithWorkers(n int) Option { return func(d *Device) { d.workers = n } }
+func WithWorkers(n int) Option { return Option{func(d *Device) { d.workers = n }} }
 
 // Profile returns a copy of the device's profile, which has its limits and format lists.
 func (d *Device) Profile() Profile { return d.profile.clone() }

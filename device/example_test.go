@@ -244,7 +244,7 @@ func ExampleMinimum() {
 	fmt.Println(err)
 	// Output:
 	// true
-	// profile "minimum" does not list RG/FLOAT for WRITE_ONLY 2d images (CL_IMAGE_FORMAT_NOT_SUPPORTED)
+	// profile "minimum" does not list RG/FLOAT for WRITE_ONLY 2d images; it has FLOAT in RGBA (CL_IMAGE_FORMAT_NOT_SUPPORTED)
 }
 
 // A profile for another GPU starts from a built-in one.

@@ -108,14 +108,19 @@ type place struct {
 
 func (p place) String() string { return fmt.Sprintf("%s:%d", path.Base(p.file), p.line) }
 
-var ownFunctions = reflect.TypeFor[Device]().PkgPath() + "."
+var (
+	ownFunctions = reflect.TypeFor[Device]().PkgPath() + "."
+	// Package golden takes snapshots on a test's behalf.
+	goldenFunctions = path.Dir(ownFunctions) + "/conformance/golden."
+)
 
-// callerPlace returns the nearest call from outside this package.
+// callerPlace returns the nearest call from the user's code.
 func callerPlace() place {
 	var pcs [16]uintptr
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
 	for {
-		if frame, more := frames.Next(); !more || !strings.HasPrefix(frame.Function, ownFunctions) {
+		frame, more := frames.Next()
+		if !more || !strings.HasPrefix(frame.Function, ownFunctions) && !strings.HasPrefix(frame.Function, goldenFunctions) {
 			return place{frame.File, frame.Line}
 		}
 	}

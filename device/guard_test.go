@@ -99,6 +99,12 @@ var hostMistakes = []mistake{
 		img := p.zeros(0, flat(formats.Format{Order: formats.RGB, Type: formats.UnormInt16}, 2, 2))
 		return p.WriteImage(img, corner, 0, 0, make([]byte, 64)[pick(p, 2, 1):])
 	}},
+	{device.RuleHostType, "float64 at creation", func(p program) error {
+		return errorOf(p.CreateImage(device.CopyHostPtr, flat(r32f, 2, 2), pick[any](p, make([]float32, 4), make([]float64, 4))))
+	}},
+	{device.RuleHostType, "float32 for codes", func(p program) error {
+		return p.ReadImage(p.zeros(0, square), corner, 0, 0, pick[any](p, make([]uint32, 16), make([][4]float32, 16)))
+	}},
 	{device.RuleNeverWritten, "read", halfWritten(rgba8, func(p program, img *device.Image) error { return p.read(img, device.Rect(0, 0, pick(p, 4, 5), 1)) })},
 	{device.RuleNeverWritten, "map", halfWritten(rgba8, func(p program, img *device.Image) error {
 		return mapped(pick(p, device.MapRead|device.MapWrite, device.MapRead))(p.Device, img, img.Region(0))

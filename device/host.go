@@ -1,7 +1,6 @@
 package device
 
 import (
-	"reflect"
 	"slices"
 	"sync"
 	"unsafe"
@@ -9,38 +8,24 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/hostmem"
 )
 
 // hostBytes returns the memory of a host argument, or nil for no slice or a nil one.
 func hostBytes(host any, code Code) ([]byte, error) {
-	if host == nil {
-		return nil, nil
+	data, err := hostmem.Bytes(host)
+	if err != nil {
+		return nil, clerr.Errorf(code, "%v", err)
 	}
-	v := reflect.ValueOf(host)
-	if v.Kind() != reflect.Slice || !plainData(v.Type().Elem()) {
-		return nil, clerr.Errorf(code, "host memory must be a slice of fixed-size numbers, such as []byte or []float32, not %T", host)
-	}
-	size := int(v.Type().Elem().Size())
-	return unsafe.Slice((*byte)(v.UnsafePointer()), v.Cap()*size)[:v.Len()*size], nil
+	return data, nil
 }
 
-// plainData reports whether any bytes are a value of t, and as many on every machine.
-func plainData(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64, reflect.Float32, reflect.Float64,
-		reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64, reflect.Complex64, reflect.Complex128:
-		return true
-	case reflect.Array:
-		return plainData(t.Elem())
-	case reflect.Struct:
-		for field := range t.Fields() {
-			if !plainData(field.Type) {
-				return false
-			}
-		}
-		return true
+// checkHostType finds floats that are given for another channel type. The image m is nil if the call is to create it.
+func (d *Device) checkHostType(call string, m Memory, format formats.Format, host any) error {
+	if err := hostmem.CheckFloats(host, format, format.Type == formats.Float); err != nil {
+		return d.report(Finding{Rule: RuleHostType, Object: m, Call: call, Detail: err.Error()})
 	}
-	return false
+	return nil
 }
 
 // extent is a range of addresses. Go does not move what is on the heap, where reflection puts host memory.

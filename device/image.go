@@ -23,7 +23,7 @@ type ImageInfo struct {
 	// ElementSize and the pitches count bytes. SlicePitch is 0 in 1D and 2D images.
 	ElementSize, RowPitch, SlicePitch int
 	Width, Height, Depth, ArraySize   int
-	// MipLevels and Samples echo the descriptor, so an ordinary image has 0 of both.
+	// MipLevels echoes the descriptor, so an ordinary image has 0. Samples is always 0.
 	MipLevels, Samples int
 	// Buffer is the parent, if that is a buffer.
 	Buffer *Buffer

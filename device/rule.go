@@ -32,6 +32,7 @@ const (
 	RuleOwnMemory      Rule = "U21"
 	RuleHostOverlap    Rule = "U22"
 	RuleHostPointer    Rule = "U23"
+	RuleHostType       Rule = "host-type"
 	RuleNeverWritten   Rule = "never-written"
 	RuleReleased       Rule = "released"
 )
@@ -59,6 +60,7 @@ var ruleSummaries = map[Rule]string{
 	RuleOwnMemory:       "transfer within an object's own host memory",
 	RuleHostOverlap:     "objects on overlapping host memory",
 	RuleHostPointer:     "host memory that is short or misaligned",
+	RuleHostType:        "host memory of the wrong floating-point type",
 	RuleNeverWritten:    "read of what was never written",
 	RuleReleased:        "use after release",
 }

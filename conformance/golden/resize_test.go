@@ -100,3 +100,10 @@ func TestResizeWithAHalfTexelBug(t *testing.T) {
 	}
 	t.Log(message)
 }
+
+func TestUnwrittenTexelsAreReportedAtTheTestsLine(t *testing.T) {
+	dst := must(device.New(device.Option{}).CreateImage(device.WriteOnly, small, nil))
+	if diff := golden.Diff(rings(), dst); !strings.Contains(diff, "\nresize_test.go:") {
+		t.Error(diff)
+	}
+}
