@@ -9,6 +9,8 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/x448/float16"
+
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/driver"
 	"github.com/climage/climage/sampler"
@@ -105,10 +107,12 @@ func ReadWrite(img *image.Image) Arg { return Arg{driver.ReadWriteImage(img)} }
 func SamplerArg(s sampler.Sampler) Arg { return Arg{driver.Sampler(s)} }
 
 // Element is a Go type with the size and layout of a scalar or vector of OpenCL C. Go's int is not one: OpenCL's
-// is int32. A vector of three takes the room of four.
+// is int32. A vector of three takes the room of four, and a half is a float16.Float16.
 type Element interface {
 	~int8 | ~uint8 | ~int16 | ~uint16 | ~int32 | ~uint32 | ~int64 | ~uint64 | ~float32 | ~float64 |
-		~[2]float32 | ~[4]float32 | ~[8]float32 | ~[16]float32 | ~[2]int32 | ~[4]int32 | ~[2]uint32 | ~[4]uint32 | ~[4]uint8
+		~[2]float32 | ~[4]float32 | ~[8]float32 | ~[16]float32 | ~[2]float64 | ~[4]float64 | ~[2]float16.Float16 | ~[4]float16.Float16 |
+		~[2]int8 | ~[4]int8 | ~[2]int16 | ~[4]int16 | ~[2]int32 | ~[4]int32 | ~[2]int64 | ~[4]int64 |
+		~[2]uint8 | ~[4]uint8 | ~[2]uint16 | ~[4]uint16 | ~[2]uint32 | ~[4]uint32 | ~[2]uint64 | ~[4]uint64
 }
 
 // Buffer passes a global or constant pointer to the elements, and takes back what the kernel writes there.

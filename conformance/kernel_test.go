@@ -90,6 +90,8 @@ func TestKernelMisuseIsNamed(t *testing.T) {
 		"takes 7 arguments":                  func(_ *conformance.Kernel, a []conformance.Arg) []conformance.Arg { return a[:6] },
 		"argument 1 is the zero Arg":         func(_ *conformance.Kernel, a []conformance.Arg) []conformance.Arg { a[1] = conformance.Arg{}; return a },
 		"takes an image2d_t":                 func(_ *conformance.Kernel, a []conformance.Arg) []conformance.Arg { a[0] = a[3]; return a },
+		"(image2d_t dst) is write_only, and was given a read_only image": func(_ *conformance.Kernel, a []conformance.Arg) []conformance.Arg { a[2] = a[0]; return a },
+		"(image2d_t src) is read_only, and was given a write_only image": func(_ *conformance.Kernel, a []conformance.Arg) []conformance.Arg { a[0] = a[2]; return a },
 		"argument 2: the image is nil": func(_ *conformance.Kernel, a []conformance.Arg) []conformance.Arg {
 			a[2] = conformance.WriteOnly(nil)
 			return a

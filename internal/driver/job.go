@@ -35,8 +35,8 @@ func (d *Device) newJob() (*Job, error) {
 
 // addImage uploads an image and, unless it is read-only, brings it back in Fetch.
 func (j *Job) addImage(ref opencl.Ref, img *image.Image, access cases.Flags) (*clplan.Image, error) {
-	if img == nil {
-		return nil, errors.New("the image is nil")
+	if img == nil || img.Layout().Codec() == nil {
+		return nil, errors.New("the image is nil or the zero Image")
 	}
 	d := img.Descriptor()
 	if reason := j.device.described.Lacks(d, access); reason != "" {

@@ -152,6 +152,9 @@ func (a SetArgs) run(s *scope) (Output, error) {
 					return Output{}, fmt.Errorf("%s takes %s, and was given %s", place, article(want), article(kind))
 				}
 			}
+			if err := s.checkAccess(kernel, uint32(i), s.objects[arg.Object]); err != nil {
+				return Output{}, fmt.Errorf("%s %w", place, err)
+			}
 		}
 		if code := s.SetKernelArg(kernel, uint32(i), n, value); code != success {
 			if kind == "value" {
@@ -161,6 +164,27 @@ func (a SetArgs) run(s *scope) (Output, error) {
 		}
 	}
 	return Output{}, nil
+}
+
+// checkAccess refuses an image whose flags forbid what its parameter does. Many drivers accept that.
+func (s *session) checkAccess(kernel handle, index uint32, arg object) error {
+	const memFlags, memWriteOnly, memReadOnly, argAccess = 0x1101, 2, 4, 0x1197
+	if s.GetKernelArgInfo == nil || !strings.HasPrefix(arg.kind, "image") {
+		return nil
+	}
+	declared := map[uint64]string{0x11A0: "read_only", 0x11A1: "write_only", 0x11A2: "read_write"}[number(s.argInfo(index), kernel, argAccess)]
+	given := map[uint64]string{memReadOnly: "read_only", memWriteOnly: "write_only"}[number(s.GetMemObjectInfo, arg.handle, memFlags)&(memReadOnly|memWriteOnly)]
+	if declared != "" && given != "" && declared != given {
+		return fmt.Errorf("is %s, and was given a %s image", declared, given)
+	}
+	return nil
+}
+
+// argInfo is clGetKernelArgInfo for one parameter.
+func (s *session) argInfo(index uint32) func(handle, uint32, size, ptr, *size) status {
+	return func(kernel handle, name uint32, n size, value ptr, needed *size) status {
+		return s.GetKernelArgInfo(kernel, index, name, n, value, needed)
+	}
 }
 
 func article(kind string) string {
@@ -180,9 +204,7 @@ func (s *session) parameter(kernel handle, index uint32) (declaration, kind stri
 	if s.GetKernelArgInfo == nil {
 		return "", ""
 	}
-	get := func(kernel handle, name uint32, n size, value ptr, needed *size) status {
-		return s.GetKernelArgInfo(kernel, index, name, n, value, needed)
-	}
+	get := s.argInfo(index)
 	typeName := text(get, kernel, argTypeName)
 	switch {
 	case strings.HasSuffix(typeName, "*") && number(get, kernel, argAddressSpace) == localSpace:
