@@ -76,6 +76,10 @@ func (q *inquiry) byteOrder() []Suspect {
 		}
 		return s.want, q.got.decode(texel, 0), true
 	}
+	// A round float's bytes, reversed, are nearly 0.
+	if !slices.ContainsFunc(q.samples, func(s sample) bool { return s.beyond && q.distance(s.want, q.got.decode(make([]byte, 16), 0)) > 0 }) {
+		return nil
+	}
 	// Swapped floats are so far off that anything would seem to help, so only a close match counts.
 	for _, s := range q.samples {
 		if a, b, _ := swapped(s); q.distance(a, b) > 1e-4*q.span*q.span {
@@ -100,7 +104,9 @@ func (q *inquiry) scale() []Suspect {
 			continue
 		}
 		constant = false
-		gain[i], offset[i] = q.line(i)
+		if gain[i], offset[i] = q.line(i); !q.follows(i, gain[i], offset[i]) {
+			return nil
+		}
 		parts = append(parts, fmt.Sprintf("%s is %.3g·want%+.3g", name, gain[i], offset[i]))
 	}
 	left := q.recolored(func(c color) color {
@@ -138,4 +144,15 @@ func (q *inquiry) line(i int) (gain, offset float64) {
 		offset = 0
 	}
 	return gain, offset
+}
+
+// follows reports whether a line explains most of how one component of got varies. Where got is nearly flat,
+// a flat line leaves little of the difference, and yet has nothing to do with want.
+func (q *inquiry) follows(i int, gain, offset float64) bool {
+	var variety, rest float64
+	for k, s := range q.samples {
+		variety += q.square(s.got[i], q.samples[(k+len(q.samples)/3)%len(q.samples)].got[i])
+		rest += q.square(s.got[i], gain*s.want[i]+offset)
+	}
+	return rest <= variety/8
 }

@@ -49,6 +49,8 @@ func (q *inquiry) flips() []Suspect {
 		{"flipped both ways, a half turn", func(p image.Point) image.Point { p.X, p.Y = last.X-p.X, last.Y-p.Y; return p }},
 		{"with its slices in reverse order", func(p image.Point) image.Point { p.Z = last.Z - p.Z; return p }},
 		{"transposed, with x and y swapped", func(p image.Point) image.Point { p.X, p.Y = p.Y, p.X; return p }},
+		{"transposed, with x and z swapped", func(p image.Point) image.Point { p.X, p.Z = p.Z, p.X; return p }},
+		{"transposed, with y and z swapped", func(p image.Point) image.Point { p.Y, p.Z = p.Z, p.Y; return p }},
 	} {
 		found = append(found, suspect("flip", q.moved(flip.move, flip.move), "got is want %s", flip.text)...)
 	}

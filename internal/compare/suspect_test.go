@@ -235,3 +235,35 @@ func FuzzCompare(f *testing.F) {
 		}
 	})
 }
+
+func TestSwappedAxesOfAVolume(t *testing.T) {
+	d := imagetest.Flat(t, "RGBA/UNORM_INT16", 9, 9)
+	d.Type, d.Depth = image.Type3D, 9
+	for axes, swap := range map[string]painter{
+		"x and z": func(p image.Point) [4]float32 { return waves(image.Point{X: p.Z, Y: p.Y, Z: p.X}) },
+		"y and z": func(p image.Point) [4]float32 { return waves(image.Point{X: p.X, Y: p.Z, Z: p.Y}) },
+	} {
+		if got := suspects(t, imagetest.Paint(t, d, waves), imagetest.Paint(t, d, swap)); got != "flip: got is want transposed, with "+axes+" swapped" {
+			t.Errorf("%s: got %q", axes, got)
+		}
+	}
+}
+
+func TestNearlyConstantImagesGetNoFalseSuspect(t *testing.T) {
+	d := imagetest.Flat(t, "R/FLOAT", 16, 16)
+	for name, pair := range map[string][2]painter{
+		"scale": {waves, func(p image.Point) [4]float32 { return [4]float32{0.7 + noise(p)[0]/100} }},
+		"byte-order": {
+			func(image.Point) [4]float32 { return [4]float32{} },
+			func(p image.Point) [4]float32 { return [4]float32{float32(p.X / 15)} },
+		},
+	} {
+		if got := suspects(t, imagetest.Paint(t, d, pair[0]), imagetest.Paint(t, d, pair[1])); strings.Contains(got, name) {
+			t.Error(got)
+		}
+	}
+	faint := func(p image.Point) [4]float32 { return [4]float32{waves(p)[0] / 255} }
+	if got := suspects(t, imagetest.Paint(t, d, waves), imagetest.Paint(t, d, faint)); !strings.Contains(got, "0.00392·want") {
+		t.Errorf("a gain of 1/255: got %q", got)
+	}
+}
