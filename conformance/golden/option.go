@@ -33,7 +33,7 @@ func ULPs(n int) Option { return Option{func(s *settings) { s.tolerance.ULPs = i
 // Abs admits values that are x apart.
 func Abs(x float64) Option { return Option{func(s *settings) { s.tolerance.Abs = x }} }
 
-// Outliers admits n texels that are beyond the tolerance.
+// Outliers admits n texels that are beyond the tolerance. In an image of n texels or fewer it admits none.
 func Outliers(n int) Option { return Option{func(s *settings) { s.tolerance.Outliers = int64(n) }} }
 
 // Bits also tells apart the signs of zeros, and NaN payloads. It does not go with Codes, ULPs or Abs.

@@ -199,7 +199,8 @@ func (c *Comparison) addNotices() {
 		c.notice("the tolerance of %v does not apply to %v, so values must be equal", given, c.Want.Format.Type)
 	}
 	if c.Tolerance.Outliers >= c.Texels {
-		c.notice("every texel may be an outlier, so only the shapes were checked")
+		c.notice("%s would excuse every texel, so none is allowed", count(c.Tolerance.Outliers, "outlier"))
+		c.Tolerance.Outliers = 0
 	}
 	if c.Want.Format.Order == formats.DepthStencil || c.Got.Format.Order == formats.DepthStencil {
 		c.notice("the stencil is not compared, since no kernel can read it")

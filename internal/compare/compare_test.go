@@ -251,3 +251,11 @@ func BenchmarkFloat4096(b *testing.B) {
 		})
 	}
 }
+
+func TestOutliersCannotExcuseAWholeImage(t *testing.T) {
+	want, got := texel(t, "R/FLOAT"), texel(t, "R/FLOAT")
+	got.Set(image.Point{}, formats.FloatColor([4]float32{7}))
+	if c := compared(t, want, got, Tolerance{Outliers: 1}); c.Pass() || len(c.Notices) != 1 {
+		t.Errorf("%s, with the notices %q", c.Summary(), c.Notices)
+	}
+}
