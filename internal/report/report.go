@@ -16,7 +16,7 @@ import (
 	"github.com/climage/climage/internal/text"
 )
 
-// ExactPrefix, with a profile's name after it, is the tolerance of a run that demands its very bits.
+// ExactPrefix and a profile's name after it are the tolerance of a run that demands its very bits.
 const ExactPrefix = "exact:"
 
 // Run says what was judged, and how.

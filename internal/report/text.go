@@ -86,7 +86,7 @@ func chooseExplained(groups []Group) map[int]bool {
 	chosen, causes := map[int]bool{}, map[diagnose.Cause]bool{}
 	for _, firstOfCause := range []bool{true, false} {
 		for i, g := range groups {
-			if len(chosen) < maxExplained && !g.Known && !(firstOfCause && causes[g.Cause]) {
+			if len(chosen) < maxExplained && !g.Known && (!firstOfCause || !causes[g.Cause]) {
 				chosen[i], causes[g.Cause] = true, true
 			}
 		}

@@ -96,8 +96,7 @@ func (m *maker) pad(d image.Descriptor) image.Descriptor {
 	return d
 }
 
-// A storage is one way to create the case's image.
-type storage func(*maker)
+// The functions below are the ways to create a case's image.
 
 func tight(m *maker)  { m.Image = m.filled(m.shape(m.on.Type)) }
 func padded(m *maker) { m.Image = m.filled(m.pad(m.shape(m.on.Type))) }

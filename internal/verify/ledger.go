@@ -130,7 +130,7 @@ func (l *Ledger) Finish(stopped error) error {
 		l.Incomplete = stopped.Error()
 	}
 	// A shard may be empty, and merging needs its report all the same.
-	if l.Total() == 0 && (stopped != nil || l.Suite == nil) {
+	if l.Total() == 0 && (l.Incomplete != "" || l.Suite == nil) {
 		return nil
 	}
 	errs := []error{

@@ -28,7 +28,10 @@ func sourceOf(n int, next func(i int) (*cases.Case, error)) Source {
 	return Source{
 		Locate: func(c *cases.Case, err error) error { return fmt.Errorf("at %s: %w", c.ID, err) },
 		All: func(yield func(*cases.Case, error) bool) {
-			for i := 0; i < n && yield(next(i)); i++ {
+			for i := range n {
+				if !yield(next(i)) {
+					return
+				}
 			}
 		},
 	}
