@@ -14,10 +14,10 @@ import (
 
 // What a short report holds, so that it fits a screen.
 const (
-	maxExplained   = 4 // groups with an example
-	maxListed      = 8 // further groups, on a line each
-	maxReasonLines = 3 // for each verdict
-	maxDeathLines  = 4 // of what a dying driver printed
+	maxExplained   = 4  // groups with an example
+	maxListLines   = 16 // for further groups
+	maxReasonLines = 3  // for each verdict
+	maxDeathLines  = 4  // of what a dying driver printed
 )
 
 // printer writes lines in which no text from outside can steer a terminal.
@@ -66,19 +66,26 @@ func (r *Report) printGroups(p printer, full bool) {
 		}
 	}
 	if len(rest) > 0 {
-		p.linef("")
+		listGroups(p, rest)
 	}
-	for _, g := range rest[:min(len(rest), maxListed)] {
+}
+
+// listGroups gives groups their headlines alone, as far as there is room.
+func listGroups(p printer, groups []Group) {
+	p.linef("")
+	lines := 0
+	for i, g := range groups {
+		if lines >= maxListLines {
+			p.linef("and %s; --verbose shows every group in full", text.Count(len(groups)-i, "more group"))
+			return
+		}
 		p.linef("%s", g.title())
-		if !g.Known && g.Rerun != "" {
+		if lines++; !g.Known && g.Rerun != "" {
 			p.linef("  rerun    %s", g.Rerun)
+			lines++
 		}
 	}
-	if len(rest) > maxListed {
-		p.linef("and %s; --verbose shows every group in full", text.Count(len(rest)-maxListed, "more group"))
-	} else if len(rest) > 0 {
-		p.linef("--verbose shows every group in full")
-	}
+	p.linef("--verbose shows every group in full")
 }
 
 // chooseExplained picks the largest group of each cause before a second of any. Known faults are not news.
