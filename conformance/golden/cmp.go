@@ -1,6 +1,8 @@
 package golden
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 	"sync"
 
@@ -30,25 +32,32 @@ func EquateImages(options ...Option) cmp.Option {
 
 // A brief stands in for an image. go-cmp prints each side by itself, so a comparison leaves in each what it found.
 type brief struct {
-	img   *image.Image
-	err   error
-	isNil bool
+	// Where both sides print alike, go-cmp prints their fields instead. It cannot look into a function,
+	// and so shows the text alone. texels is nil if there are none to compare.
+	texels func() *image.Image
+	isNil  bool
 
-	mu       sync.Mutex
-	findings string
+	mu   sync.Mutex
+	text string
 }
 
 func newBrief[I Image](img I) *brief {
-	b := &brief{isNil: img == nil}
-	b.img, b.err = hostImage(img)
-	return b
+	host, err := hostImage(img)
+	if report, ok := errors.AsType[*device.Report](err); ok {
+		// The finding's line would be one of go-cmp's.
+		f := report.Findings[0]
+		return &brief{text: fmt.Sprintf("%v: %v, at %v", f.Object, f.Rule, f.Coords)}
+	} else if err != nil {
+		return &brief{isNil: img == nil, text: err.Error()}
+	}
+	return &brief{texels: func() *image.Image { return host }, text: host.String()}
 }
 
 func (b *brief) compare(other *brief, t compare.Tolerance) bool {
-	if b.err != nil || other.err != nil {
+	if b.texels == nil || other.texels == nil {
 		return b.isNil && other.isNil
 	}
-	c, _ := compare.Images(b.img, other.img, t) // The tolerance is valid.
+	c, _ := compare.Images(b.texels(), other.texels(), t) // The tolerance is valid.
 	if !c.Pass() && c.Mismatch == "" {
 		b.note(c, func(t compare.Texel) [4]float64 { return t.Want })
 		other.note(c, func(t compare.Texel) [4]float64 { return t.Got })
@@ -64,16 +73,13 @@ func (b *brief) note(c *compare.Comparison, own func(compare.Texel) [4]float64) 
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.findings = ": " + c.Summary() + "; worst" + c.Unit() + ": " + strings.Join(texels, ", ")
+	b.text = b.texels().String() + ": " + c.Summary() + "; worst" + c.Unit() + ": " + strings.Join(texels, ", ")
 }
 
 func (b *brief) String() string {
-	if b.err != nil {
-		return b.err.Error()
-	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.img.String() + b.findings
+	return b.text
 }
 
 // EquateTexels returns a go-cmp option that compares colors read from an image of format f, whose codes or ulps

@@ -193,3 +193,24 @@ func TestEquateTexels(t *testing.T) {
 		t.Errorf("the diff is\n%s", diff)
 	}
 }
+
+func TestImagesThatPrintAlikeGiveAShortDiff(t *testing.T) {
+	d := imagetest.Flat(t, "RGBA/FLOAT", 64, 64)
+	blank, err := device.New().CreateImage(0, d, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	nan := func(payload uint32) *image.Image {
+		img := imagetest.Wrap(t, d)
+		img.Fill(formats.Color{0x7FC00000 | payload})
+		return img
+	}
+	for phrase, diff := range map[string]string{
+		"never-written": cmp.Diff(blank, blank, EquateImages()),
+		"texels differ": cmp.Diff(nan(1), nan(2), EquateImages(Bits())),
+	} {
+		if !strings.Contains(diff, phrase) || len(diff) > 2000 {
+			t.Errorf("want a few lines with %q, got %d bytes: %.500s", phrase, len(diff), diff)
+		}
+	}
+}
