@@ -3,6 +3,7 @@ package device
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
@@ -113,9 +114,13 @@ func (d *Device) layout(flags Flags, desc image.Descriptor) (image.Layout, error
 
 // otherOrders ends a message with the orders in which the profile does list a descriptor's channel type.
 func (d *Device) otherOrders(desc image.Descriptor, accesses Flags) string {
+	listed := slices.DeleteFunc(formats.All(), func(f formats.Format) bool { return !d.lists(image.Descriptor{Type: desc.Type, Format: f}, accesses) })
+	if len(listed) == 0 {
+		return ", nor any other format"
+	}
 	var orders []string
-	for _, f := range formats.All() {
-		if f.Type == desc.Format.Type && d.lists(image.Descriptor{Type: desc.Type, Format: f}, accesses) {
+	for _, f := range listed {
+		if f.Type == desc.Format.Type {
 			orders = append(orders, f.Order.String())
 		}
 	}

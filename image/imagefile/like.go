@@ -1,6 +1,7 @@
 package imagefile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,9 @@ import (
 //   - A .npy file's integers become codes of d's channel type. It is an error if one does not fit.
 //   - A picture's codes become integers or sRGB, if d's are.
 func (f *File) Like(d image.Descriptor) (*File, error) {
+	if f == nil || f.Image == nil {
+		return nil, errors.New("the file has no image")
+	}
 	layout, err := image.NewLayout(d)
 	if err != nil {
 		return nil, err
