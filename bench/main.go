@@ -119,5 +119,5 @@ func (o options) workloads() ([]workload, error) {
 }
 
 func allWorkloads() []workload {
-	return slices.Concat(readWorkloads(), transferWorkloads(), kernelWorkloads(), []workload{judgeWorkload()})
+	return slices.Concat(readWorkloads(), transferWorkloads(), kernelWorkloads(), []workload{judgeWorkload(), diffWorkload()})
 }
