@@ -21,7 +21,7 @@ func Example() {
 	}
 	fmt.Println(img)
 	fmt.Println(img.At(image.Point{X: 0, Y: 1}).Floats())
-	fmt.Println(img.Clone().Bytes())
+	fmt.Printf("%d\n", img.Clone().Bytes())
 	// Output:
 	// 2d R/UNORM_INT8 2×2, row pitch 4
 	// [0.4 0 0 1]

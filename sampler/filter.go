@@ -49,8 +49,8 @@ func (t *Texture) readLevel(c Coord, level, slice int, share float32, trace *[]T
 			weight = share * tapWeight(spans[:blended], i)
 		}
 		if t.sampler.Seamless {
-			var real bool
-			if p, real = crossSeam(p, size.X); !real {
+			var onFace bool
+			if p, onFace = crossSeam(p, size.X); !onFace {
 				corner = i
 			}
 		}
