@@ -123,3 +123,20 @@ func TestKernelWithoutItsDevice(t *testing.T) {
 		t.Errorf("got %v, want ErrNoDevice", err)
 	}
 }
+
+func TestKernelReadsAndWritesOneImage(t *testing.T) {
+	k, img := shade(t), paddedImage(t)
+	k.Options, k.Name = "-cl-std=CL3.0", "twice"
+	k.Source = `kernel void twice(read_write image2d_t img) {
+		int2 p = (int2)(get_global_id(0), get_global_id(1));
+		write_imagef(img, p, 2 * read_imagef(img, p));
+	}`
+	if err := k.Run(t.Context(), conformance.ReadWrite(img)); err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []float32{2, 4, 3, 8, 10, 6} {
+		if got := img.At(image.Point{X: i % 3, Y: i / 3}).Floats()[0]; got != want {
+			t.Errorf("texel %d holds %g, want %g", i, got, want)
+		}
+	}
+}

@@ -208,7 +208,7 @@ func kindName(bits uint64) string {
 }
 
 // formats lists the formats of every image type for every access. A query that fails gives an empty list.
-func (s *session) formats() map[cases.Use][]formats.Format {
+func (s *connection) formats() map[cases.Use][]formats.Format {
 	lists := map[cases.Use][]formats.Format{}
 	for imageType := range imageKinds {
 		for _, flags := range []cases.Flags{cases.ReadOnly, cases.WriteOnly, cases.ReadWrite, cases.KernelReadAndWrite} {
@@ -220,7 +220,7 @@ func (s *session) formats() map[cases.Use][]formats.Format {
 	return lists
 }
 
-func (s *session) listFormats(imageType image.Type, flags cases.Flags) ([]formats.Format, status) {
+func (s *connection) listFormats(imageType image.Type, flags cases.Flags) ([]formats.Format, status) {
 	var count uint32
 	if code := s.GetSupportedImageFormats(s.context, flags, imageType, 0, nil, &count); code != success || count == 0 {
 		return nil, code

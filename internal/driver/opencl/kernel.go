@@ -9,7 +9,7 @@ import (
 	"github.com/climage/climage/internal/clerr"
 )
 
-func (s *session) build(source, options string) (handle, error) {
+func (s *connection) build(source, options string) (handle, error) {
 	const buildLog = 0x1183
 	host, done, err := lend(Host{[]byte(source), uint64(len(source)) + 1})
 	if err != nil {
@@ -65,7 +65,7 @@ type sharedKernel struct {
 }
 
 // sharedKernel is createKernel behind a cache, whose last entry is the one last used.
-func (s *session) sharedKernel(c CreateKernel) (handle, error) {
+func (s *connection) sharedKernel(c CreateKernel) (handle, error) {
 	k := sharedKernel{from: c}
 	if i := slices.IndexFunc(s.kernels, func(k sharedKernel) bool { return k.from == c }); i >= 0 {
 		k = s.kernels[i]
@@ -83,7 +83,7 @@ func (s *session) sharedKernel(c CreateKernel) (handle, error) {
 	return k.handle, k.err
 }
 
-func (s *session) createKernel(c CreateKernel) (handle, error) {
+func (s *connection) createKernel(c CreateKernel) (handle, error) {
 	const programKernelNames = 0x1168
 	if major := s.version / 10; c.Newest && major >= 2 {
 		c.Options += fmt.Sprintf(" -cl-std=CL%d.0", min(major, 3))
@@ -167,7 +167,7 @@ func (a SetArgs) run(s *scope) (Output, error) {
 }
 
 // checkAccess refuses an image whose flags forbid what its parameter does. Many drivers accept that.
-func (s *session) checkAccess(kernel handle, index uint32, arg object) error {
+func (s *connection) checkAccess(kernel handle, index uint32, arg object) error {
 	const memFlags, memWriteOnly, memReadOnly, argAccess = 0x1101, 2, 4, 0x1197
 	if s.GetKernelArgInfo == nil || !strings.HasPrefix(arg.kind, "image") {
 		return nil
@@ -181,7 +181,7 @@ func (s *session) checkAccess(kernel handle, index uint32, arg object) error {
 }
 
 // argInfo is clGetKernelArgInfo for one parameter.
-func (s *session) argInfo(index uint32) func(handle, uint32, size, ptr, *size) status {
+func (s *connection) argInfo(index uint32) func(handle, uint32, size, ptr, *size) status {
 	return func(kernel handle, name uint32, n size, value ptr, needed *size) status {
 		return s.GetKernelArgInfo(kernel, index, name, n, value, needed)
 	}
@@ -199,7 +199,7 @@ func article(kind string) string {
 
 // parameter returns how a kernel's parameter is declared and the kind of argument that it takes, or "" if the
 // driver does not tell.
-func (s *session) parameter(kernel handle, index uint32) (declaration, kind string) {
+func (s *connection) parameter(kernel handle, index uint32) (declaration, kind string) {
 	const argAddressSpace, argTypeName, argName, localSpace = 0x1196, 0x1198, 0x119A, 0x119C
 	if s.GetKernelArgInfo == nil {
 		return "", ""

@@ -45,8 +45,8 @@ func (r *Reply) Err() error {
 
 // A Server holds the OpenCL state of a driver process.
 type Server struct {
-	devices []device
-	session *session
+	devices    []device
+	connection *connection
 }
 
 // Handle does what a request asks.
@@ -59,13 +59,13 @@ func (s *Server) Handle(request *Request) (reply Reply) {
 			reply.Devices = append(reply.Devices, d.describe())
 		}
 	case request.Open != nil && request.Open.Index < len(s.devices):
-		if s.session, err = open(s.devices[request.Open.Index]); err == nil {
-			info := s.session.describe()
-			info.Formats = s.session.formats()
+		if s.connection, err = open(s.devices[request.Open.Index]); err == nil {
+			info := s.connection.describe()
+			info.Formats = s.connection.formats()
 			reply.Devices = []DeviceInfo{info}
 		}
-	case request.Script != nil && s.session != nil:
-		reply.Outputs, err = s.session.run(request.Script)
+	case request.Script != nil && s.connection != nil:
+		reply.Outputs, err = s.connection.run(request.Script)
 	default:
 		err = errors.New("no such OpenCL device is open")
 	}
@@ -75,8 +75,8 @@ func (s *Server) Handle(request *Request) (reply Reply) {
 	return reply
 }
 
-// A session is a context and a queue on one device.
-type session struct {
+// A connection is a context and a queue on one device.
+type connection struct {
 	device
 	context, queue handle
 	version        int // as 12 for 1.2
@@ -84,9 +84,9 @@ type session struct {
 	scopes         map[int]*scope
 }
 
-func open(d device) (*session, error) {
+func open(d device) (*connection, error) {
 	const contextPlatform, queueProfiling = 0x1084, 0x2
-	s := &session{device: d, version: VersionNumber(text(d.GetDeviceInfo, d.device, deviceVersion)), scopes: map[int]*scope{}}
+	s := &connection{device: d, version: VersionNumber(text(d.GetDeviceInfo, d.device, deviceVersion)), scopes: map[int]*scope{}}
 	var code status
 	properties := [...]uintptr{contextPlatform, d.id, 0}
 	if s.context = d.CreateContext(&properties[0], 1, &d.device, 0, 0, &code); code != success {
@@ -96,10 +96,10 @@ func open(d device) (*session, error) {
 	return s, failed("clCreateCommandQueue", code)
 }
 
-func (s *session) run(script *Script) ([]Output, error) {
+func (s *connection) run(script *Script) ([]Output, error) {
 	sc := s.scopes[script.Scope]
 	if sc == nil {
-		sc = &scope{session: s, objects: map[Ref]object{}, lasting: script.Scope != 0}
+		sc = &scope{connection: s, objects: map[Ref]object{}, lasting: script.Scope != 0}
 		s.scopes[script.Scope] = sc
 	}
 	if script.Scope == 0 || script.Drop {
@@ -119,7 +119,7 @@ func (s *session) run(script *Script) ([]Output, error) {
 
 // A scope owns the objects that scripts made.
 type scope struct {
-	*session
+	*connection
 	objects  map[Ref]object
 	cleanups []func()
 	lasting  bool // it outlives a script

@@ -37,7 +37,7 @@ const (
 var errFindings = errors.New("bits that are known to be exact differ")
 
 func main() {
-	var s session
+	var s campaign
 	flag.Uint64Var(&s.plan.Seed, "seed", 1, "the seed of the cases")
 	flag.BoolVar(&s.plan.Small, "small", false, "run a few accesses of each class")
 	flag.StringVar(&s.name, "device", "H100", "a part of the GPU's name")
@@ -52,8 +52,8 @@ func main() {
 	}
 }
 
-// session is a survey under way.
-type session struct {
+// campaign is a survey under way.
+type campaign struct {
 	plan  survey.Plan
 	name  string
 	tally survey.Tally
@@ -66,7 +66,7 @@ type session struct {
 }
 
 // run surveys the named kinds, or all of them.
-func (s *session) run(ctx context.Context, kinds []string, record string) error {
+func (s *campaign) run(ctx context.Context, kinds []string, record string) error {
 	gpu, err := driver.Open(ctx, driver.OpenCL+":"+s.name, driver.Options{})
 	if err != nil {
 		return err
@@ -94,13 +94,13 @@ func (s *session) run(ctx context.Context, kinds []string, record string) error 
 	return s.report(record)
 }
 
-func (s *session) fail(err error) {
+func (s *campaign) fail(err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.failed = errors.Join(s.failed, err)
 }
 
-func (s *session) runKind(ctx context.Context, kind survey.Kind, finished chan<- *cases.Case) error {
+func (s *campaign) runKind(ctx context.Context, kind survey.Kind, finished chan<- *cases.Case) error {
 	start := time.Now()
 	gpu, err := driver.Open(ctx, kind.API()+":"+s.name, driver.Options{})
 	if err != nil {
@@ -127,7 +127,7 @@ func (s *session) runKind(ctx context.Context, kind survey.Kind, finished chan<-
 }
 
 // check tallies and judges a case, and records what is to be kept of it.
-func (s *session) check(c *cases.Case) error {
+func (s *campaign) check(c *cases.Case) error {
 	wrong, err := s.tally.Add(c)
 	if err != nil {
 		return err
@@ -158,7 +158,7 @@ func (s *session) check(c *cases.Case) error {
 	return s.writer.Write(c)
 }
 
-func (s *session) report(record string) error {
+func (s *campaign) report(record string) error {
 	if s.tally.All.Total == 0 {
 		return errors.Join(s.failed, errors.New("nothing was surveyed"))
 	}
