@@ -14,7 +14,7 @@ func Example() {
 	}
 	row := make([]byte, codec.Format().ElementSize())
 	codec.Encode(row, 0, formats.FloatColor([4]float32{1, 0.5, 0, 0.5}), formats.Arithmetic{})
-	fmt.Println(row)
+	fmt.Printf("%d\n", row)
 	fmt.Printf("%.4f\n", codec.Decode(row, 0).Floats())
 	// Output:
 	// [0 188 255 128]

@@ -84,13 +84,14 @@ func chooseCase(r *cases.Reader, id []string, tolerance judge.Tolerance) (*cases
 		if first == nil {
 			first, nearest = c, c.ID
 		}
-		if len(id) == 0 {
+		switch {
+		case len(id) == 0:
 			if result, _ := judge.Case(c, tolerance); result.Verdict.Fails() {
 				return c, nil
 			}
-		} else if c.ID == id[0] {
+		case c.ID == id[0]:
 			return c, nil
-		} else {
+		default:
 			nearest = text.Nearest(id[0], []string{nearest, c.ID})
 		}
 	}

@@ -47,7 +47,7 @@ func Write(ctx context.Context, w io.Writer, c *cases.Case, o Options) (judge.Ve
 	}
 	p.line("case", c.ID)
 	if c.Op != cases.OpFormats {
-		p.line("image", c.Image.Descriptor.String())
+		p.line("image", c.Image.String())
 	}
 	if c.Sampler != nil {
 		p.line("sampler", c.Sampler.String())

@@ -27,7 +27,7 @@ func Case(c *cases.Case, tolerance Tolerance) (Result, error) {
 	case !c.Op.IsKernel():
 		return command(c, tolerance)
 	case c.Error != nil && *c.Error != clerr.Success:
-		return refusedKernel(c), nil
+		return refusedKernel(c), nil //nolint:nilerr // A device's error code is an outcome to judge.
 	case c.Op == cases.OpRead && c.Results == nil, c.Op == cases.OpWrite && c.Bytes == nil:
 		return Result{}, ErrNoOutcome
 	case c.Accesses() == 0:

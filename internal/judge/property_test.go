@@ -91,7 +91,7 @@ func TestAWiderToleranceNeverRejectsMore(t *testing.T) {
 			narrower, rejected[k] = failed, rejected[k]+len(failed)
 		}
 	}
-	if !(rejected[0] > rejected[1] && rejected[1] > rejected[2] && rejected[2] > 0) {
+	if rejected[0] <= rejected[1] || rejected[1] <= rejected[2] || rejected[2] == 0 {
 		t.Errorf("the tolerances rejected %v samples", rejected)
 	}
 }

@@ -63,7 +63,7 @@ func (j *readJudge) undefinedInput(i int) string {
 	case c.IntCoords != nil:
 		return ""
 	case c.LODs != nil && !num.Finite(c.LODs[i]),
-		c.Gradients != nil && !(finite(c.Gradients[i][0][:]) && finite(c.Gradients[i][1][:])):
+		c.Gradients != nil && (!finite(c.Gradients[i][0][:]) || !finite(c.Gradients[i][1][:])):
 		return ruleNonFiniteCoord
 	}
 

@@ -28,14 +28,14 @@ func Clamp[T constraints.Integer | constraints.Float](x, lo, hi T) T {
 // Saturate limits x to [lo, hi] and turns NaN into 0. Converting the result to an integer is
 // portable, which converting x is not.
 func Saturate[T constraints.Float](x, lo, hi T) T {
-	if x != x {
+	if x != x { //nolint:gocritic // The test for NaN, for either width.
 		return 0
 	}
 	return Clamp(x, lo, hi)
 }
 
 // Finite reports whether x is neither NaN nor infinite.
-func Finite[T constraints.Float](x T) bool { return x-x == 0 }
+func Finite[T constraints.Float](x T) bool { return x*0 == 0 }
 
 // Floor rounds toward minus infinity.
 func Floor(x float32) float32 { return float32(math.Floor(float64(x))) }

@@ -35,3 +35,11 @@ func TestCheckedSizes(t *testing.T) {
 		}
 	}
 }
+
+func TestFinite(t *testing.T) {
+	for x, want := range map[float64]bool{0: true, -math.MaxFloat32: true, math.Inf(1): false, math.Inf(-1): false, math.NaN(): false} {
+		if Finite(x) != want || Finite(float32(x)) != want {
+			t.Errorf("Finite(%g) is not %t", x, want)
+		}
+	}
+}
