@@ -65,3 +65,13 @@ func TestConformMeasuresAndDemands(t *testing.T) {
 		t.Errorf("the JSON report does not say what was measured: %v", err)
 	}
 }
+
+func TestExactPassesNoRefusal(t *testing.T) {
+	const refused = `,"error":"CL_BUILD_PROGRAM_FAILURE"`
+	for _, file := range []string{
+		borderCase("a", refused), borderCase("a", refused+borderRight),
+		strings.Replace(halfStored("write", "fw=="), `,"bytes":"fw=="`, refused, 1),
+	} {
+		climage(t, file, "check", "--exact", "nvidia-h100", "-").expect(t, exitFindings, "[error-code]", "1 violation")
+	}
+}

@@ -138,6 +138,9 @@ func (o *Outcome) Empty() bool {
 	return o.Status == "" && o.Results == nil && o.Bytes == nil && o.HostBytes == nil && o.Error == nil && o.Info == nil && o.Formats == nil
 }
 
+// Refused reports whether an error is recorded. Results beside it mean nothing in a read or a write.
+func (o *Outcome) Refused() bool { return o.Error != nil && *o.Error != clerr.Success }
+
 // MustFail reports whether the command's author expects it to be refused.
 func (c *Command) MustFail() bool {
 	return len(c.Expect) > 0 && !slices.Contains(c.Expect, clerr.Success)

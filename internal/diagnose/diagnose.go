@@ -46,6 +46,9 @@ func Case(c *cases.Case, result judge.Result, tolerance judge.Tolerance) Diagnos
 		return Diagnosis{Cause: Crash, Summary: death(c.Reason)}
 	case result.Verdict == judge.Timeout:
 		return Diagnosis{Cause: Timeout, Summary: "the driver hung"}
+	case c.Refused():
+		// A harness may dump its buffer after a refused kernel too.
+		return command(t)
 	case c.Op == cases.OpRead && c.Results != nil:
 		t.Case = c.Only(subset(c.Accesses(), result)...)
 		return readSuspects.search(t.judged())

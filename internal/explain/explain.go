@@ -133,7 +133,7 @@ func (p *page) access() (judge.Verdict, error) {
 }
 
 func (p *page) choose(c *cases.Case) (judge.Sample, error) {
-	if p.Index != nil {
+	if p.Index != nil && !c.Refused() {
 		return judge.Explain(c, *p.Index, p.Tolerance)
 	}
 	result, err := judge.Case(c, p.Tolerance)

@@ -8,7 +8,6 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/num"
 	"github.com/climage/climage/internal/parallel"
 )
@@ -27,8 +26,8 @@ type Demand struct {
 // tolerance admits neither pass nor fail. All NaNs are alike, since a case file keeps no payloads.
 func (d *Demand) Judge(c *cases.Case, tolerance Tolerance, tolerated Result) (Result, error) {
 	switch {
-	case c.Status != "":
-	case c.Op == cases.OpFill && tolerated.Verdict != Undefined && c.Bytes != nil && d.Bytes != nil && (c.Error == nil || *c.Error == clerr.Success):
+	case c.Status != "", c.Refused():
+	case c.Op == cases.OpFill && tolerated.Verdict != Undefined && c.Bytes != nil && d.Bytes != nil:
 		return d.fill(c, tolerated)
 	case c.Accesses() == 0:
 	case c.Op == cases.OpRead:

@@ -26,8 +26,8 @@ func Case(c *cases.Case, tolerance Tolerance) (Result, error) {
 		return Result{}, ErrNoOutcome
 	case !c.Op.IsKernel():
 		return command(c, tolerance)
-	case c.Error != nil && *c.Error != clerr.Success:
-		return refusedKernel(c), nil //nolint:nilerr // A device's error code is an outcome to judge.
+	case c.Refused():
+		return refusedKernel(c), nil
 	case c.Op == cases.OpRead && c.Results == nil, c.Op == cases.OpWrite && c.Bytes == nil:
 		return Result{}, ErrNoOutcome
 	case c.Accesses() == 0:
