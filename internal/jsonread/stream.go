@@ -39,6 +39,9 @@ type Stream struct {
 	line   int
 	inList bool
 	buf    []byte
+	// pieces holds the start of a large object while it is gathered, and held their length.
+	pieces [][]byte
+	held   int
 }
 
 // NewStream reads from r, and refuses an object of more than limit bytes.
@@ -57,6 +60,7 @@ func (s *Stream) Next() (Value, error) {
 	}
 	doc := &document{firstLine: s.line}
 	stray, err := s.gather()
+	s.join(errors.Is(err, ErrTooLarge))
 	doc.text = s.buf
 	object := Value{doc: doc, end: len(s.buf)}
 	if err == nil && json.Valid(s.buf) {
@@ -116,12 +120,11 @@ func (s *Stream) gather() (stray bool, err error) {
 		}
 		chunk, _ := s.in.Peek(s.in.Buffered())
 		n, stop := state.scan(chunk)
-		if len(s.buf) > s.limit-n {
+		if s.held+len(s.buf) > s.limit-n {
 			return false, fmt.Errorf("the object %w of %d bytes", ErrTooLarge, s.limit)
 		}
-		if cap(s.buf)-len(s.buf) < n {
-			// Doubling keeps the garbage behind a large object smaller than the object.
-			s.buf = slices.Grow(s.buf, max(n, min(len(s.buf), s.limit-len(s.buf))))
+		if cap(s.buf)-len(s.buf) < n && len(s.buf) >= pieceBytes/2 {
+			s.setAside()
 		}
 		s.buf = append(s.buf, chunk[:n]...)
 		_, _ = s.in.Discard(n)
@@ -136,6 +139,28 @@ func (s *Stream) gather() (stray bool, err error) {
 			s.quoteWord()
 		}
 	}
+}
+
+// A large object is gathered in pieces, so that one past the limit is refused with no more memory than that.
+const pieceBytes = 1 << 20
+
+// setAside starts a new piece with the last byte of the old, which may be the sign of an Infinity.
+func (s *Stream) setAside() {
+	last := len(s.buf) - 1
+	s.pieces, s.held = append(s.pieces, s.buf[:last]), s.held+last
+	s.buf = append(make([]byte, 0, pieceBytes), s.buf[last])
+}
+
+// join leaves the whole object in s.buf, or only its start.
+func (s *Stream) join(startOnly bool) {
+	switch {
+	case s.pieces == nil:
+	case startOnly:
+		s.buf = s.pieces[0]
+	default:
+		s.buf = slices.Concat(append(s.pieces, s.buf)...)
+	}
+	s.pieces, s.held = nil, 0
 }
 
 // quoteWord quotes the NaN, Infinity or -Infinity whose first letter ends s.buf.
