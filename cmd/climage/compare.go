@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -42,21 +41,24 @@ longer checked, or give other results. Exit status 1 means that something change
 }
 
 func (f *compareFlags) run(cmd *cobra.Command, paths []string) error {
-	switch {
-	case len(paths) != 2:
+	if len(paths) != 2 {
 		return fmt.Errorf("compare takes two recordings, OLD and NEW, and was given %s", text.Count(len(paths), "file"))
-	case f.json != standardStream && slices.ContainsFunc(paths, func(path string) bool { return samePath(path, f.json) }):
-		return fmt.Errorf("--json would replace %s, which is being read", f.json)
 	}
-	c, err := f.compare(cmd, paths[0], paths[1])
+	out, err := checkOutputs(cmd, paths)
 	if err != nil {
 		return err
 	}
-	out := cmd.OutOrStdout()
-	if f.json == standardStream {
-		out = cmd.ErrOrStderr()
+	criteria, err := f.judge.criteria()
+	if err != nil {
+		return err
 	}
-	if err = c.WriteText(out, f.verbose); f.json != "" {
+	c := changes.New(criteria)
+	if err = f.compare(cmd, c, criteria, paths[0], paths[1]); err != nil {
+		c.Incomplete = err.Error()
+	} else {
+		err = c.WriteText(out, f.verbose)
+	}
+	if f.json != "" {
 		err = errors.Join(err, writeOutput(cmd, f.json, c.WriteJSON))
 	}
 	if err == nil && len(c.Changes) > 0 {
@@ -65,12 +67,8 @@ func (f *compareFlags) run(cmd *cobra.Command, paths []string) error {
 	return err
 }
 
-func (f *compareFlags) compare(cmd *cobra.Command, oldPath, newPath string) (*changes.Comparison, error) {
-	criteria, err := f.judge.criteria()
-	if err != nil {
-		return nil, err
-	}
-	c, unmatched := changes.New(criteria), suite.NewUnmatched(f.only.Patterns)
+func (f *compareFlags) compare(cmd *cobra.Command, c *changes.Comparison, criteria verify.Criteria, oldPath, newPath string) error {
+	unmatched := suite.NewUnmatched(f.only.Patterns)
 	read := func(path string, source *report.Source, add func(verify.Judged)) error {
 		return f.files.read(cmd, path, func(r *cases.Reader) error {
 			*source = report.Source{File: path, Device: r.Header.Device, Driver: r.Header.Driver}
@@ -82,13 +80,13 @@ func (f *compareFlags) compare(cmd *cobra.Command, oldPath, newPath string) (*ch
 		})
 	}
 	if err := read(oldPath, &c.Old, c.AddOld); err != nil {
-		return nil, err
+		return err
 	}
 	if err := read(newPath, &c.New, c.AddNew); err != nil {
-		return nil, err
+		return err
 	}
 	if err := unmatched.Err(); err != nil {
-		return nil, err
+		return err
 	}
-	return c, c.Finish()
+	return c.Finish()
 }

@@ -60,9 +60,9 @@ func (d *diffCommand) run(cmd *cobra.Command, want, got string) error {
 		return err
 	}
 	report := &diff.Report{Want: want, Got: got, Tolerance: d.job.Tolerance}
-	pairs, err := d.pairs(report)
-	if err != nil {
-		return err
+	pairs, unpaired := d.pairs(report)
+	if unpaired != nil && !d.folders {
+		return unpaired
 	}
 	var inputs []string
 	for _, pair := range pairs {
@@ -71,6 +71,11 @@ func (d *diffCommand) run(cmd *cobra.Command, want, got string) error {
 	out, err := checkOutputs(cmd, withDescriptions(inputs))
 	if err != nil {
 		return err
+	}
+	if unpaired != nil {
+		// An earlier run's reports must not stay to pass for this one's.
+		report.Entries = append(report.Entries, diff.Entry{Pair: diff.Pair{Name: got, Want: want, Got: got}, Status: diff.Error, Err: unpaired})
+		return errors.Join(unpaired, d.writeReports(cmd, report))
 	}
 	d.connect(cmd)
 	defer debug.SetGCPercent(debug.SetGCPercent(100))
@@ -102,7 +107,12 @@ func (d *diffCommand) pairs(report *diff.Report) (pairs []diff.Pair, err error) 
 		return []diff.Pair{{Name: got, Want: want, Got: got}}, nil
 	}
 	for i, path := range []string{want, got} {
-		if created := i == 0 && d.job.Update && !exists(path); !created && !isFolder(path) {
+		switch absent := path != standardStream && !exists(path); {
+		case absent && i == 1:
+			return nil, fmt.Errorf("there is no folder %s", path)
+		case absent && !d.job.Update:
+			return nil, fmt.Errorf("there is no folder %s; --update makes it, with the images of %s", path, got)
+		case !absent && !isFolder(path):
 			return nil, fmt.Errorf("%s is not a folder, but the other is", path)
 		}
 		if d.heatMap == standardStream || d.heatMap != "" && within(path, d.heatMap) {
@@ -154,13 +164,7 @@ func (d *diffCommand) connect(cmd *cobra.Command) {
 	}
 }
 
-func (d *diffCommand) finish(cmd *cobra.Command, out io.Writer, report *diff.Report) (err error) {
-	for _, path := range report.Skipped {
-		note(cmd, path, "skipped, since it is not an image")
-	}
-	if d.folders {
-		fmt.Fprintln(out, report.Totals())
-	}
+func (d *diffCommand) writeReports(cmd *cobra.Command, report *diff.Report) (err error) {
 	for _, output := range []struct {
 		path  string
 		write func(io.Writer) error
@@ -169,6 +173,17 @@ func (d *diffCommand) finish(cmd *cobra.Command, out io.Writer, report *diff.Rep
 			err = errors.Join(err, writeOutput(cmd, output.path, output.write))
 		}
 	}
+	return err
+}
+
+func (d *diffCommand) finish(cmd *cobra.Command, out io.Writer, report *diff.Report) error {
+	for _, path := range report.Skipped {
+		note(cmd, path, "skipped, since it is not an image")
+	}
+	if d.folders {
+		fmt.Fprintln(out, report.Totals())
+	}
+	err := d.writeReports(cmd, report)
 	switch failed := report.Count(diff.Error); {
 	case len(report.Entries) == 0:
 		return errors.Join(err, fmt.Errorf("nothing was compared: neither %s nor %s holds an image", report.Want, report.Got))

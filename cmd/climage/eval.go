@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,6 +48,10 @@ func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
 	if f.output == "" {
 		return errors.New("--output is empty; it takes a path")
 	}
+	// The model's results must not take the place of the device's that it reads.
+	if err := spareInputs("output", f.output, args[0]); err != nil {
+		return err
+	}
 	profile, err := f.profile.profile()
 	if err != nil {
 		return err
@@ -58,8 +63,18 @@ func (f *evalFlags) run(cmd *cobra.Command, args []string) error {
 	defer out.Abort()
 	out.Begin(cases.Header{Device: "climage " + profile.Name})
 
+	ctx := cmd.Context()
+	if f.output != standardStream {
+		// Dying of Ctrl-C would leave the temporary file behind.
+		var stop context.CancelFunc
+		ctx, stop = interruptible(cmd)
+		defer stop()
+	}
 	e := evaluation{model: model.New(profile)}
-	err = f.files.read(cmd, args[0], func(r *cases.Reader) error { return e.run(cmd.Context(), r, out) })
+	err = f.files.read(cmd, args[0], func(r *cases.Reader) error { return e.run(ctx, r, out) })
+	if ctx.Err() != nil {
+		err = verify.ErrInterrupted
+	}
 	if err != nil && f.output != standardStream {
 		return err // An earlier file stays as it is.
 	}
@@ -80,7 +95,7 @@ type evaluation struct {
 
 func (e *evaluation) run(ctx context.Context, r *cases.Reader, out *verify.Recorder) error {
 	for c, err := range r.All() {
-		if err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		if c.Outcome, err = e.model.Run(ctx, c); err != nil {

@@ -31,7 +31,7 @@ With no ID it takes the first case that fails, or else the first. With no --inde
 first access that fails, or else the first that differs from the model, or else the first.
 Exit status 1 means that what it shows fails.`,
 		Example: `  climage explain cases.jsonl
-  climage explain run.jsonl.gz read/2d/R/FLOAT/norm/CLAMP/LINEAR --index 3
+  climage explain run.jsonl.gz read/2d/R/FLOAT/norm-clamp-linear --index 3
   climage explain cases.jsonl ramp --profile nvidia-h100`,
 		RunE: f.run,
 	}

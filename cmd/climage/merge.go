@@ -27,24 +27,23 @@ A shard that is missing, repeated, unfinished or of another run gives exit statu
 }
 
 func merge(cmd *cobra.Command, f *reportFlags, paths []string) error {
-	shards := make([]*report.Stored, len(paths))
-	for i, path := range paths {
-		var err error
-		if shards[i], err = readReport(cmd, path); err != nil {
-			return err
-		}
+	if len(paths) == 0 {
+		return errors.New("name the JSON reports of the shards to merge")
 	}
-	run, err := report.Merge(shards)
-	if err != nil {
-		return err
+	if isShard(cmd, f.outputs.JSON) {
+		return fmt.Errorf("--json takes the path to write to, and would replace the shard in %s", f.outputs.JSON)
 	}
+	shards, run, unmerged := readShards(cmd, paths)
 	s, err := f.start(cmd, run, nil, paths)
 	if err != nil {
 		return err
 	}
 	defer s.Abort()
-	if err := s.CheckBaseline(); err != nil {
-		return err
+	if unmerged == nil {
+		unmerged = s.CheckBaseline()
+	}
+	if unmerged != nil {
+		return f.finish(s, unmerged)
 	}
 	for _, source := range run.Sources {
 		f.announce(source)
@@ -60,6 +59,26 @@ func merge(cmd *cobra.Command, f *reportFlags, paths []string) error {
 	return f.finish(s, nil)
 }
 
+func readShards(cmd *cobra.Command, paths []string) (shards []*report.Stored, run report.Run, err error) {
+	shards = make([]*report.Stored, len(paths))
+	for i, path := range paths {
+		if shards[i], err = readReport(cmd, path); err != nil {
+			return nil, run, err
+		}
+	}
+	run, err = report.Merge(shards)
+	return shards, run, err
+}
+
+// isShard reports whether a shard's report is at path, as in `merge --json *.json`.
+func isShard(cmd *cobra.Command, path string) bool {
+	if info, err := os.Stat(path); path == standardStream || err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	s, err := readReport(cmd, path)
+	return err == nil && s.Suite != nil && s.Suite.Shard.Count > 0
+}
+
 func readReport(cmd *cobra.Command, path string) (*report.Stored, error) {
 	if path == standardStream {
 		return report.Read(cmd.InOrStdin(), "standard input")
@@ -69,5 +88,8 @@ func readReport(cmd *cobra.Command, path string) (*report.Stored, error) {
 		return nil, fmt.Errorf("cannot open %s: %w", path, inner.Err)
 	}
 	defer func() { _ = file.Close() }()
+	if info, err := file.Stat(); err == nil && info.Size() > report.MaxBytes {
+		return nil, fmt.Errorf("%s: %w", path, report.ErrTooLarge)
+	}
 	return report.Read(file, path)
 }

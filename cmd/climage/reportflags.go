@@ -9,7 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/climage/climage/image/imagefile"
 	"github.com/climage/climage/internal/baseline"
+	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/report"
 	"github.com/climage/climage/internal/text"
@@ -102,16 +104,53 @@ func checkOutputs(cmd *cobra.Command, inputs []string) (io.Writer, error) {
 				return nil, fmt.Errorf("--%s and --%s both name %s", other, name, path)
 			}
 		}
-		for _, input := range inputs {
-			if name != "baseline" && path != standardStream && samePath(path, input) {
-				return nil, fmt.Errorf("--%s would replace %s, which is being read", name, input)
+		if name != "baseline" {
+			if err := spareInputs(name, path, inputs...); err != nil {
+				return nil, err
 			}
+		}
+		if (name == "json" || name == "junit" || name == "html" || name == "write-baseline") && holdsData(path) {
+			return nil, fmt.Errorf("--%s takes the path to write to, and would replace the cases or the image in %s", name, path)
 		}
 		if written = append(written, name); path == standardStream {
 			out = cmd.ErrOrStderr()
 		}
 	}
 	return out, nil
+}
+
+// spareInputs refuses a flag's path if it is among the inputs.
+func spareInputs(flag, path string, inputs ...string) error {
+	for _, input := range inputs {
+		if path != standardStream && input != standardStream && samePath(path, input) {
+			return fmt.Errorf("--%s would replace %s, which is being read", flag, input)
+		}
+	}
+	return nil
+}
+
+// holdsData reports whether a case file or an image is at path. In `check --json *.jsonl`, which takes the flag
+// for a switch, the first recording would be lost.
+func holdsData(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	if _, err := imagefile.KindOf(path); err == nil {
+		return true
+	}
+	r, err := cases.NewReader(file, path, 16<<20)
+	if err != nil {
+		return false
+	}
+	for _, err := range r.All() {
+		return err == nil
+	}
+	return false
 }
 
 func samePath(a, b string) bool {

@@ -61,8 +61,8 @@ func (f *reproFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if len(args) == 2 && f.output != standardStream && samePath(args[0], f.output) {
-		return fmt.Errorf("--output would replace %s, which is being read", args[0])
+	if err := spareInputs("output", f.output, args[:len(args)-1]...); err != nil {
+		return err
 	}
 	options, err := f.options(cmd)
 	if err != nil {

@@ -59,6 +59,8 @@ type Comparison struct {
 	// OtherInputs counts those whose inputs differ, so that only their verdicts can be compared.
 	OtherInputs int      `json:"other_inputs"`
 	Changes     []Change `json:"cases"`
+	// Incomplete says why the comparison could not be made, if it could not.
+	Incomplete string `json:"incomplete,omitempty"`
 
 	criteria verify.Criteria
 	old      map[string]Side

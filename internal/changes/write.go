@@ -18,10 +18,17 @@ const Version = 1
 
 // WriteJSON writes the comparison with every case that differs.
 func (c *Comparison) WriteJSON(w io.Writer) error {
+	status := "pass"
+	if c.Incomplete != "" {
+		status = "error"
+	} else if len(c.Changes) > 0 {
+		status = "fail"
+	}
 	return json.NewEncoder(w).Encode(struct {
-		Version int `json:"climage_compare"`
+		Version int    `json:"climage_compare"`
+		Status  string `json:"status"`
 		*Comparison
-	}{Version, c})
+	}{Version, status, c})
 }
 
 var titles = map[Kind]string{

@@ -198,6 +198,9 @@ func (c *Comparison) addNotices() {
 	if c.Tolerance.exact() && !given.exact() {
 		c.notice("the tolerance of %v does not apply to %v, so values must be equal", given, c.Want.Format.Type)
 	}
+	if c.Differing > c.Beyond && c.countsGotsSteps() {
+		c.notice("the tolerance is in steps of got's %v, which are coarser than those of want's %v", c.Got.Format.Type, c.Want.Format.Type)
+	}
 	if c.Tolerance.Outliers >= c.Texels {
 		c.notice("%s would excuse every texel, so none is allowed", count(c.Tolerance.Outliers, "outlier"))
 		c.Tolerance.Outliers = 0
@@ -205,6 +208,18 @@ func (c *Comparison) addNotices() {
 	if c.Want.Format.Order == formats.DepthStencil || c.Got.Format.Order == formats.DepthStencil {
 		c.notice("the stencil is not compared, since no kernel can read it")
 	}
+}
+
+// countsGotsSteps reports whether the tolerance has grown because got has lost precision, which a pass would hide.
+func (c *Comparison) countsGotsSteps() bool {
+	for i, r := range c.rules {
+		want, got := c.want.components[i].Channel, c.got.components[i].Channel
+		if want.Encoding != 0 && got.Encoding != 0 && got.Bits < want.Bits && c.Want.Format.Class() == formats.ClassFloat &&
+			(r.maxCodes > 0 && r.codes == got || r.maxULPs > 0 && r.ulps == got) {
+			return true
+		}
+	}
+	return false
 }
 
 // Actual returns the second image, with what its file did not state taken from the first.

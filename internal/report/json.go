@@ -79,12 +79,21 @@ type Stored struct {
 	summary
 }
 
+// MaxBytes bounds a report that is read back. It holds the thorough suite several times over.
+const MaxBytes = 256 << 20
+
+// ErrTooLarge is the error for a report past MaxBytes.
+var ErrTooLarge = fmt.Errorf("the report is past the limit of %d MiB; use more shards", MaxBytes>>20)
+
 // Read reads a JSON report. Errors start with name.
 func Read(in io.Reader, name string) (*Stored, error) {
 	s := &Stored{Name: name}
-	decoder := json.NewDecoder(text.Decode(in))
+	limited := &io.LimitedReader{R: in, N: MaxBytes + 1}
+	decoder := json.NewDecoder(text.Decode(limited))
 	err := decoder.Decode(s)
 	switch {
+	case limited.N == 0:
+		err = ErrTooLarge
 	case s.Version > Version:
 		err = fmt.Errorf("this report has version %d, and this climage reads up to version %d; a newer climage is needed", s.Version, Version)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):

@@ -129,10 +129,7 @@ func (l *Ledger) Finish(stopped error) error {
 	if stopped != nil {
 		l.Incomplete = stopped.Error()
 	}
-	// A shard may be empty, and merging needs its report all the same.
-	if l.Total() == 0 && (l.Incomplete != "" || l.Suite == nil) {
-		return nil
-	}
+	// Reports of no case are written too: an earlier run's must not stay to pass for this one's.
 	errs := []error{
 		l.jsonFile.Commit(func(io.Writer) error { return l.json.Close(l.Report) }),
 		l.junitFile.Commit(l.WriteJUnit),
