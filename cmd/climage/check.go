@@ -12,6 +12,7 @@ import (
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/report"
 	"github.com/climage/climage/internal/suite"
+	"github.com/climage/climage/internal/text"
 	"github.com/climage/climage/internal/verify"
 )
 
@@ -63,7 +64,10 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	ctx, stop := interruptible(cmd)
 	defer stop()
 
-	c := checker{f, s, criteria, suite.NewUnmatched(f.only.Patterns), len(paths) == 1}
+	c := checker{f, s, criteria, suite.NewUnmatched(f.only.Patterns), len(paths) == 1, nil}
+	if !c.alone && (f.report.baseline != "" || f.report.outputs.Baseline != "") {
+		c.homes = map[string]string{}
+	}
 	for _, path := range paths {
 		if err := f.files.read(cmd, path, func(r *cases.Reader) error { return c.check(ctx, path, r) }); err != nil {
 			return f.report.finish(s, err)
@@ -91,6 +95,8 @@ type checker struct {
 	criteria  verify.Criteria
 	unmatched *suite.Unmatched
 	alone     bool
+	// homes gives each id's file, if a baseline needs the ids of several files to differ.
+	homes map[string]string
 }
 
 func (c checker) check(ctx context.Context, path string, r *cases.Reader) error {
@@ -106,6 +112,9 @@ func (c checker) check(ctx context.Context, path string, r *cases.Reader) error 
 	checked := false
 	err := c.criteria.Stream(ctx, verify.Recorded(r, c.only.Picks), func(j verify.Judged) error {
 		j.Entry.File, checked = source.File, checked || j.Entry.Verdict.Passes() || j.Entry.Verdict.Fails()
+		if err := c.claim(j.Entry.ID, source.File); err != nil {
+			return err
+		}
 		c.unmatched.See(j.Entry.ID)
 		c.ledger.Add(j.Entry, j.Minimal)
 		return nil
@@ -115,6 +124,17 @@ func (c checker) check(ctx context.Context, path string, r *cases.Reader) error 
 		return fmt.Errorf("%s: nothing was checked: it has no case with a defined result", source.File)
 	}
 	return err
+}
+
+// claim keeps one file's known failure from excusing another's new one.
+func (c checker) claim(id, file string) error {
+	if home, taken := c.homes[id]; taken {
+		return fmt.Errorf("the id %s is in %s and in %s, which a baseline cannot tell apart; check each file with its own", text.Quote(id), home, file)
+	}
+	if c.homes != nil {
+		c.homes[id] = file
+	}
+	return nil
 }
 
 func (c checker) source(path string, h cases.Header) report.Source {

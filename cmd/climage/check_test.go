@@ -158,6 +158,26 @@ func TestCheckAgainstABaseline(t *testing.T) {
 	check(run(borderRight, borderRight)).expect(t, exitOK)
 }
 
+func TestABaselineExcusesNoMoreThanItNames(t *testing.T) {
+	scratch(t, "one", borderCase("a", borderWrong), "two", borderCase("a", borderWrong), "other", borderCase("b", borderRight))
+	climage(t, "", "check", "one", "other", "--write-baseline", "known").expect(t, exitFindings)
+	climage(t, "", "check", "one", "other", "--baseline", "known").expect(t, exitOK)
+	climage(t, "", "check", "one", "two").expect(t, exitFindings, "2 violation")
+	for _, flag := range []string{"--baseline", "--write-baseline"} {
+		climage(t, "", "check", "one", "two", "other", flag, "known").expect(t, exitTrouble, `"a" is in one and in two`)
+	}
+
+	flaky := func(pattern string) outcome {
+		file := strings.Replace(contentsOf(t, "known"), `"flaky":[`, `"flaky":["`+pattern+`"`, 1)
+		if err := os.WriteFile("flaky", []byte(file), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		return climage(t, "", "check", "one", "other", "--baseline", "flaky")
+	}
+	flaky("a").expect(t, exitOK)
+	flaky("*").expect(t, exitTrouble, "nothing was checked", "NOTHING CHECKED")
+}
+
 func TestCheckOnARealRecording(t *testing.T) {
 	climage(t, "", "check", corpus.Path(t, "recordings", "pocl-7.1.jsonl.gz")).expect(t, exitFindings,
 		"border alpha is 0 and should be 1, for R and RG, under CLAMP", "152 findings")

@@ -79,6 +79,8 @@ type Report struct {
 	// checked holds, for each kind of call, the traits of all cases that passed or failed.
 	checked  map[call]*traitSets
 	findings int
+	// binding counts the cases whose verdicts could fail the run: they were checked, and are not flaky.
+	binding int
 }
 
 // New starts an empty report.
@@ -111,6 +113,9 @@ func (r *Report) Add(e Entry, minimal json.RawMessage) {
 		r.findings++
 	}
 	if e.Verdict.Fails() || e.Verdict.Passes() {
+		if e.Baseline != Flaky {
+			r.binding++
+		}
 		obtain(r.checked, call{e.Op, e.Invalid}).add(e.Traits)
 	}
 	switch {
@@ -164,6 +169,8 @@ func (r *Report) Err() error {
 		return errors.New("nothing was checked: there are no cases")
 	case r.Total() == skipped+undefined:
 		return fmt.Errorf("nothing was checked: of %s, %d skipped and %d undefined", text.Count(r.Total(), "case"), skipped, undefined)
+	case r.binding == 0 && r.findings == 0:
+		return errors.New("nothing was checked: the baseline calls every case that has a result flaky")
 	}
 	return nil
 }
@@ -211,7 +218,7 @@ func (r *Report) Reasons() (all []Reason) {
 
 // Settings says on one line how the run was made.
 func (r *Run) Settings() string {
-	parts := []string{r.Tolerance + " tolerance"}
+	parts := []string{cmp.Or(r.Tolerance, "unknown") + " tolerance"}
 	if profile, ok := strings.CutPrefix(r.Tolerance, ExactPrefix); ok {
 		parts[0] = "exact bits of " + profile
 	}
