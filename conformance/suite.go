@@ -76,7 +76,7 @@ func (s Suite) run(t *testing.T) error {
 	if err != nil {
 		return err
 	}
-	known, err := verify.LoadBaseline(s.Baseline)
+	known, err := verify.LoadBaseline(s.Baseline, report.DefaultMaxBytes)
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func contentsOf(t *testing.T, path string) string {
 
 func storedReport(t *testing.T, text string) *report.Stored {
 	t.Helper()
-	s, err := report.Read(strings.NewReader(text), "the report")
+	s, err := report.Read(strings.NewReader(text), "the report", report.DefaultMaxBytes)
 	if err != nil {
 		t.Fatal(err)
 	}

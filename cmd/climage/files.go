@@ -25,19 +25,14 @@ func writeOutput(cmd *cobra.Command, path string, write func(io.Writer) error) e
 }
 
 // caseFiles opens the case files of one command.
-type caseFiles struct{ maxCaseMiB int }
-
-const maxCaseFlag = "max-case-mib"
+type caseFiles struct{ limit sizeLimit }
 
 func (f *caseFiles) addFlags(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&f.maxCaseMiB, maxCaseFlag, cases.DefaultMaxCaseBytes>>20, "refuse a case whose text or image takes more than `N` MiB")
+	f.limit.addFlag(cmd, "max-case-mib", cases.DefaultMaxCaseBytes, "refuse a case whose text or image takes more than `N` MiB")
 }
 
 // read opens a case file, or standard input, and hands it to use.
 func (f *caseFiles) read(cmd *cobra.Command, path string, use func(*cases.Reader) error) error {
-	if f.maxCaseMiB < 1 || f.maxCaseMiB > maxMiB {
-		return fmt.Errorf("--%s is %d, and must be from 1 to %d", maxCaseFlag, f.maxCaseMiB, maxMiB)
-	}
 	in, name := cmd.InOrStdin(), "standard input"
 	if path != standardStream {
 		file, err := os.Open(path)
@@ -47,15 +42,9 @@ func (f *caseFiles) read(cmd *cobra.Command, path string, use func(*cases.Reader
 		defer func() { _ = file.Close() }()
 		in, name = file, path
 	}
-	r, err := cases.NewReader(in, name, f.maxCaseMiB<<20)
+	r, err := cases.NewReader(in, name, f.limit.bytes())
 	if err == nil {
 		err = use(r)
 	}
-	if errors.Is(err, cases.ErrTooLarge) {
-		return fmt.Errorf("%w; --%s raises it", err, maxCaseFlag)
-	}
-	return err
+	return f.limit.hint(err)
 }
-
-// maxMiB is the most MiB whose bytes an int can count.
-const maxMiB = int(^uint(0)>>1) >> 20

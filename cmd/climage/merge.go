@@ -30,10 +30,10 @@ func merge(cmd *cobra.Command, f *reportFlags, paths []string) error {
 	if len(paths) == 0 {
 		return errors.New("name the JSON reports of the shards to merge")
 	}
-	if isShard(cmd, f.outputs.JSON) {
+	if f.isShard(cmd, f.outputs.JSON) {
 		return fmt.Errorf("--json takes the path to write to, and would replace the shard in %s", f.outputs.JSON)
 	}
-	shards, run, unmerged := readShards(cmd, paths)
+	shards, run, unmerged := f.readShards(cmd, paths)
 	s, err := f.start(cmd, run, nil, paths)
 	if err != nil {
 		return err
@@ -59,11 +59,11 @@ func merge(cmd *cobra.Command, f *reportFlags, paths []string) error {
 	return f.finish(s, nil)
 }
 
-func readShards(cmd *cobra.Command, paths []string) (shards []*report.Stored, run report.Run, err error) {
+func (f *reportFlags) readShards(cmd *cobra.Command, paths []string) (shards []*report.Stored, run report.Run, err error) {
 	shards = make([]*report.Stored, len(paths))
 	for i, path := range paths {
-		if shards[i], err = readReport(cmd, path); err != nil {
-			return nil, run, err
+		if shards[i], err = f.readReport(cmd, path); err != nil {
+			return nil, run, f.limit.hint(err)
 		}
 	}
 	run, err = report.Merge(shards)
@@ -71,25 +71,25 @@ func readShards(cmd *cobra.Command, paths []string) (shards []*report.Stored, ru
 }
 
 // isShard reports whether a shard's report is at path, as in `merge --json *.json`.
-func isShard(cmd *cobra.Command, path string) bool {
+func (f *reportFlags) isShard(cmd *cobra.Command, path string) bool {
 	if info, err := os.Stat(path); path == standardStream || err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	s, err := readReport(cmd, path)
+	s, err := f.readReport(cmd, path)
 	return err == nil && s.Suite != nil && s.Suite.Shard.Count > 0
 }
 
-func readReport(cmd *cobra.Command, path string) (*report.Stored, error) {
+func (f *reportFlags) readReport(cmd *cobra.Command, path string) (*report.Stored, error) {
 	if path == standardStream {
-		return report.Read(cmd.InOrStdin(), "standard input")
+		return report.Read(cmd.InOrStdin(), "standard input", f.limit.bytes())
 	}
 	file, err := os.Open(path)
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("cannot open %s: %w", path, inner.Err)
 	}
 	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err == nil && info.Size() > report.MaxBytes {
-		return nil, fmt.Errorf("%s: %w", path, report.ErrTooLarge)
+	if info, err := file.Stat(); err == nil && info.Size() > int64(f.limit.bytes()) {
+		return nil, fmt.Errorf("%s: %w", path, report.TooLarge(f.limit.bytes()))
 	}
-	return report.Read(file, path)
+	return report.Read(file, path, f.limit.bytes())
 }

@@ -113,10 +113,14 @@ func TestUnknownTopicsAreMisuse(t *testing.T) {
 
 func TestAHugeReportIsRefusedUnread(t *testing.T) {
 	scratch(t, "huge", "")
-	if err := os.Truncate("huge", report.MaxBytes+1); err != nil {
+	if err := os.Truncate("huge", report.DefaultMaxBytes+1); err != nil {
 		t.Fatal(err)
 	}
-	climage(t, "", "merge", "huge").expect(t, exitTrouble, "past the limit of 256 MiB")
+	climage(t, "", "merge", "huge").expect(t, exitTrouble, "past the limit of 256 MiB", "--max-report-mib raises it")
+	climage(t, "", "merge", "huge", "--max-report-mib", "257").expect(t, exitTrouble, "not a JSON report")
+	climage(t, "", "merge", "huge", "--max-report-mib", "0").expect(t, exitTrouble, "from 1 to")
+	scratch(t, "known.json", `{"climage_baseline":1,"device":"`+strings.Repeat("x", 1<<20)+`"}`)
+	climage(t, "", "conform", "--baseline", "known.json", "--max-report-mib", "1").expect(t, exitTrouble, "--max-report-mib raises it")
 }
 
 func TestDiffSaysWhenLostPrecisionWidensTheTolerance(t *testing.T) {

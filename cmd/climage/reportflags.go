@@ -51,6 +51,7 @@ type reportFlags struct {
 	outputs  verify.Outputs
 	baseline string
 	verbose  bool
+	limit    sizeLimit
 	// out takes the text. It is standard error if a file has standard output.
 	out io.Writer
 }
@@ -63,6 +64,7 @@ func (f *reportFlags) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&f.baseline, "baseline", "", "fail only on changes from the baseline `FILE`")
 	flags.StringVar(&f.outputs.Baseline, "write-baseline", "", "write this run's verdicts to `OUT` as a baseline")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "explain every group of failures, and name every failing case")
+	f.limit.addFlag(cmd, "max-report-mib", report.DefaultMaxBytes, "refuse to read a baseline or a report of more than `N` MiB")
 }
 
 // start opens a ledger. fallback is the baseline if the flags name none, and inputs are files that must stay as they are.
@@ -71,9 +73,9 @@ func (f *reportFlags) start(cmd *cobra.Command, run report.Run, fallback *baseli
 	if f.out, err = checkOutputs(cmd, inputs); err != nil {
 		return nil, err
 	}
-	known, err := verify.LoadBaseline(f.baseline)
+	known, err := verify.LoadBaseline(f.baseline, f.limit.bytes())
 	if err != nil {
-		return nil, err
+		return nil, f.limit.hint(err)
 	}
 	if known == nil {
 		known = fallback

@@ -16,7 +16,7 @@ var sample string
 
 func parse(t *testing.T, file string) *Baseline {
 	t.Helper()
-	b, err := Read(strings.NewReader(file), "b.json")
+	b, err := Read(strings.NewReader(file), "b.json", 1<<20)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +69,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 		strings.Replace(sample, `"passes"`, `"pases"`, 1):    "passes",
 		strings.Replace(sample, `"violation"`, `"exact"`, 1): "line 12",
 	} {
-		if _, err := Read(strings.NewReader(file), "b.json"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Read(strings.NewReader(file), "b.json", 1<<20); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q in it", err, want)
 		}
 	}
@@ -95,7 +95,7 @@ func TestAnotherSuiteDoesNotSuit(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(sample)
 	f.Fuzz(func(t *testing.T, file string) {
-		b, err := Read(strings.NewReader(file), "fuzz")
+		b, err := Read(strings.NewReader(file), "fuzz", 1<<20)
 		if err != nil {
 			return
 		}
@@ -103,7 +103,7 @@ func FuzzRead(f *testing.F) {
 		if err := b.Write(&out); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := Read(&out, "again"); err != nil {
+		if _, err := Read(&out, "again", 1<<20); err != nil {
 			t.Fatal(err)
 		}
 	})

@@ -20,11 +20,8 @@ import (
 // Version is the newest version of the baseline file.
 const Version = 1
 
-// maxBytes has room for millions of ids.
-const maxBytes = 256 << 20
-
 // Read reads a baseline file. Errors start with name.
-func Read(r io.Reader, name string) (*Baseline, error) {
+func Read(r io.Reader, name string, maxBytes int) (*Baseline, error) {
 	b, err := read(jsonread.NewStream(r, maxBytes))
 	if err != nil {
 		return nil, fmt.Errorf("baseline %s: %w", name, err)

@@ -215,7 +215,6 @@ func TestLimitsHoldBeforeAllocating(t *testing.T) {
 	const limit = 1 << 20
 	for name, in := range map[string]io.Reader{
 		"an endless string": io.MultiReader(strings.NewReader(`{"id":"`), endless('a')),
-		"endless space":     endless(' '),
 		"a large image of zeros": strings.NewReader(
 			`{"id":"w","op":"write","image":{"type":"2d","order":"R","channel_type":"FLOAT","width":16384,"height":16384},"coords":[],"values":[]}`),
 	} {
@@ -226,6 +225,12 @@ func TestLimitsHoldBeforeAllocating(t *testing.T) {
 		if allocated := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, cases.ErrTooLarge) || allocated > 8*limit {
 			t.Errorf("%s: %v, after allocating %d bytes", name, err, allocated)
 		}
+	}
+}
+
+func TestEndlessSpaceIsRefused(t *testing.T) {
+	if _, _, err := readAll(endless(' '), 0); !strings.Contains(fmt.Sprint(err), "limit of 16777216 bytes of space") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -20,6 +20,9 @@ import (
 // MaxNesting is how deep lists and objects may nest.
 const MaxNesting = 64
 
+// maxSpace limits the blank space between two objects, so that an endless run of it is soon refused.
+const maxSpace = 16 << 20
+
 // ErrTooLarge is wrapped by the error for an object past the stream's limit.
 var ErrTooLarge = errors.New("is past the limit")
 
@@ -80,7 +83,8 @@ func (s *Stream) Next() (Value, error) {
 
 // seek stops before the next object.
 func (s *Stream) seek() error {
-	for range s.limit {
+	limit := min(s.limit, maxSpace)
+	for range limit {
 		b, err := s.in.ReadByte()
 		switch {
 		case err == io.EOF && !s.inList:
@@ -99,7 +103,7 @@ func (s *Stream) seek() error {
 			return &Error{s.line, fmt.Errorf("expected a JSON object, found %s", text.Quote(string(found)))}
 		}
 	}
-	return &Error{s.line, fmt.Errorf("the space between two objects %w of %d bytes", ErrTooLarge, s.limit)}
+	return &Error{s.line, fmt.Errorf("more than the limit of %d bytes of space stand between two objects", limit)}
 }
 
 func cutShort(err error, inside string) error {

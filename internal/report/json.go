@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/climage/climage/internal/jsonread"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/text"
 )
@@ -79,21 +80,23 @@ type Stored struct {
 	summary
 }
 
-// MaxBytes bounds a report that is read back. It holds the thorough suite several times over.
-const MaxBytes = 256 << 20
+// DefaultMaxBytes bounds a report or a baseline that is read back. It holds the thorough suite several times over.
+const DefaultMaxBytes = 256 << 20
 
-// ErrTooLarge is the error for a report past MaxBytes.
-var ErrTooLarge = fmt.Errorf("the report is past the limit of %d MiB; use more shards", MaxBytes>>20)
+// TooLarge returns the error for a report of more than maxBytes.
+func TooLarge(maxBytes int) error {
+	return fmt.Errorf("the report %w of %d MiB", jsonread.ErrTooLarge, maxBytes>>20)
+}
 
 // Read reads a JSON report. Errors start with name.
-func Read(in io.Reader, name string) (*Stored, error) {
+func Read(in io.Reader, name string, maxBytes int) (*Stored, error) {
 	s := &Stored{Name: name}
-	limited := &io.LimitedReader{R: in, N: MaxBytes + 1}
+	limited := &io.LimitedReader{R: in, N: int64(maxBytes) + 1}
 	decoder := json.NewDecoder(text.Decode(limited))
 	err := decoder.Decode(s)
 	switch {
 	case limited.N == 0:
-		err = ErrTooLarge
+		err = TooLarge(maxBytes)
 	case s.Version > Version:
 		err = fmt.Errorf("this report has version %d, and this climage reads up to version %d; a newer climage is needed", s.Version, Version)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):

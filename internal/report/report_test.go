@@ -106,7 +106,7 @@ func TestCommandLinesAreQuoted(t *testing.T) {
 }
 
 func TestVersion1Opens(t *testing.T) {
-	s, err := Read(strings.NewReader("\uFEFF"+sample), "r.json")
+	s, err := Read(strings.NewReader("\uFEFF"+sample), "r.json", DefaultMaxBytes)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -125,7 +125,7 @@ func TestBadReportsAreRefused(t *testing.T) {
 		`{"climage_report":1,"cases":[{"id":"a","verdict":"fine"}]}`: "unknown verdict",
 		`{"climage_report":1,"cases":[],"counts":{"violation":1}}`:   "but lists 0",
 	} {
-		if _, err := Read(strings.NewReader(file), "r.json"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Read(strings.NewReader(file), "r.json", DefaultMaxBytes); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q in it", err, want)
 		}
 	}
@@ -134,7 +134,7 @@ func TestBadReportsAreRefused(t *testing.T) {
 func FuzzMerge(f *testing.F) {
 	f.Add([]byte(sample))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		s, err := Read(bytes.NewReader(file), "fuzz")
+		s, err := Read(bytes.NewReader(file), "fuzz", DefaultMaxBytes)
 		if err != nil {
 			return
 		}

@@ -143,7 +143,7 @@ func (l *Ledger) Finish(stopped error) error {
 }
 
 // LoadBaseline reads a baseline file. No path gives no baseline.
-func LoadBaseline(path string) (*baseline.Baseline, error) {
+func LoadBaseline(path string, maxBytes int) (*baseline.Baseline, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -152,5 +152,5 @@ func LoadBaseline(path string) (*baseline.Baseline, error) {
 		return nil, fmt.Errorf("cannot open the baseline %s: %w", path, inner.Err)
 	}
 	defer func() { _ = file.Close() }()
-	return baseline.Read(file, path)
+	return baseline.Read(file, path, maxBytes)
 }
