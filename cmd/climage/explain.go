@@ -28,7 +28,7 @@ func newExplain() *cobra.Command {
 range, the rule behind it and, if the case holds a device's result, the verdict. - is standard input.
 
 With no ID it takes the first case that fails, or else the first. With no --index it takes the
-first access that fails, or else the first that differs from the model, or else the first.
+first access that shows the case's fault, or else the first that differs from the model, or else the first.
 Exit status 1 means that what it shows fails.`,
 		Example: `  climage explain cases.jsonl
   climage explain run.jsonl.gz read/2d/R/FLOAT/norm-clamp-linear --index 3

@@ -34,7 +34,7 @@ func newRepro() *cobra.Command {
 		Long: `Write a failing case as a stand-alone C program, for a driver's bug tracker.
 
 The case comes from a case file or a recording or, with no FILE, from the suite of --device. An ID with a *
-in it takes the first failing case that matches. A read or a write is cut down to its first failing access.
+in it takes the first failing case that matches. A read or a write is cut down to one failing access.
 
 The program needs only an OpenCL loader. It prints what it got and what it wanted, and exits with 0 if the
 result is right, 1 if the fault shows and 2 if it could not try.`,

@@ -22,6 +22,8 @@ type Diagnosis struct {
 	Summary string
 	// Mixed is set if the case shows another fault as well.
 	Mixed bool
+	// explained lists, in rising order, failing accesses that the fault accounts for. It need not list all.
+	explained []int
 }
 
 // A suspect offers hypotheses about a failing trial. It stops once offer returns false.
@@ -50,8 +52,11 @@ func Case(c *cases.Case, result judge.Result, tolerance judge.Tolerance) Diagnos
 		// A harness may dump its buffer after a refused kernel too.
 		return command(t)
 	case c.Op == cases.OpRead && c.Results != nil:
-		t.Case = c.Only(subset(c.Accesses(), result)...)
-		return readSuspects.search(t.judged())
+		tried := subset(c.Accesses(), result)
+		t.Case = c.Only(tried...)
+		d := readSuspects.search(t.judged())
+		d.explained = mapped(d.explained, func(_, i int) int { return tried[i] })
+		return d
 	case c.Op == cases.OpWrite && c.Bytes != nil:
 		return writeSuspects.search(t.judged())
 	}
@@ -122,6 +127,11 @@ func best(t trial, suspects []suspect) (diagnosis Diagnosis, rest trial) {
 		})
 		if rest.settles(t) {
 			break
+		}
+	}
+	for _, i := range t.result.Failed {
+		if t.Op.IsKernel() && i >= 0 && rest.passes(i) {
+			diagnosis.explained = append(diagnosis.explained, i)
 		}
 	}
 	return diagnosis, rest

@@ -82,6 +82,26 @@ func TestOneFaultTwoAndNone(t *testing.T) {
 	}
 }
 
+// Reads 2 and 3 take the wrong layer, and reads 4 to 6 have the wrong border, which is the fault that is named.
+func TestTheSampleShownHasTheFaultThatIsNamed(t *testing.T) {
+	c := casetest.Parse(t, layered+`[0.33333334,0,0,1],[1,0,0,1],[0,0,0,0],[0,0,0,0],[0,0,0,0]]}`)[0]
+	result, err := judge.Case(c, judge.Default())
+	if err != nil {
+		t.Fatal(err)
+	}
+	result = diagnosed(t, c).Focus(c, result, judge.Default())
+	var shown []int
+	for _, sample := range result.Failures {
+		shown = append(shown, sample.Index)
+	}
+	if diff := cmp.Diff([]int{4, 2, 3}, shown); diff != "" {
+		t.Errorf("the samples shown (-want +got):\n%s", diff)
+	}
+	if d := diagnosed(t, diagnose.Minimal(c, result)); d.Cause != diagnose.BorderColor || d.Mixed {
+		t.Errorf("the minimal case is diagnosed as %+v", d)
+	}
+}
+
 // FuzzWildOutcomes spoils the reference's outcome of a random case. Whatever comes of it, a failure must get a
 // cause, and its minimal case must still fail.
 func FuzzWildOutcomes(f *testing.F) {

@@ -141,7 +141,7 @@ func (p *page) choose(c *cases.Case) (judge.Sample, error) {
 	case err != nil:
 		return judge.Sample{}, err
 	case len(result.Failures) > 0:
-		return result.Failures[0], nil
+		return diagnose.Case(c, result, p.Tolerance).Focus(c, result, p.Tolerance).Failures[0], nil
 	}
 	return judge.Explain(c, result.Decisive, p.Tolerance)
 }
@@ -154,6 +154,9 @@ func (p *page) judgement(sample judge.Sample) {
 	if result, err := judge.Case(p.c, p.Tolerance); sample.Verdict.Fails() && err == nil {
 		d := diagnose.Case(p.c, result, p.Tolerance)
 		p.line("cause", fmt.Sprintf("%s: %s", d.Cause, d.Summary))
+		if d.Mixed {
+			p.line("", "the case shows another fault as well")
+		}
 	}
 }
 

@@ -30,7 +30,8 @@ type Entry struct {
 	Line int    `json:"line,omitempty"`
 	Traits
 	Samples Samples `json:"samples,omitzero"`
-	// Setup describes a failing case's image and sampler, and Failures its first failing samples.
+	// Setup describes a failing case's image and sampler, and Failures a few failing samples, the first of
+	// which shows the cause.
 	Setup    string    `json:"setup,omitempty"`
 	Failures []Failure `json:"failures,omitempty"`
 }

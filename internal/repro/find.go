@@ -18,7 +18,7 @@ type Finder struct {
 	// Runner, unless nil, runs each case. Otherwise the outcome that a case holds is judged.
 	Runner    cases.Runner
 	Tolerance judge.Tolerance
-	// Whole keeps every access of a read or a write, in place of the first that fails.
+	// Whole keeps every access of a read or a write, in place of one that fails.
 	Whole bool
 }
 
@@ -95,7 +95,7 @@ func (f Finder) shrink(ctx context.Context, whole Found) (Found, error) {
 	if f.Whole {
 		return whole, nil
 	}
-	minimal := diagnose.Minimal(whole.Case, whole.Result)
+	minimal := diagnose.Minimal(whole.Case, whole.Diagnosis.Focus(whole.Case, whole.Result, f.Tolerance))
 	if minimal == whole.Case {
 		return whole, nil
 	}

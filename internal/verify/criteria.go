@@ -70,6 +70,7 @@ func (k Criteria) Judge(c *cases.Case) (Judged, error) {
 			return Judged{}, err
 		}
 	}
+	result = diagnosis.Focus(c, result, k.Tolerance)
 	j := Judged{Case: c, Entry: report.NewEntry(c, result, diagnosis)}
 	if result.Verdict.Fails() && len(c.Image.Data) <= maxMinimal {
 		if minimal := diagnose.Minimal(c, result); weight(minimal) <= maxMinimal {
