@@ -200,6 +200,16 @@ func pick[T any](all []T, indices []int) []T {
 // OverBuffer reports whether the image is created over a buffer.
 func (m *Image) OverBuffer() bool { return m.FromBuffer || m.Type == image.Type1DBuffer }
 
+// Box reads the origin and the region of a valid command on the image.
+func (m *Image) Box(origin [4]int, region [3]int) (level int, at, size image.Point) {
+	if m.MipLevels > 1 {
+		level = origin[intCoords(m.Type)]
+	}
+	size = m.Type.Point(region)
+	size.Y, size.Z = max(size.Y, 1), max(size.Z, 1)
+	return level, m.Type.Point([3]int(origin[:3])), size
+}
+
 // View returns the image over Data itself, or over new zeros.
 func (m *Image) View() (*image.Image, error) {
 	if m.Data == nil {

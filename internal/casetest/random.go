@@ -9,6 +9,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/grid"
 	"github.com/climage/climage/internal/num"
 	"github.com/climage/climage/sampler"
 )
@@ -72,10 +73,7 @@ func (s *Source) Write(n int) *cases.Case {
 	img, _ := c.Image.View()
 	size := img.Size()
 	for i := range min(n, size.X*size.Y*size.Z) {
-		coord := [3]int{i % size.X, i / size.X % size.Y, i / size.X / size.Y}
-		if c.Image.Type == image.Type1DArray {
-			coord = [3]int{coord[0], coord[2]}
-		}
+		coord := grid.Coord(c.Image.Type, grid.At(i, size))
 		c.IntCoords, c.Values = append(c.IntCoords, coord), append(c.Values, s.color(c.Image.Format.Class()))
 	}
 	return c
@@ -110,9 +108,8 @@ func (s *Source) image() *image.Image {
 	if d.Format.Type == formats.Float || d.Format.Type == formats.HalfFloat {
 		for l := range img.Layout().Levels() {
 			level, _ := img.Level(l)
-			n := level.Size()
-			for i := range n.X * n.Y * n.Z {
-				level.Set(image.Point{X: i % n.X, Y: i / n.X % n.Y, Z: i / n.X / n.Y}, s.color(formats.ClassFloat))
+			for p := range grid.Points(level.Size()) {
+				level.Set(p, s.color(formats.ClassFloat))
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/grid"
 )
 
 // A side reads one of the two images as float64, which holds every channel type's values exactly.
@@ -71,7 +72,7 @@ func volume(size image.Point) int { return size.X * size.Y * size.Z }
 
 // pointAt returns the i-th texel of a level of the given size.
 func pointAt(size image.Point, i int) image.Point {
-	return image.Point{X: i % size.X, Y: i / size.X % size.Y, Z: i / size.X / size.Y}
+	return grid.At(i, size)
 }
 
 func (c *component) value(code uint32) float64 {

@@ -45,7 +45,7 @@ func (t trial) placement() (p placement, ok bool) {
 		return p, false
 	}
 	p = placement{layout: *target.Layout(), element: t.Image.Format.ElementSize(), got: t.Bytes}
-	p.from, p.to = t.imageSurface(source, t.Origin), t.imageSurface(target, t.DstOrigin)
+	p.from, p.to = t.imageSurface(&t.Image, source, t.Origin), t.imageSurface(t.Target(), target, t.DstOrigin)
 	switch t.Op {
 	case cases.OpWrite:
 		p.from, p.stores = surface{}, t.stores(&p.layout)
@@ -66,14 +66,9 @@ func (t trial) placement() (p placement, ok bool) {
 // maxPlaced bounds the bytes of a placement, which is carried out a few hundred times.
 const maxPlaced = 1 << 20
 
-func (t trial) imageSurface(img *image.Image, origin [4]int) surface {
-	kind, level := img.Descriptor().Type, 0
-	if img.Layout().Levels() > 1 {
-		level = origin[min(kind.Coords(), 3)]
-	}
-	region := kind.Point(t.Region)
-	region.Y, region.Z = max(region.Y, 1), max(region.Z, 1)
-	return surface{Level: img.Layout().Level(level), data: img.Bytes(), origin: kind.Point([3]int(origin[:3])), region: region}
+func (t trial) imageSurface(m *cases.Image, img *image.Image, origin [4]int) surface {
+	level, at, size := m.Box(origin, t.Region)
+	return surface{Level: img.Layout().Level(level), data: img.Bytes(), origin: at, region: size}
 }
 
 func (t trial) hostSurface(region image.Point) surface {

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/grid"
 )
 
 // This file lists the slips that a placement may have.
@@ -133,8 +134,6 @@ func (p *placement) writeSlips(try trySlip) {
 	moving(Coordinates, "x and y are swapped", func(at *image.Point, _ image.Point) { at.X, at.Y = at.Y, at.X })
 }
 
-func axisOf(p *image.Point, axis int) *int { return [...]*int{&p.X, &p.Y, &p.Z}[axis] }
-
 func (p *placement) regionSlips(try trySlip) {
 	for _, side := range p.sides() {
 		each := func(summary string, slip func(s *surface)) {
@@ -148,12 +147,12 @@ func (p *placement) regionSlips(try trySlip) {
 		each("the origin counts bytes, not texels", func(s *surface) { s.Offset, s.origin.X = s.Offset+s.origin.X, 0 })
 		each("the offset or the level is ignored", func(s *surface) { s.Offset = 0 })
 		for axis, name := range []string{"column", "row", "slice or layer"} {
-			if end := side.ends(p)[0]; end.host || *axisOf(&end.Size, axis) == 1 {
+			if end := side.ends(p)[0]; end.host || *grid.Axis(&end.Size, axis) == 1 {
 				continue
 			}
-			each("the origin's "+name+" is ignored", func(s *surface) { *axisOf(&s.origin, axis) = 0 })
-			each("the origin is off by one "+name, func(s *surface) { *axisOf(&s.origin, axis)++ })
-			each("the origin is off by one "+name, func(s *surface) { *axisOf(&s.origin, axis)-- })
+			each("the origin's "+name+" is ignored", func(s *surface) { *grid.Axis(&s.origin, axis) = 0 })
+			each("the origin is off by one "+name, func(s *surface) { *grid.Axis(&s.origin, axis)++ })
+			each("the origin is off by one "+name, func(s *surface) { *grid.Axis(&s.origin, axis)-- })
 		}
 	}
 	if !p.converts() {
@@ -169,9 +168,9 @@ func (p *placement) regionSlips(try trySlip) {
 	})
 	for axis, name := range []string{"column", "row", "slice or layer"} {
 		resize := func(summary string, to int) {
-			try(Region, summary, func(p *placement) { *axisOf(&p.from.region, axis), *axisOf(&p.to.region, axis) = to, to })
+			try(Region, summary, func(p *placement) { *grid.Axis(&p.from.region, axis), *grid.Axis(&p.to.region, axis) = to, to })
 		}
-		n := *axisOf(&p.to.region, axis)
+		n := *grid.Axis(&p.to.region, axis)
 		resize("only the region's first "+name+" is taken", 1)
 		resize("the region's last "+name+" is left out", n-1)
 		resize("the region is one "+name+" too large", n+1)

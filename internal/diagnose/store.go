@@ -52,7 +52,7 @@ func (t trial) stores(layout *image.Layout) []store {
 		add(store{t.WriteLevel(i), t.Image.Type.Point(coord), t.Values[i]})
 	}
 	if t.Op == cases.OpFill {
-		level, origin, size := t.fillBox()
+		level, origin, size := t.Image.Box(t.Origin, t.Region)
 		whole := layout.Level(level).Size
 		for z := range min(size.Z, whole.Z) {
 			for y := range min(size.Y, whole.Y) {
@@ -63,15 +63,6 @@ func (t trial) stores(layout *image.Layout) []store {
 		}
 	}
 	return all
-}
-
-func (t trial) fillBox() (level int, origin, size image.Point) {
-	kind := t.Image.Type
-	size = kind.Point(t.Region)
-	if t.Image.MipLevels > 1 {
-		level = t.Origin[min(kind.Coords(), 3)]
-	}
-	return level, kind.Point([3]int(t.Origin[:3])), image.Point{X: size.X, Y: max(size.Y, 1), Z: max(size.Z, 1)}
 }
 
 // excusing puts right each stored code that excuse accepts. It is given the component that was

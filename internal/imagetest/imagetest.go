@@ -7,6 +7,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/grid"
 )
 
 // Format parses ORDER/TYPE.
@@ -56,8 +57,7 @@ func Paint(t testing.TB, d image.Descriptor, color func(image.Point) [4]float32)
 
 // Each visits the texels of level 0.
 func Each(img *image.Image, visit func(image.Point)) {
-	size := img.Size()
-	for i := range size.X * size.Y * size.Z {
-		visit(image.Point{X: i % size.X, Y: i / size.X % size.Y, Z: i / size.X / size.Y})
+	for p := range grid.Points(img.Size()) {
+		visit(p)
 	}
 }

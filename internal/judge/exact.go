@@ -8,6 +8,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/grid"
 	"github.com/climage/climage/internal/num"
 	"github.com/climage/climage/internal/parallel"
 )
@@ -145,9 +146,7 @@ func firstDifference(a, b *image.Image) (id texelID, found bool) {
 	layout := a.Layout()
 	channels := layout.Codec().Channels()
 	for id.level = range layout.Levels() {
-		size := layout.Level(id.level).Size
-		for i := range size.X * size.Y * size.Z {
-			id.Point = image.Point{X: i % size.X, Y: i / size.X % size.Y, Z: i / size.X / size.Y}
+		for id.Point = range grid.Points(layout.Level(id.level).Size) {
 			if !sameCodes(channels, codesAt(a, id), codesAt(b, id)) {
 				return id, true
 			}

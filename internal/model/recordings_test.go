@@ -6,9 +6,9 @@ import (
 
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/casetest"
+	"github.com/climage/climage/internal/grid"
 	"github.com/climage/climage/internal/model"
 )
 
@@ -86,7 +86,7 @@ func texelRange(t *testing.T, c *cases.Case) float64 {
 	}
 	lo, hi, n := float32(math.MaxFloat32), float32(-math.MaxFloat32), img.Size()
 	for i := range n.X * n.Y * n.Z {
-		for _, v := range img.At(image.Point{X: i % n.X, Y: i / n.X % n.Y, Z: i / n.X / n.Y}).Floats() {
+		for _, v := range img.At(grid.At(i, n)).Floats() {
 			lo, hi = min(lo, v), max(hi, v)
 		}
 	}

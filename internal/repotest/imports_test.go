@@ -61,7 +61,7 @@ var rows = [][]string{
 	{"formats"},
 	{"internal/simd"},
 	{"image"},
-	{"internal/imagejson"},
+	{"internal/imagejson", "internal/grid"},
 	{"image/imagefile"},
 	{"sampler"},
 	{"device"},

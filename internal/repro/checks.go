@@ -153,9 +153,8 @@ func (p *program) stores(layout *image.Layout, level int) []string {
 			add(c.Values[i], t.Point(coord), image.Point{X: 1, Y: 1, Z: 1})
 		}
 	}
-	if c.Op == cases.OpFill && (layout.Levels() == 1 || c.Origin[t.Coords()] == level) {
-		size := t.Point(c.Region)
-		add(c.Values[0], t.Point([3]int(c.Origin[:3])), image.Point{X: size.X, Y: max(size.Y, 1), Z: max(size.Z, 1)})
+	if filled, at, size := c.Image.Box(c.Origin, c.Region); c.Op == cases.OpFill && filled == level {
+		add(c.Values[0], at, size)
 	}
 	return rows
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/grid"
 )
 
 // commandOps lists the host commands that act on a region.
@@ -73,14 +74,14 @@ type box struct {
 
 // originOf lays a box's origin out as OpenCL takes it: the layer after the last axis, then the level.
 func originOf(t image.Type, b box) (origin [4]int) {
-	coord := coordOf(t, b.origin)
+	coord := grid.Coord(t, b.origin)
 	copy(origin[:], coord[:])
 	origin[t.Coords()] = b.level
 	return origin
 }
 
 func regionOf(t image.Type, size image.Point) [3]int {
-	region := coordOf(t, size)
+	region := grid.Coord(t, size)
 	region[2] = max(region[2], 1)
 	return region
 }
@@ -90,9 +91,9 @@ func regionOf(t image.Type, size image.Point) [3]int {
 func (m *maker) boxIn(size image.Point) (b box) {
 	size.X /= m.on.group()
 	for axis := range 3 {
-		n := *axisOf(&size, axis)
+		n := *grid.Axis(&size, axis)
 		length := m.between(min(2, max(n-1, 1)), max(n-1, 1))
-		*axisOf(&b.size, axis), *axisOf(&b.origin, axis) = length, m.between(min(1, n-length), n-length)
+		*grid.Axis(&b.size, axis), *grid.Axis(&b.origin, axis) = length, m.between(min(1, n-length), n-length)
 	}
 	b.origin.X *= m.on.group()
 	b.size.X *= m.on.group()

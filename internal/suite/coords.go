@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/grid"
 	"github.com/climage/climage/sampler"
 )
 
@@ -79,7 +80,7 @@ func (m *maker) place(z [3]zone, size image.Point) (c sampler.Coord) {
 		c = m.direction(z, size.X)
 	} else {
 		for axis := range m.on.Axes() {
-			c[axis] = m.coordinate(z[axis], *axisOf(&size, axis))
+			c[axis] = m.coordinate(z[axis], *grid.Axis(&size, axis))
 		}
 	}
 	if m.on.IsArray() {
@@ -121,9 +122,9 @@ func (m *maker) scatterInts() {
 	for i := range m.accesses() / 2 {
 		p, z := image.Point{Z: m.rand.IntN(size.Z)}, m.zones(i)
 		for axis := range m.on.Axes() {
-			*axisOf(&p, axis) = m.index(z[axis], *axisOf(&size, axis))
+			*grid.Axis(&p, axis) = m.index(z[axis], *grid.Axis(&size, axis))
 		}
-		m.IntCoords = append(m.IntCoords, coordOf(m.on.Type, p))
+		m.IntCoords = append(m.IntCoords, grid.Coord(m.on.Type, p))
 	}
 }
 
@@ -163,7 +164,7 @@ func (m *maker) around(marked []image.Point) {
 	for _, p := range marked {
 		var c sampler.Coord
 		for axis := range m.on.Axes() {
-			c[axis] = m.scaled(float64(*axisOf(&p, axis))+pick(m, 0.25, 0.5, 0.75), *axisOf(&size, axis))
+			c[axis] = m.scaled(float64(*grid.Axis(&p, axis))+pick(m, 0.25, 0.5, 0.75), *grid.Axis(&size, axis))
 		}
 		if m.on.IsArray() {
 			c[m.on.Axes()] = float32(p.Z)
@@ -189,7 +190,7 @@ func (m *maker) scatterGradients() {
 		first := m.rand.IntN(m.on.Axes())
 		for k, length := range []float64{texels, texels / 8} {
 			axis := (first + k) % m.on.Axes()
-			step := float32(pick(m, length, -length) / float64(*axisOf(&size, axis)))
+			step := float32(pick(m, length, -length) / float64(*grid.Axis(&size, axis)))
 			if m.on.IsCube() {
 				// A face spans twice the direction's largest component.
 				major := majorAxis(m.Coords[i])

@@ -6,6 +6,7 @@ import (
 
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/grid"
 )
 
 // maker fills in one case.
@@ -134,32 +135,11 @@ func (m *maker) filled(d image.Descriptor) cases.Image {
 	}
 	for i := range layout.Levels() {
 		level := layout.Level(i)
-		for _, p := range points(level.Size) {
+		for p := range grid.Points(level.Size) {
 			m.on.codec.SetCodes(data[level.Row(p.Y, p.Z):], p.X, m.texel())
 		}
 	}
 	return cases.Image{Descriptor: d, Data: data}
-}
-
-// points lists the texels of a box, row by row.
-func points(size image.Point) []image.Point {
-	all := make([]image.Point, 0, size.X*size.Y*size.Z)
-	for z := range size.Z {
-		for y := range size.Y {
-			for x := range size.X {
-				all = append(all, image.Point{X: x, Y: y, Z: z})
-			}
-		}
-	}
-	return all
-}
-
-// coordOf is the inverse of image.Type.Point.
-func coordOf(t image.Type, p image.Point) [3]int {
-	if t == image.Type1DArray {
-		return [3]int{p.X, p.Z}
-	}
-	return [3]int{p.X, p.Y, p.Z}
 }
 
 // noise returns bytes for host memory.

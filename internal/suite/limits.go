@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/grid"
 )
 
 // extent is one of an image's extents, with the device's limit on it.
@@ -62,19 +63,17 @@ func (m *maker) atLimit(e extent, short int) []image.Point {
 	}
 	slices.Sort(indices)
 	across := level.Size
-	*axisOf(&across, e.axis) = 1
+	*grid.Axis(&across, e.axis) = 1
 	var marked []image.Point
 	for _, i := range slices.Compact(indices) {
-		for _, p := range points(across) {
-			*axisOf(&p, e.axis) = i
+		for p := range grid.Points(across) {
+			*grid.Axis(&p, e.axis) = i
 			m.on.codec.SetCodes(m.Image.Data[level.Row(p.Y, p.Z):], p.X, m.texel())
 			marked = append(marked, p)
 		}
 	}
 	return marked
 }
-
-func axisOf(p *image.Point, axis int) *int { return [...]*int{&p.X, &p.Y, &p.Z}[axis] }
 
 // takesLimits reports whether the subject gets the large cases, which cost too much for every format.
 func (l *lister) takesLimits(s *subject) bool {

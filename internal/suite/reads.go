@@ -1,9 +1,12 @@
 package suite
 
 import (
+	"slices"
+
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/grid"
 	"github.com/climage/climage/sampler"
 )
 
@@ -189,7 +192,7 @@ func (l *lister) integerReads(s *subject) {
 // visit accesses each point once, by integer coordinates.
 func (m *maker) visit(all []image.Point) {
 	for _, p := range all {
-		m.IntCoords = append(m.IntCoords, coordOf(m.on.Type, p))
+		m.IntCoords = append(m.IntCoords, grid.Coord(m.on.Type, p))
 	}
 }
 
@@ -205,7 +208,7 @@ func (m *maker) readCodes(list func(formats.Channel) []uint32) {
 	d := m.describe(image.Type2D, width, roundUp(most, width)/width, 1)
 	m.Image = cases.Image{Descriptor: d, Data: make([]byte, layoutOf(d).ByteSize())}
 	level := layoutOf(d).Level(0)
-	all := points(level.Size)
+	all := slices.Collect(grid.Points(level.Size))
 	for n, p := range all {
 		var codes formats.Codes
 		for i, ch := range channels {

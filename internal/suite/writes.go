@@ -1,9 +1,12 @@
 package suite
 
 import (
+	"slices"
+
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/grid"
 )
 
 func (l *lister) writes(s *subject) {
@@ -53,7 +56,7 @@ func (l *lister) writes(s *subject) {
 func store(draw func(*maker, formats.Channel) uint32) func(*maker) {
 	return func(m *maker) {
 		for level := range max(m.Image.MipLevels, 1) {
-			all := points(m.size(level))
+			all := slices.Collect(grid.Points(m.size(level)))
 			m.rand.Shuffle(len(all)-1, func(i, j int) { all[i], all[j] = all[j], all[i] })
 			chosen := all[len(all)-min(len(all)-len(all)/4, m.accesses()):]
 			m.visit(chosen)

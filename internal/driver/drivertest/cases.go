@@ -7,6 +7,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/grid"
 	"github.com/climage/climage/sampler"
 )
 
@@ -52,9 +53,8 @@ func (m Maker) ImageOf(d image.Descriptor) cases.Image {
 
 func eachTexel(layout *image.Layout, visit func(level int, p image.Point)) {
 	for level := range layout.Levels() {
-		size := layout.Level(level).Size
-		for i := range size.X * size.Y * size.Z {
-			visit(level, image.Point{X: i % size.X, Y: i / size.X % size.Y, Z: i / size.X / size.Y})
+		for p := range grid.Points(layout.Level(level).Size) {
+			visit(level, p)
 		}
 	}
 }
@@ -110,10 +110,7 @@ func (m Maker) touch(c *cases.Case, levels int) {
 		if level >= levels || (p.X+p.Y+p.Z)%2 == 1 {
 			return
 		}
-		if c.Image.Type == image.Type1DArray {
-			p.Y, p.Z = p.Z, 0
-		}
-		c.IntCoords = append(c.IntCoords, [3]int{p.X, p.Y, p.Z})
+		c.IntCoords = append(c.IntCoords, grid.Coord(c.Image.Type, p))
 		if levels > 1 {
 			c.LODs = append(c.LODs, float32(level))
 		}
