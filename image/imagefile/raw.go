@@ -60,7 +60,7 @@ func parseDescription(r io.Reader) (d image.Descriptor, err error) {
 	// The version comes first, since a newer one may have other keys.
 	if version := object.Get(versionKey); version.Present() {
 		if n := int(version.IntIn(1, math.MaxInt32)); n > descriptionVersion {
-			return d, newerVersion(n, descriptionVersion)
+			return d, text.NewerVersion(n, descriptionVersion)
 		}
 	}
 	object.Only(imagejson.Keys(versionKey)...)

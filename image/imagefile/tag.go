@@ -7,6 +7,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/text"
 )
 
 // A tag keeps an image's OpenCL type and format in a PNG or KTX2 file, as "1 2d BGRA/UNORM_INT8".
@@ -33,7 +34,7 @@ func parseTag(s string) (tag, error) {
 	}
 	version, _ := strconv.Atoi(words[0])
 	if version > tagVersion {
-		return tag{}, newerVersion(version, tagVersion)
+		return tag{}, text.NewerVersion(version, tagVersion)
 	}
 	if version == tagVersion && len(words) == 3 {
 		imageType, typeErr := image.ParseType(words[1])
@@ -42,8 +43,4 @@ func parseTag(s string) (tag, error) {
 		}
 	}
 	return tag{}, nil
-}
-
-func newerVersion(found, known int) error {
-	return fmt.Errorf("written by a newer climage: it is version %d, and this one reads version %d", found, known)
 }

@@ -42,7 +42,7 @@ func read(stream *jsonread.Stream) (*Baseline, error) {
 	if !version.Present() {
 		o.Failf(`the key "climage_baseline" is missing, so this is no baseline; --write-baseline makes one`)
 	} else if n := version.IntIn(1, math.MaxInt32); n > Version {
-		version.Failf("this file has version %d, and this climage reads up to version %d; a newer climage is needed", n, Version)
+		version.Check(text.NewerVersion(int(n), Version))
 	}
 	o.Only("climage_baseline", "device", "driver", "tolerance", "depth", "seed", "flaky", "failures", "passes")
 	b.Device, b.Driver = o.Get("device").String(), o.Get("driver").String()

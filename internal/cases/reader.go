@@ -69,7 +69,7 @@ func NewReader(r io.Reader, name string, maxCaseBytes int) (*Reader, error) {
 func (r *Reader) readHeader(o jsonread.Object) {
 	version := o.Get("climage_cases")
 	if n := version.IntIn(1, math.MaxInt32); n > Version {
-		version.Failf("this file has version %d, and this climage reads up to version %d; a newer climage is needed", n, Version)
+		version.Check(text.NewerVersion(int(n), Version))
 	}
 	r.counted = o.Get("counted").Bool()
 	r.Header.Extra = map[string]string{}

@@ -1,7 +1,6 @@
 package changes
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -45,38 +44,37 @@ const maxGroups = 6
 
 // WriteText groups like changes, and names one case of each group or, if full, all of them.
 func (c *Comparison) WriteText(w io.Writer, full bool) error {
-	out := bufio.NewWriter(w)
-	linef := func(format string, args ...any) { fmt.Fprintln(out, text.Printable(fmt.Sprintf(format, args...))) }
-	linef("old  %v", c.Old)
-	linef("new  %v", c.New)
+	p := text.NewPrinter(w)
+	p.Linef("old  %v", c.Old)
+	p.Linef("new  %v", c.New)
 	for _, kind := range kinds {
 		ids, total := c.grouped(kind)
 		if total == 0 {
 			continue
 		}
-		linef("")
-		linef("%s %s", text.Count(total, "case"), titles[kind])
+		p.Linef("")
+		p.Linef("%s %s", text.Count(total, "case"), titles[kind])
 		labels := slices.SortedFunc(maps.Keys(ids), func(a, b string) int { return cmp.Or(len(ids[b])-len(ids[a]), strings.Compare(a, b)) })
 		for i, label := range labels {
 			if i == maxGroups && !full {
-				linef("%6d others; --verbose lists them", total)
+				p.Linef("%6d others; --verbose lists them", total)
 				break
 			}
-			linef("%6d %s", len(ids[label]), label)
+			p.Linef("%6d %s", len(ids[label]), label)
 			for k, id := range ids[label] {
 				if k == 0 || full {
-					linef("       %s", id)
+					p.Linef("       %s", id)
 				}
 			}
 			total -= len(ids[label])
 		}
 	}
-	linef("")
+	p.Linef("")
 	if c.OtherInputs > 0 {
-		linef("%s had other inputs under the same id, so only verdicts were compared", text.Count(c.OtherInputs, "case"))
+		p.Linef("%s had other inputs under the same id, so only verdicts were compared", text.Count(c.OtherInputs, "case"))
 	}
-	linef("%s checked in both, %d of them unchanged; %s", text.Count(c.Compared, "case"), c.Unchanged, text.Count(len(c.Changes), "change"))
-	return out.Flush()
+	p.Linef("%s checked in both, %d of them unchanged; %s", text.Count(c.Compared, "case"), c.Unchanged, text.Count(len(c.Changes), "change"))
+	return p.Flush()
 }
 
 func (c *Comparison) grouped(kind Kind) (ids map[string][]string, total int) {

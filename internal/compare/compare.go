@@ -202,7 +202,7 @@ func (c *Comparison) addNotices() {
 		c.notice("the tolerance is in steps of got's %v, which are coarser than those of want's %v", c.Got.Format.Type, c.Want.Format.Type)
 	}
 	if c.Tolerance.Outliers >= c.Texels {
-		c.notice("%s would excuse every texel, so none is allowed", count(c.Tolerance.Outliers, "outlier"))
+		c.notice("%s would excuse every texel, so none is allowed", text.Count(c.Tolerance.Outliers, "outlier"))
 		c.Tolerance.Outliers = 0
 	}
 	if c.Want.Format.Order == formats.DepthStencil || c.Got.Format.Order == formats.DepthStencil {

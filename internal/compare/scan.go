@@ -9,6 +9,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/parallel"
+	"github.com/climage/climage/internal/text"
 )
 
 const (
@@ -143,6 +144,6 @@ func (c *Comparison) addChannels(tallies [4]tally) {
 		}
 	}
 	if signedZeros > 0 {
-		c.notice("the sign of a zero differs in %s, which only a comparison of bits counts", count(signedZeros, "value"))
+		c.notice("the sign of a zero differs in %s, which only a comparison of bits counts", text.Count(signedZeros, "value"))
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/text"
 )
 
 // A Suspect is a common fault that would explain the difference. It never changes the verdict.
@@ -219,7 +220,7 @@ func (q *inquiry) border() []Suspect {
 		if wholeEdge := q.failing >= max(2, min(q.size.X, q.size.Y)); !wholeEdge && (q.failing < 3 || math.Pow(share, float64(q.failing)) > 0.01) {
 			return nil
 		}
-		return suspect("border", 0, "only the border differs, %s deep: check the addressing mode and the border color", count(int64(width), "texel"))
+		return suspect("border", 0, "only the border differs, %s deep: check the addressing mode and the border color", text.Count(width, "texel"))
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/text"
 )
 
 // Summary gives the verdict's grounds in one line.
@@ -20,13 +21,13 @@ func (r *Result) Summary() string {
 	case r.Mismatch != "":
 		return r.Mismatch
 	case r.Differing == 0:
-		return count(r.Texels, "texel") + " compared, none differs"
+		return text.Count(r.Texels, "texel") + " compared, none differs"
 	case r.Beyond == 0:
-		return fmt.Sprintf("%d of %s differ, none by more than %s", r.Differing, count(r.Texels, "texel"), bounds)
+		return fmt.Sprintf("%d of %s differ, none by more than %s", r.Differing, text.Count(r.Texels, "texel"), bounds)
 	case bounds != "":
 		s = " by more than " + bounds
 	}
-	s = fmt.Sprintf("%d of %s differ%s (%.3g%%)", r.Beyond, count(r.Texels, "texel"), s, 100*float64(r.Beyond)/float64(r.Texels))
+	s = fmt.Sprintf("%d of %s differ%s (%.3g%%)", r.Beyond, text.Count(r.Texels, "texel"), s, 100*float64(r.Beyond)/float64(r.Texels))
 	if r.Tolerance.Outliers > 0 {
 		s += fmt.Sprintf(", and %d may", r.Tolerance.Outliers)
 	}
@@ -57,9 +58,9 @@ func (r *Result) Details() string {
 	}
 	for i, region := range r.Regions[:min(len(r.Regions), linesShown)] {
 		if i == 0 {
-			fmt.Fprintf(table, "in %s:\n", count(int64(r.Clusters), "cluster"))
+			fmt.Fprintf(table, "in %s:\n", text.Count(r.Clusters, "cluster"))
 		}
-		fmt.Fprintf(table, "  %s\t%s\n", r.Extent(region), count(region.Texels, "texel"))
+		fmt.Fprintf(table, "  %s\t%s\n", r.Extent(region), text.Count(region.Texels, "texel"))
 	}
 	_ = table.Flush() // A builder takes everything.
 	return b.String()

@@ -44,20 +44,13 @@ func (t Tolerance) exact() bool { return t.Codes == 0 && t.ULPs == 0 && t.Abs ==
 func (t Tolerance) String() string {
 	var bounds []string
 	if t.Codes > 0 {
-		bounds = append(bounds, count(t.Codes, "code"))
+		bounds = append(bounds, text.Count(t.Codes, "code"))
 	}
 	if t.ULPs > 0 {
-		bounds = append(bounds, count(t.ULPs, "ulp"))
+		bounds = append(bounds, text.Count(t.ULPs, "ulp"))
 	}
 	if t.Abs > 0 {
 		bounds = append(bounds, fmt.Sprintf("±%v", t.Abs))
 	}
 	return strings.Join(bounds, " or ")
-}
-
-func count(n int64, noun string) string {
-	if n == 1 {
-		return text.Count(1, noun)
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -184,9 +184,5 @@ func formatFloats(values []float32) string {
 func formatInts(values []int) string { return formatTuple(values, strconv.Itoa) }
 
 func formatTuple[T any](values []T, format func(T) string) string {
-	words := make([]string, len(values))
-	for i, v := range values {
-		words[i] = format(v)
-	}
-	return "(" + strings.Join(words, ", ") + ")"
+	return "(" + text.Join(values, format) + ")"
 }

@@ -3,12 +3,14 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/diagnose"
 	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/text"
 )
 
 // Entry is the judgement of one case. It holds none of the case's data, so it is small.
@@ -174,11 +176,11 @@ func setupOf(c *cases.Case) string {
 // argumentsOf gives those of a command's arguments that the judge's words for it leave out.
 func argumentsOf(c *cases.Case) (parts []string) {
 	if c.Op == cases.OpCopy {
-		at, target := fmt.Sprint(c.DstOrigin[:max(min(c.Target().Type.Coords()+1, 4), 3)]), "the same image"
+		at, target := c.DstOrigin[:max(min(c.Target().Type.Coords()+1, 4), 3)], "the same image"
 		if c.Dst != nil {
 			target = c.Dst.String()
 		}
-		parts = append(parts, "to ("+strings.ReplaceAll(strings.Trim(at, "[]"), " ", ", ")+") in "+target)
+		parts = append(parts, "to ("+text.Join(at, strconv.Itoa)+") in "+target)
 	}
 	if h := c.Host; h.RowPitch != 0 || h.SlicePitch != 0 {
 		parts = append(parts, fmt.Sprintf("the host's row pitch %d and slice pitch %d", h.RowPitch, h.SlicePitch))

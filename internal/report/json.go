@@ -98,7 +98,7 @@ func Read(in io.Reader, name string, maxBytes int) (*Stored, error) {
 	case limited.N == 0:
 		err = TooLarge(maxBytes)
 	case s.Version > Version:
-		err = fmt.Errorf("this report has version %d, and this climage reads up to version %d; a newer climage is needed", s.Version, Version)
+		err = text.NewerVersion(s.Version, Version)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		err = errors.New("the report is empty or cut short")
 	case err != nil:

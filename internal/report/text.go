@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"slices"
@@ -20,31 +19,24 @@ const (
 	maxDeathLines  = 4  // of what a dying driver printed
 )
 
-// printer writes lines in which no text from outside can steer a terminal.
-type printer struct{ *bufio.Writer }
-
-func (p printer) linef(format string, args ...any) {
-	fmt.Fprintln(p, text.Printable(fmt.Sprintf(format, args...)))
-}
-
 // WriteText writes the report for a person, from below the line that names the sources.
 // A full one leaves nothing out, and needs Keep.
 func (r *Report) WriteText(w io.Writer, full bool) error {
-	p := printer{bufio.NewWriter(w)}
-	p.linef("%s", r.Settings())
+	p := text.NewPrinter(w)
+	p.Linef("%s", r.Settings())
 	if len(r.Sources) == 1 && len(r.Sources[0].Arithmetic) > 0 {
-		p.linef("measured: %v", r.Sources[0].Arithmetic)
+		p.Linef("measured: %v", r.Sources[0].Arithmetic)
 	}
 	r.printGroups(p, full)
 	r.printSurprises(p, full)
 	r.printReasons(p, full)
-	p.linef("")
-	p.linef("%s", r.Totals())
-	p.linef("%s", r.Conclusion())
+	p.Linef("")
+	p.Linef("%s", r.Totals())
+	p.Linef("%s", r.Conclusion())
 	return p.Flush()
 }
 
-func (r *Report) printGroups(p printer, full bool) {
+func (r *Report) printGroups(p text.Printer, full bool) {
 	groups := r.Groups()
 	explained := chooseExplained(groups)
 	var rest []Group
@@ -53,13 +45,13 @@ func (r *Report) printGroups(p printer, full bool) {
 			rest = append(rest, g)
 			continue
 		}
-		p.linef("")
-		p.linef("%s", g.title())
+		p.Linef("")
+		p.Linef("%s", g.title())
 		for _, line := range r.Detail(&g.Example) {
-			p.linef("  %s", line)
+			p.Linef("  %s", line)
 		}
 		if g.Repro != "" && (full || i == 0) {
-			p.linef("  as C     %s", g.Repro)
+			p.Linef("  as C     %s", g.Repro)
 		}
 		if full {
 			r.printMembers(p, &g)
@@ -71,21 +63,21 @@ func (r *Report) printGroups(p printer, full bool) {
 }
 
 // listGroups gives groups their headlines alone, as far as there is room.
-func listGroups(p printer, groups []Group) {
-	p.linef("")
+func listGroups(p text.Printer, groups []Group) {
+	p.Linef("")
 	lines := 0
 	for i, g := range groups {
 		if lines >= maxListLines {
-			p.linef("and %s; --verbose shows every group in full", text.Count(len(groups)-i, "more group"))
+			p.Linef("and %s; --verbose shows every group in full", text.Count(len(groups)-i, "more group"))
 			return
 		}
-		p.linef("%s", g.title())
+		p.Linef("%s", g.title())
 		if lines++; !g.Known && g.Rerun != "" {
-			p.linef("  rerun    %s", g.Rerun)
+			p.Linef("  rerun    %s", g.Rerun)
 			lines++
 		}
 	}
-	p.linef("--verbose shows every group in full")
+	p.Linef("--verbose shows every group in full")
 }
 
 // chooseExplained picks the largest group of each cause before a second of any. Known faults are not news.
@@ -109,10 +101,10 @@ func (g Group) title() string {
 	return fmt.Sprintf("%s [%s] %s", word, g.Cause, g.Headline())
 }
 
-func (r *Report) printMembers(p printer, g *Group) {
+func (r *Report) printMembers(p text.Printer, g *Group) {
 	for i := range r.Cases {
 		if e := &r.Cases[i]; e.Verdict.Fails() && keyOf(e) == keyOf(&g.Example) && (e.ID != g.Example.ID || e.File != g.Example.File) {
-			p.linef("  also     %s", r.locate(e))
+			p.Linef("  also     %s", r.locate(e))
 		}
 	}
 }
@@ -159,7 +151,7 @@ func (e *Entry) extent() string {
 	return fmt.Sprintf("%s in %d of %d samples", e.Verdict, e.Samples.Failed, e.Samples.total())
 }
 
-func (r *Report) printSurprises(p printer, full bool) {
+func (r *Report) printSurprises(p text.Printer, full bool) {
 	for _, kind := range []struct {
 		standing Standing
 		title    string
@@ -174,24 +166,24 @@ func (r *Report) printSurprises(p printer, full bool) {
 		if full {
 			shown = slices.DeleteFunc(slices.Clone(r.Cases), func(e Entry) bool { return e.Baseline != kind.standing })
 		}
-		p.linef("")
-		p.linef("FAIL [%s] %s: %s", kind.standing, text.Count(count, "case"), kind.title)
+		p.Linef("")
+		p.Linef("FAIL [%s] %s: %s", kind.standing, text.Count(count, "case"), kind.title)
 		for _, e := range shown {
 			if e.Verdict.Passes() {
-				p.linef("  %s", r.locate(&e))
+				p.Linef("  %s", r.locate(&e))
 			} else {
-				p.linef("  %s: %s: %s", r.locate(&e), e.Verdict, e.Reason)
+				p.Linef("  %s: %s: %s", r.locate(&e), e.Verdict, e.Reason)
 			}
 		}
 		if count > len(shown) {
-			p.linef("  and %d more", count-len(shown))
+			p.Linef("  and %d more", count-len(shown))
 		}
 	}
 }
 
-func (r *Report) printReasons(p printer, full bool) {
+func (r *Report) printReasons(p text.Printer, full bool) {
 	if len(r.reasons) > 0 {
-		p.linef("")
+		p.Linef("")
 	}
 	for _, v := range excuses {
 		rest := r.verdicts[v]
@@ -200,16 +192,16 @@ func (r *Report) printReasons(p printer, full bool) {
 			reasons = reasons[:maxReasonLines-1]
 		}
 		for _, reason := range reasons {
-			p.linef("%6d %s: %s", reason.Count, v, reason.Text)
+			p.Linef("%6d %s: %s", reason.Count, v, reason.Text)
 			rest -= reason.Count
 		}
 		if rest > 0 {
-			p.linef("%6d %s for other reasons", rest, v)
+			p.Linef("%6d %s for other reasons", rest, v)
 		}
 	}
 	for i, reason := range r.reasonsFor(partlyUndefined) {
 		if i < maxReasonLines || full {
-			p.linef("%6d %s: %s", reason.Count, reason.Verdict, reason.Text)
+			p.Linef("%6d %s: %s", reason.Count, reason.Verdict, reason.Text)
 		}
 	}
 }

@@ -11,13 +11,14 @@ import (
 	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/model"
+	"github.com/climage/climage/internal/text"
 	"github.com/climage/climage/sampler"
 )
 
 // checkCode prints the test of the error code that is a command's answer.
 func (p *program) checkCode(call string) {
-	differs := strings.ReplaceAll(list(p.want.Errors, func(code clerr.Code) string { return "err != " + codeOf(code) }), ", ", " && ")
-	wanted := strings.ReplaceAll(list(p.want.Errors, codeOf), ", ", " or ")
+	differs := strings.ReplaceAll(text.Join(p.want.Errors, func(code clerr.Code) string { return "err != " + codeOf(code) }), ", ", " && ")
+	wanted := strings.ReplaceAll(text.Join(p.want.Errors, codeOf), ", ", " or ")
 	p.line("if (%s) {\n    printf(\"%s\\n  got    error code %%d\\n  wanted %s\\n\", (int)err);\n    wrong++;\n    return;\n}", differs, call, wanted)
 	if !slices.Equal(p.want.Errors, []clerr.Code{clerr.Success}) {
 		p.line("if (err != CL_SUCCESS)\n    return; /* rightly refused */")
@@ -64,7 +65,7 @@ func (p *program) checkReads() error {
 		}
 		rule = sample.Rule
 		for _, color := range candidates {
-			ranges := list(color[:], func(r judge.Range) string { return rangeOf(r, p.c.Image.Format.Class() == formats.ClassFloat) })
+			ranges := text.Join(color[:], func(r judge.Range) string { return rangeOf(r, p.c.Image.Format.Class() == formats.ClassFloat) })
 			rows = append(rows, fmt.Sprintf("{%d, %s, {%s}}", i, quote(sample.What), ranges))
 		}
 	}
@@ -127,7 +128,7 @@ func channelMask(codec *formats.Codec) string {
 	for x := range pixels {
 		codec.SetCodes(mask, x, formats.Codes{^uint32(0), ^uint32(0), ^uint32(0), ^uint32(0)})
 	}
-	return list(mask, func(b byte) string { return fmt.Sprintf("%#02x", b) })
+	return text.Join(mask, func(b byte) string { return fmt.Sprintf("%#02x", b) })
 }
 
 // stores returns a struct store for each channel that a write or a fill converts on one level.
@@ -145,7 +146,7 @@ func (p *program) stores(layout *image.Layout, level int) []string {
 			allowed := judge.AllowedStores(ch, color[ch.Component])
 			rows = append(rows, fmt.Sprintf("{%s, %d, {%d, %d, %d}, %d, %d, %s, %d, {%s}}",
 				quote(what), offset-layout.Level(level).Offset, size.X, size.Y, size.Z, ch.Offset, ch.Bits, kind,
-				len(allowed), list(allowed, func(r judge.Range) string { return rangeOf(r, float) })))
+				len(allowed), text.Join(allowed, func(r judge.Range) string { return rangeOf(r, float) })))
 		}
 	}
 	for i, coord := range c.IntCoords {

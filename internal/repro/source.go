@@ -103,7 +103,7 @@ func (s *source) numbers(name string, data []byte, class formats.Class) string {
 	}
 	var rows []string
 	for row := range slices.Chunk(words, 4) {
-		rows = append(rows, list(row, func(w uint32) string {
+		rows = append(rows, text.Join(row, func(w uint32) string {
 			return number(judge.Numbers(formats.Color{w}, class)[0], class == formats.ClassFloat)
 		}))
 	}
@@ -134,14 +134,6 @@ func rangeOf(r judge.Range, float bool) string {
 	return "{" + number(r.Lo, float) + ", " + number(r.Hi, float) + "}"
 }
 
-func list[T any](values []T, format func(T) string) string {
-	words := make([]string, len(values))
-	for i, v := range values {
-		words[i] = format(v)
-	}
-	return strings.Join(words, ", ")
-}
-
 // size writes a size_t. A negative argument of a case has wrapped around, and is shown as it was meant.
 func size(v uint64) string {
 	if int64(v) < 0 {
@@ -150,7 +142,7 @@ func size(v uint64) string {
 	return strconv.FormatUint(v, 10)
 }
 
-func sizes(values []uint64) string { return "(size_t[]){" + list(values, size) + "}" }
+func sizes(values []uint64) string { return "(size_t[]){" + text.Join(values, size) + "}" }
 
 // quote is the only way by which outside text gets into a program: as a literal of plain ASCII that holds
 // no trigraph, and nothing that a terminal would obey when it is printed.

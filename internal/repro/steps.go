@@ -10,6 +10,7 @@ import (
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver/opencl"
 	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/text"
 	"github.com/climage/climage/sampler"
 )
 
@@ -121,7 +122,7 @@ func (p *program) createSampler(i int, s opencl.CreateSampler) {
 			s.Ref, strings.ToUpper(fmt.Sprint(s.Normalized)), sampler.Addressing(s.Addressing), sampler.Filter(s.Filter))
 		return
 	}
-	pairs := list(s.AllProperties(), func(pair [2]uint64) string { return fmt.Sprintf("%#x, %#x", pair[0], pair[1]) })
+	pairs := text.Join(s.AllProperties(), func(pair [2]uint64) string { return fmt.Sprintf("%#x, %#x", pair[0], pair[1]) })
 	p.line("cl_sampler_properties properties[] = {%s, 0}; /* %v */", pairs, p.c.Sampler)
 	p.call(i, "clCreateSamplerWithProperties", "cl_sampler %s = clCreateSamplerWithProperties(context, properties, &err);", s.Ref)
 }

@@ -2,6 +2,8 @@
 package text
 
 import (
+	"bufio"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -27,6 +29,20 @@ func Printable(s string) string {
 	return b.String()
 }
 
+// Printer writes lines in which no text from outside can steer a terminal. Flush returns its first error.
+type Printer struct{ out *bufio.Writer }
+
+// NewPrinter returns a printer that buffers its lines.
+func NewPrinter(w io.Writer) Printer { return Printer{bufio.NewWriter(w)} }
+
+// Linef writes one line.
+func (p Printer) Linef(format string, args ...any) {
+	fmt.Fprintln(p.out, Printable(fmt.Sprintf(format, args...)))
+}
+
+// Flush writes what is buffered.
+func (p Printer) Flush() error { return p.out.Flush() }
+
 // quoteLimit keeps a message readable when the offending value is a whole image.
 const quoteLimit = 200
 
@@ -39,11 +55,11 @@ func Quote(s string) string {
 }
 
 // Count writes a number with its noun: "1 case", "3 cases".
-func Count(n int, noun string) string {
+func Count[N int | int64](n N, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return strconv.Itoa(n) + " " + noun
+	return strconv.FormatInt(int64(n), 10) + " " + noun
 }
 
 // List joins words as prose does: "a, b and c".
@@ -52,6 +68,20 @@ func List(words []string) string {
 		return strings.Join(words, "")
 	}
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
+
+// Join formats each value, and puts commas between them.
+func Join[T any](values []T, format func(T) string) string {
+	words := make([]string, len(values))
+	for i, v := range values {
+		words[i] = format(v)
+	}
+	return strings.Join(words, ", ")
+}
+
+// NewerVersion is the refusal of a stored format's version that this release does not know.
+func NewerVersion(found, known int) error {
+	return fmt.Errorf("this file has version %d, and this climage reads up to version %d; a newer climage is needed", found, known)
 }
 
 // Decode returns r as UTF-8 with no byte order mark. Windows shells redirect output as UTF-16.
