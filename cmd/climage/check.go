@@ -111,7 +111,7 @@ func (c checker) check(ctx context.Context, path string, r *cases.Reader) error 
 	c.report.announce(source)
 	checked := false
 	err := c.criteria.Stream(ctx, verify.Recorded(r, c.only.Picks), func(j verify.Judged) error {
-		j.Entry.File, checked = source.File, checked || j.Entry.Verdict.Passes() || j.Entry.Verdict.Fails()
+		j.Entry.File, checked = source.File, checked || j.Entry.Verdict.Checked()
 		if err := c.claim(j.Entry.ID, source.File); err != nil {
 			return err
 		}

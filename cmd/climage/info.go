@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/internal/compare"
-	"github.com/climage/climage/internal/diff"
+	"github.com/climage/climage/internal/imagejson"
 	"github.com/climage/climage/internal/text"
 )
 
@@ -51,7 +51,7 @@ func runInfo(cmd *cobra.Command, files *imageFiles, paths []string, jsonPath str
 			continue
 		}
 		img := file.Image
-		info := imageInfo{path, file.Kind.String(), diff.Describe(img.Descriptor()), img.Layout().ByteSize(), compare.Ranges(img), file.Notices}
+		info := imageInfo{path, file.Kind.String(), imagejson.Object(img.Descriptor()), img.Layout().ByteSize(), compare.Ranges(img), file.Notices}
 		infos = append(infos, info)
 		fmt.Fprintf(out, "%s: %s, %v, %s\n", text.Printable(path), info.Kind, img, text.Count(info.Bytes, "byte"))
 		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)

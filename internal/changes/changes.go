@@ -38,8 +38,6 @@ type Side struct {
 	input, results digest
 }
 
-func (s Side) checked() bool { return s.Verdict.Passes() || s.Verdict.Fails() }
-
 // Change is a case that differs.
 type Change struct {
 	ID   string `json:"id"`
@@ -109,7 +107,7 @@ func (c *Comparison) add(change Change) {
 	if change.Kind != "" {
 		c.Changes = append(c.Changes, change)
 	}
-	if !change.Old.checked() || !change.New.checked() {
+	if !change.Old.Verdict.Checked() || !change.New.Verdict.Checked() {
 		return
 	}
 	c.Compared++
@@ -125,13 +123,13 @@ func kindOf(before, after Side) Kind {
 	switch was, is := before.Verdict, after.Verdict; {
 	case is.Fails() && !was.Fails():
 		return Broken
-	case before.checked() && !after.checked():
+	case was.Checked() && !is.Checked():
 		return Unchecked
 	case is.Passes() && was.Fails():
 		return Fixed
 	case is.Passes() && !was.Passes():
 		return Added
-	case !after.checked() || before.input != after.input:
+	case !is.Checked() || before.input != after.input:
 		return ""
 	case is.Fails() && (is != was || before.results != after.results):
 		return Refailed

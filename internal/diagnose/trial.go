@@ -42,7 +42,7 @@ func (t trial) judged() trial {
 
 // gain counts the samples that t has right and before had wrong, less the other way round.
 func (t trial) gain(before trial) int {
-	if !t.result.Verdict.Passes() && !t.result.Verdict.Fails() {
+	if !t.result.Verdict.Checked() {
 		return -1
 	}
 	gain := before.result.Samples.Failed - t.result.Samples.Failed

@@ -5,7 +5,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/compare"
 	"github.com/climage/climage/internal/imagejson"
 	"github.com/climage/climage/internal/num"
@@ -85,7 +84,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	for _, e := range r.Entries {
 		file := jsonFile{Name: e.Name, Status: e.Status, Summary: e.Summary(), Want: e.Want, Got: e.Got, Notices: e.Notices}
 		if e.Result != nil {
-			file.WantImage, file.GotImage = Describe(e.Result.Want), Describe(e.Result.Got)
+			file.WantImage, file.GotImage = imagejson.Object(e.Result.Want), imagejson.Object(e.Result.Got)
 		}
 		if e.Result != nil && e.Result.Mismatch == "" {
 			file.jsonFigures = figures(e.Result)
@@ -95,11 +94,6 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", " ")
 	return encoder.Encode(out)
-}
-
-// Describe returns a descriptor as the JSON object that describes a raw file.
-func Describe(d image.Descriptor) json.RawMessage {
-	return append(imagejson.Append([]byte("{"), d), '}')
 }
 
 func figures(r *compare.Result) *jsonFigures {

@@ -3,6 +3,7 @@
 package imagejson
 
 import (
+	"encoding/json"
 	"strconv"
 
 	"github.com/climage/climage/formats"
@@ -61,6 +62,9 @@ func enum[T ~uint32](v jsonread.Value, parse func(string) (T, error), anyNumber 
 	}
 	return jsonread.Enum(v, parse)
 }
+
+// Object returns the descriptor as a JSON object of its own.
+func Object(d image.Descriptor) json.RawMessage { return append(Append([]byte("{"), d), '}') }
 
 // Append writes the descriptor's members, with no braces around them. Sizes of 0 are left out.
 func Append(b []byte, d image.Descriptor) []byte {

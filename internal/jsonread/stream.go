@@ -17,8 +17,8 @@ import (
 	"github.com/climage/climage/internal/text"
 )
 
-// MaxNesting is how deep lists and objects may nest.
-const MaxNesting = 64
+// maxNesting is how deep lists and objects may nest.
+const maxNesting = 64
 
 // maxSpace limits the blank space between two objects, so that an endless run of it is soon refused.
 const maxSpace = 16 << 20
@@ -138,7 +138,7 @@ func (s *Stream) gather() (stray bool, err error) {
 		case stopStray:
 			return true, errors.New("not valid JSON")
 		case stopDeep:
-			return false, fmt.Errorf("lists and objects nest deeper than the limit of %d", MaxNesting)
+			return false, fmt.Errorf("lists and objects nest deeper than the limit of %d", maxNesting)
 		case stopWord:
 			s.quoteWord()
 		}
@@ -221,7 +221,7 @@ func (st *scanState) scan(chunk []byte) (int, stop) {
 		case '{', '[':
 			if st.depth++; st.afterClose {
 				return i + 1, stopStray
-			} else if st.depth > MaxNesting {
+			} else if st.depth > maxNesting {
 				return i + 1, stopDeep
 			}
 		case '}', ']':

@@ -114,7 +114,7 @@ func (e *Expectation) settle(expected []clerr.Code) error {
 	return nil
 }
 
-func command(c *cases.Case, _ Tolerance) (Result, error) {
+func command(c *cases.Case) (Result, error) {
 	r, err := judgeCall(c)
 	transfer := c.Op == cases.OpHostRead || c.Op == cases.OpHostWrite
 	if err != nil || !r.Verdict.Fails() || !transfer || c.Image.Type != image.Type1DArray || c.Host.SlicePitch == 0 {

@@ -17,7 +17,7 @@ func ComponentName(k int) string { return [...]string{"red", "green", "blue", "a
 // explain repeats the search for read i, and puts what it finds into words.
 func (j *readJudge) explain(i int, got formats.Color) Sample {
 	s := search{readJudge: j, explaining: true}
-	sample := Sample{Index: i, Verdict: s.verdict(i, got), What: j.describe(i), Got: FormatColor(got, j.class), Model: j.model(i)}
+	sample := Sample{Index: i, Verdict: s.verdict(i, got), What: j.describe(i), Got: FormatColor(got, j.class)}
 	for part := range s.best.parts {
 		share := 1 - s.best.nextLevel
 		if part == 1 {

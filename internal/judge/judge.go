@@ -25,7 +25,7 @@ func Case(c *cases.Case, tolerance Tolerance) (Result, error) {
 	case c.Empty():
 		return Result{}, ErrNoOutcome
 	case !c.Op.IsKernel():
-		return command(c, tolerance)
+		return command(c)
 	case c.Refused():
 		return refusedKernel(c), nil
 	case c.Op == cases.OpRead && c.Results == nil, c.Op == cases.OpWrite && c.Bytes == nil:

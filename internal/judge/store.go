@@ -86,11 +86,11 @@ func codeRange(ch formats.Channel, value uint32) Range {
 
 // explainStore explains the verdict on the codes that a write or a fill left in one texel.
 func explainStore(what string, channels []formats.Channel, color formats.Color, got formats.Codes) Sample {
-	sample := Sample{Index: -1, Verdict: storeVerdict(channels, color, got), What: what, Got: formatCodes(channels, got), Model: color}
+	sample := Sample{Index: -1, Verdict: storeVerdict(channels, color, got), What: what, Got: formatCodes(channels, got)}
 	// The rule shown is that of the channel which decided the verdict.
 	decisive, decided := channels[0], Exact
 	sample.Allowed = formatChannels(channels, func(ch formats.Channel) string {
-		if v := storeVerdict([]formats.Channel{ch}, color, got); decided.Worse(v) != decided {
+		if v := storeVerdict([]formats.Channel{ch}, color, got); decided.worse(v) != decided {
 			decisive, decided = ch, v
 		}
 		return allowedCodes(ch, color[ch.Component])

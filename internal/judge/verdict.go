@@ -51,8 +51,11 @@ func (v Verdict) Fails() bool {
 // Passes reports whether something was checked and found right.
 func (v Verdict) Passes() bool { return v == Exact || v == Permitted }
 
-// Worse returns the verdict that a case with both takes.
-func (v Verdict) Worse(other Verdict) Verdict {
+// Checked reports whether the verdict is a pass or a failure, as a skip and undefined input are not.
+func (v Verdict) Checked() bool { return v.Passes() || v.Fails() }
+
+// worse returns the verdict that a case with both takes.
+func (v Verdict) worse(other Verdict) Verdict {
 	return max(v.rank(), other.rank()).verdict()
 }
 
@@ -85,8 +88,6 @@ type Sample struct {
 	// What was done, what came back, what was allowed and why, all in words.
 	What, Got, Allowed, Rule string
 
-	// Model is the color that the model gives for a read, or the color that was stored.
-	Model formats.Color
 	// Ranges holds, for a read, the components that the nearest candidate allows, and Taps its taps.
 	Ranges [4]Range
 	Taps   []Tap
@@ -134,7 +135,7 @@ func (r *Result) add(index int, v Verdict, explain func() Sample) {
 	if v == r.Verdict && (!v.Fails() || len(r.Failures) == maxFailures) || v == Exact && r.Verdict == Permitted {
 		return
 	}
-	worse := r.Verdict.Worse(v) != r.Verdict
+	worse := r.Verdict.worse(v) != r.Verdict
 	if worse {
 		r.Verdict, r.Rule, r.Decisive = v, "", index
 	}

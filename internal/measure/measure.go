@@ -17,13 +17,13 @@ import (
 )
 
 // Choices holds what was measured, by the keys and values that a profile's name takes. Two more
-// values name no profile: [Other] and [LinearOnly]. What a device cannot run is absent.
+// values name no profile: "other" and "flush-in-linear-filter". What a device cannot run is absent.
 type Choices map[string]string
 
 // Values that no plain choice has.
 const (
-	Other      = "other"
-	LinearOnly = "flush-in-linear-filter"
+	other      = "other"
+	linearOnly = "flush-in-linear-filter"
 )
 
 // String lists the choices as a profile's name does.
@@ -89,12 +89,12 @@ func (p *prober) store(t formats.ChannelType, color [4]float32) (codes formats.C
 	return img.Layout().Codec().Codes(img.Bytes(), 0), true
 }
 
-// name returns what a value stands for, or Other.
+// name returns what a value stands for, or other.
 func name[T comparable](value T, names map[T]string) string {
 	if s, ok := names[value]; ok {
 		return s
 	}
-	return Other
+	return other
 }
 
 // weights reads between a 0 and a 1, where the result is the weight itself.
@@ -125,7 +125,7 @@ func (p *prober) weights() {
 	case bits > 0 && max(below, above) <= step/2:
 		p.found["weight-bits"], p.found["weight-rounding"] = strconv.Itoa(bits), "nearest"
 	default:
-		p.found["weight-bits"] = Other
+		p.found["weight-bits"] = other
 	}
 }
 
@@ -137,7 +137,7 @@ func (p *prober) readDenormals() {
 	nearest, linear := p.read(image.Type2D, sampler.Nearest, texels, at), p.read(image.Type2D, sampler.Linear, texels, at)
 	if nearest != nil && linear != nil {
 		p.found["read-denormals"] = name([2]float32{nearest[0], linear[0]},
-			map[[2]float32]string{{denormal, denormal}: "keep", {0, 0}: "flush", {denormal, 0}: LinearOnly})
+			map[[2]float32]string{{denormal, denormal}: "keep", {0, 0}: "flush", {denormal, 0}: linearOnly})
 	}
 }
 

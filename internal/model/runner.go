@@ -83,7 +83,7 @@ func (r *Runner) lacks(c *cases.Case) string {
 	if r.reference.Lacks(c.Image.Descriptor, access) != "" {
 		return ""
 	}
-	if known, err := c.KnownExact(r.profile.Reads, r.profile.Writes); err == nil && c.Accesses() > 0 && known(0) {
+	if known, err := KnownExact(c, r.profile.Reads, r.profile.Writes); err == nil && c.Accesses() > 0 && known(0) {
 		return ""
 	}
 	if c.Op == cases.OpWrite && c.Image.MipLevels > 1 && !r.described.MipWrites {

@@ -91,7 +91,7 @@ func (r *Report) Groups() []Group {
 		g := *group
 		g.Scope = r.scope(&g)
 		source := r.sourceOf(&g.Example)
-		g.Rerun, g.Repro = CommandLine(source.Rerun, g.Example.ID), CommandLine(source.Repro, g.Example.ID)
+		g.Rerun, g.Repro = commandLine(source.Rerun, g.Example.ID), commandLine(source.Repro, g.Example.ID)
 		all = append(all, g)
 	}
 	slices.SortFunc(all, func(a, b Group) int {
@@ -158,8 +158,8 @@ func (r *Report) scope(g *Group) string {
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
-// CommandLine writes a command with an id after it, as a POSIX shell takes it. No command gives "".
-func CommandLine(command []string, id string) string {
+// commandLine writes a command with an id after it, as a POSIX shell takes it. No command gives "".
+func commandLine(command []string, id string) string {
 	if len(command) == 0 {
 		return ""
 	}

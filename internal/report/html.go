@@ -98,7 +98,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 
 func (r *Report) shown(e *Entry) shownCase {
 	source := r.sourceOf(e)
-	return shownCase{e, r.locate(e), e.extent(), CommandLine(source.Rerun, e.ID), CommandLine(source.Repro, e.ID)}
+	return shownCase{e, r.locate(e), e.extent(), commandLine(source.Rerun, e.ID), commandLine(source.Repro, e.ID)}
 }
 
 // place is a cell's row and column.

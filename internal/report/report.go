@@ -112,7 +112,7 @@ func (r *Report) Add(e Entry, minimal json.RawMessage) {
 	if e.Fails() {
 		r.findings++
 	}
-	if e.Verdict.Fails() || e.Verdict.Passes() {
+	if e.Verdict.Checked() {
 		if e.Baseline != Flaky {
 			r.binding++
 		}

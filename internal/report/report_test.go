@@ -99,7 +99,7 @@ func TestOutsideTextStaysText(t *testing.T) {
 }
 
 func TestCommandLinesAreQuoted(t *testing.T) {
-	got := CommandLine([]string{"climage", "check", "my run.jsonl"}, "it's $HOME")
+	got := commandLine([]string{"climage", "check", "my run.jsonl"}, "it's $HOME")
 	if want := `climage check 'my run.jsonl' 'it'\''s $HOME'`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -139,7 +139,7 @@ func (r *Report) Detail(e *Entry) []string {
 			add("", line)
 		}
 	}
-	add("rerun", CommandLine(r.sourceOf(e).Rerun, e.ID))
+	add("rerun", commandLine(r.sourceOf(e).Rerun, e.ID))
 	return lines
 }
 

@@ -185,11 +185,8 @@ func codeOf(code clerr.Code) string {
 	return strconv.Itoa(int(code))
 }
 
-var flagNames = map[cases.Flags]string{
-	cases.ReadWrite: "READ_WRITE", cases.WriteOnly: "WRITE_ONLY", cases.ReadOnly: "READ_ONLY",
-	cases.UseHostPtr: "USE_HOST_PTR", cases.AllocHostPtr: "ALLOC_HOST_PTR", cases.CopyHostPtr: "COPY_HOST_PTR",
-	cases.HostWriteOnly: "HOST_WRITE_ONLY", cases.HostReadOnly: "HOST_READ_ONLY", cases.HostNoAccess: "HOST_NO_ACCESS",
-}
+// namedFlags are those that every OpenCL 1.2 header has.
+const namedFlags = cases.KernelAccess | cases.HostPointer | cases.HostAccess
 
 func flagsOf(flags cases.Flags) string {
 	if flags == 0 {
@@ -197,8 +194,8 @@ func flagsOf(flags cases.Flags) string {
 	}
 	var words []string
 	for ; flags != 0; flags &= flags - 1 {
-		if bit := flags & -flags; flagNames[bit] != "" {
-			words = append(words, "CL_MEM_"+flagNames[bit])
+		if bit := flags & -flags; bit&namedFlags != 0 {
+			words = append(words, "CL_MEM_"+bit.String())
 		} else {
 			words = append(words, fmt.Sprintf("%#x", uint64(bit)))
 		}

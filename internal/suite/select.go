@@ -19,10 +19,10 @@ type Selection struct {
 }
 
 // Picks reports whether the id matches a pattern and lies in the shard.
-func (s Selection) Picks(id string) bool { return s.Matches(id) && s.Shard.Holds(id) }
+func (s Selection) Picks(id string) bool { return s.matches(id) && s.Shard.holds(id) }
 
-// Matches reports whether the id matches a pattern.
-func (s Selection) Matches(id string) bool {
+// matches reports whether the id matches a pattern.
+func (s Selection) matches(id string) bool {
 	return len(s.Patterns) == 0 || slices.ContainsFunc(s.Patterns, func(p string) bool { return Match(p, id) })
 }
 
@@ -96,9 +96,9 @@ func ParseShard(s string) (Shard, error) {
 	return Shard{i, n}, nil
 }
 
-// Holds reports whether the id lies in the shard. That depends on the id alone, so a case stays
+// holds reports whether the id lies in the shard. That depends on the id alone, so a case stays
 // in its shard when others come and go.
-func (s Shard) Holds(id string) bool {
+func (s Shard) holds(id string) bool {
 	if s.Count <= 1 {
 		return true
 	}

@@ -193,11 +193,11 @@ func (l *lister) once(op cases.Op, s *subject, variant string, build func(*maker
 
 func (l *lister) list(spec Spec) {
 	l.unmatched.See(spec.ID)
-	if !l.plan.Matches(spec.ID) {
+	if !l.plan.matches(spec.ID) {
 		return
 	}
 	l.matched = append(l.matched, spec.ID)
-	if l.plan.Shard.Holds(spec.ID) {
+	if l.plan.Shard.holds(spec.ID) {
 		spec.seed = l.plan.Seed
 		l.plan.Specs = append(l.plan.Specs, spec)
 	}

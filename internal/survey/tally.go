@@ -53,7 +53,7 @@ func (t *Tally) Add(c *cases.Case) (wrong []int, err error) {
 	if err != nil {
 		return nil, err
 	}
-	known, err := c.KnownExact(sampler.H100(), formats.H100())
+	known, err := model.KnownExact(c, sampler.H100(), formats.H100())
 	if err != nil {
 		return nil, err
 	}

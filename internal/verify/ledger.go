@@ -31,7 +31,7 @@ type Ledger struct {
 	seen    map[string]bool
 	started time.Time
 
-	jsonFile, junitFile, htmlFile, baselineFile *Output
+	jsonFile, junitFile, htmlFile, baselineFile *output
 	json                                        *report.JSONWriter
 	next                                        *baseline.Baseline
 }
@@ -42,10 +42,10 @@ func Start(run report.Run, known *baseline.Baseline, o Outputs) (*Ledger, error)
 	l := &Ledger{Report: report.New(run), known: known, seen: map[string]bool{}, started: time.Now()}
 	l.Keep = o.JUnit != "" || o.HTML != ""
 	var errs [4]error
-	l.jsonFile, errs[0] = Create(o.JSON, o.Stdout)
-	l.junitFile, errs[1] = Create(o.JUnit, o.Stdout)
-	l.htmlFile, errs[2] = Create(o.HTML, o.Stdout)
-	l.baselineFile, errs[3] = Create(o.Baseline, o.Stdout)
+	l.jsonFile, errs[0] = createOutput(o.JSON, o.Stdout)
+	l.junitFile, errs[1] = createOutput(o.JUnit, o.Stdout)
+	l.htmlFile, errs[2] = createOutput(o.HTML, o.Stdout)
+	l.baselineFile, errs[3] = createOutput(o.Baseline, o.Stdout)
 	if err := errors.Join(errs[:]...); err != nil {
 		l.Abort()
 		return nil, err
@@ -67,7 +67,7 @@ func Start(run report.Run, known *baseline.Baseline, o Outputs) (*Ledger, error)
 
 // Abort discards the files that Finish has not written.
 func (l *Ledger) Abort() {
-	for _, f := range []*Output{l.jsonFile, l.junitFile, l.htmlFile, l.baselineFile} {
+	for _, f := range []*output{l.jsonFile, l.junitFile, l.htmlFile, l.baselineFile} {
 		f.Abort()
 	}
 }

@@ -7,29 +7,29 @@ import (
 	"github.com/climage/climage/internal/atomicfile"
 )
 
-// Output is a file that appears whole or not at all, or standard output. A nil one is no output.
-type Output struct {
+// output is a file that appears whole or not at all, or standard output. A nil one is no output.
+type output struct {
 	io.Writer
 	file *atomicfile.File
 }
 
-// Create starts the file at path. An empty path gives nil, and "-" stdout if there is one.
-func Create(path string, stdout io.Writer) (*Output, error) {
+// createOutput starts the file at path. An empty path gives nil, and "-" stdout if there is one.
+func createOutput(path string, stdout io.Writer) (*output, error) {
 	switch {
 	case path == "":
 		return nil, nil
 	case path == "-" && stdout != nil:
-		return &Output{Writer: stdout}, nil
+		return &output{Writer: stdout}, nil
 	}
 	file, err := atomicfile.Create(path)
 	if err != nil {
 		return nil, err
 	}
-	return &Output{file, file}, nil
+	return &output{file, file}, nil
 }
 
 // Commit has write add the rest of the file, and puts it in place.
-func (o *Output) Commit(write func(io.Writer) error) error {
+func (o *output) Commit(write func(io.Writer) error) error {
 	if o == nil {
 		return nil
 	}
@@ -42,7 +42,7 @@ func (o *Output) Commit(write func(io.Writer) error) error {
 }
 
 // Abort discards the file unless it was committed.
-func (o *Output) Abort() {
+func (o *output) Abort() {
 	if o != nil && o.file != nil {
 		o.file.Abort()
 	}

@@ -10,7 +10,7 @@ import (
 
 // Recorder writes a run's cases to a file that appears whole or not at all. A nil one records nothing.
 type Recorder struct {
-	output   *Output
+	output   *output
 	compress bool
 	writer   *cases.Writer
 	count    int
@@ -19,11 +19,11 @@ type Recorder struct {
 // NewRecorder creates the file at path, which is compressed if it ends in .gz. An empty path gives nil.
 // The caller defers Abort.
 func NewRecorder(path string, stdout io.Writer) (*Recorder, error) {
-	output, err := Create(path, stdout)
-	if output == nil {
+	out, err := createOutput(path, stdout)
+	if out == nil {
 		return nil, err
 	}
-	return &Recorder{output: output, compress: strings.HasSuffix(strings.ToLower(path), ".gz")}, nil
+	return &Recorder{output: out, compress: strings.HasSuffix(strings.ToLower(path), ".gz")}, nil
 }
 
 // Begin writes the header.

@@ -65,13 +65,7 @@ type List struct {
 	Formats []string `json:"formats"`
 }
 
-var accesses = []struct {
-	flags cases.Flags
-	name  string
-}{
-	{cases.ReadOnly, "READ_ONLY"}, {cases.WriteOnly, "WRITE_ONLY"},
-	{cases.ReadWrite, "READ_WRITE"}, {cases.KernelReadAndWrite, "KERNEL_READ_AND_WRITE"},
-}
+var accesses = []cases.Flags{cases.ReadOnly, cases.WriteOnly, cases.ReadWrite, cases.KernelReadAndWrite}
 
 // Take lists every device or, if the selector is not empty, the one that it picks.
 func Take(ctx context.Context, selector string, o driver.Options) (*Inventory, error) {
@@ -121,8 +115,8 @@ func describe(info driver.Info) Device {
 	}
 	for _, t := range image.Types() {
 		for _, access := range accesses {
-			if listed := from.Formats[cases.Use{Type: t, Access: access.flags}]; len(listed) > 0 {
-				d.Formats = append(d.Formats, List{t.Short(), access.name, formatNames(listed)})
+			if listed := from.Formats[cases.Use{Type: t, Access: access}]; len(listed) > 0 {
+				d.Formats = append(d.Formats, List{t.Short(), access.String(), formatNames(listed)})
 			}
 		}
 	}

@@ -18,32 +18,26 @@ const (
 	platformVersion = 0x0901
 	platformName    = 0x0902
 
-	deviceType             = 0x1000
-	deviceComputeUnits     = 0x1002
-	deviceMaxWorkGroupSize = 0x1004
-	deviceMaxReadImages    = 0x100E
-	deviceMaxWriteImages   = 0x100F
-	deviceMaxAllocation    = 0x1010
-	device2DMaxWidth       = 0x1011
-	device2DMaxHeight      = 0x1012
-	device3DMaxWidth       = 0x1013
-	device3DMaxHeight      = 0x1014
-	device3DMaxDepth       = 0x1015
-	deviceImageSupport     = 0x1016
-	deviceMaxSamplers      = 0x1018
-	deviceName             = 0x102B
-	deviceVendor           = 0x102C
-	driverVersion          = 0x102D
-	deviceProfile          = 0x102E
-	deviceVersion          = 0x102F
-	deviceExtensions       = 0x1030
-	deviceCVersion         = 0x103D
-	deviceMaxBufferPixels  = 0x1040
-	deviceMaxArraySize     = 0x1041
-	devicePitchAlignment   = 0x104A
-	deviceBaseAlignment    = 0x104B
-	deviceMaxReadWrite     = 0x104C
-	deviceCFeatures        = 0x106F
+	deviceType            = 0x1000
+	device2DMaxWidth      = 0x1011
+	device2DMaxHeight     = 0x1012
+	device3DMaxWidth      = 0x1013
+	device3DMaxHeight     = 0x1014
+	device3DMaxDepth      = 0x1015
+	deviceImageSupport    = 0x1016
+	deviceName            = 0x102B
+	deviceVendor          = 0x102C
+	driverVersion         = 0x102D
+	deviceProfile         = 0x102E
+	deviceVersion         = 0x102F
+	deviceExtensions      = 0x1030
+	deviceCVersion        = 0x103D
+	deviceMaxBufferPixels = 0x1040
+	deviceMaxArraySize    = 0x1041
+	devicePitchAlignment  = 0x104A
+	deviceBaseAlignment   = 0x104B
+	deviceMaxReadWrite    = 0x104C
+	deviceCFeatures       = 0x106F
 )
 
 // DeviceInfo is what a device says of itself, in OpenCL's own numbers.
@@ -55,12 +49,11 @@ type DeviceInfo struct {
 	Images                    bool
 	Extensions, CFeatures     []string
 
-	ComputeUnits, MaxWorkGroupSize, MaxAllocation     uint64
-	Max2D                                             [2]uint64
-	Max3D                                             [3]uint64
-	MaxArraySize, MaxBufferPixels                     uint64
-	MaxReadImages, MaxWriteImages, MaxReadWriteImages uint64
-	MaxSamplers, PitchAlignment, BaseAddressAlignment uint64
+	Max2D                                [2]uint64
+	Max3D                                [3]uint64
+	MaxArraySize, MaxBufferPixels        uint64
+	MaxReadWriteImages                   uint64
+	PitchAlignment, BaseAddressAlignment uint64
 
 	Formats map[cases.Use][]formats.Format // only once the device is open
 }
@@ -171,17 +164,11 @@ func (d device) describe() DeviceInfo {
 		Images:          n(deviceImageSupport) != 0,
 		Extensions:      strings.Fields(s(deviceExtensions)),
 
-		ComputeUnits:         n(deviceComputeUnits),
-		MaxWorkGroupSize:     n(deviceMaxWorkGroupSize),
-		MaxAllocation:        n(deviceMaxAllocation),
 		Max2D:                [2]uint64{n(device2DMaxWidth), n(device2DMaxHeight)},
 		Max3D:                [3]uint64{n(device3DMaxWidth), n(device3DMaxHeight), n(device3DMaxDepth)},
 		MaxArraySize:         n(deviceMaxArraySize),
 		MaxBufferPixels:      n(deviceMaxBufferPixels),
-		MaxReadImages:        n(deviceMaxReadImages),
-		MaxWriteImages:       n(deviceMaxWriteImages),
 		MaxReadWriteImages:   n(deviceMaxReadWrite),
-		MaxSamplers:          n(deviceMaxSamplers),
 		PitchAlignment:       n(devicePitchAlignment),
 		BaseAddressAlignment: n(deviceBaseAlignment),
 	}

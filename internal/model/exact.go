@@ -1,16 +1,17 @@
-package cases
+package model
 
 import (
 	"github.com/climage/climage/formats"
+	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/sampler"
 )
 
 // KnownExact returns a function that tells whether access i of a valid case, or its fill, is in a
 // class where an arithmetic was measured to give a real device's bits.
-func (c *Case) KnownExact(reads sampler.Arithmetic, writes formats.Arithmetic) (func(i int) bool, error) {
-	if c.Op != OpRead {
+func KnownExact(c *cases.Case, reads sampler.Arithmetic, writes formats.Arithmetic) (func(i int) bool, error) {
+	if c.Op != cases.OpRead {
 		known := writes.KnownExact(c.Image.Format)
-		if order := c.Image.Format.Order; c.Op == OpWrite && (order == formats.SRGBA || order == formats.Depth) {
+		if order := c.Image.Format.Order; c.Op == cases.OpWrite && (order == formats.SRGBA || order == formats.Depth) {
 			known = false // These are only ever filled.
 		}
 		return func(int) bool { return known }, nil
