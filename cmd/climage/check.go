@@ -56,36 +56,36 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	s, err := f.report.start(cmd, report.Run{Tolerance: criteria.Name()}, nil, paths)
+	ledger, err := f.report.start(cmd, report.Run{Tolerance: criteria.Name()}, nil, paths)
 	if err != nil {
 		return err
 	}
-	defer s.Abort()
+	defer ledger.Abort()
 	ctx, stop := interruptible(cmd)
 	defer stop()
 
-	c := checker{f, s, criteria, suite.NewUnmatched(f.only.Patterns), len(paths) == 1, nil}
+	c := checker{f, ledger, criteria, suite.NewUnmatched(f.only.Patterns), len(paths) == 1, nil}
 	if !c.alone && (f.report.baseline != "" || f.report.outputs.Baseline != "") {
 		c.homes = map[string]string{}
 	}
 	for _, path := range paths {
 		if err := f.files.read(cmd, path, func(r *cases.Reader) error { return c.check(ctx, path, r) }); err != nil {
-			return f.report.finish(s, err)
+			return f.report.finish(ledger, err)
 		}
 	}
 	if err := c.unmatched.Err(); err != nil {
-		return f.report.finish(s, err)
+		return f.report.finish(ledger, err)
 	}
-	if s.Suite != nil {
-		s.Settle(f.only, s.Suite.Selection)
+	if ledger.Suite != nil {
+		ledger.Settle(f.only, ledger.Suite.Selection)
 	} else {
-		s.Settle(f.only)
+		ledger.Settle(f.only)
 	}
-	if s.Suite != nil && f.only.Patterns != nil {
+	if ledger.Suite != nil && f.only.Patterns != nil {
 		// So that the report of a part is not merged as that of the whole.
-		s.Suite.Patterns = f.only.Patterns
+		ledger.Suite.Patterns = f.only.Patterns
 	}
-	return f.report.finish(s, nil)
+	return f.report.finish(ledger, nil)
 }
 
 // checker judges the files of one command.

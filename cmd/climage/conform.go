@@ -156,14 +156,14 @@ func (f *conformFlags) conduct(ctx context.Context, cmd *cobra.Command, t trial,
 	if f.list {
 		return listCases(cmd, t.plan)
 	}
-	s, err := f.report.start(cmd, report.Run{Sources: []report.Source{t.source}, Tolerance: criteria.Name(), Suite: t.plan}, t.known, nil)
+	ledger, err := f.report.start(cmd, report.Run{Sources: []report.Source{t.source}, Tolerance: criteria.Name(), Suite: t.plan}, t.known, nil)
 	if err != nil {
 		return err
 	}
-	defer s.Abort()
+	defer ledger.Abort()
 	recorder, err := verify.NewRecorder(f.record, cmd.OutOrStdout())
 	defer recorder.Abort()
-	if err = errors.Join(err, s.CheckBaseline()); err != nil {
+	if err = errors.Join(err, ledger.CheckBaseline()); err != nil {
 		return err
 	}
 	recorder.Begin(verify.Header(t.source, t.plan))
@@ -172,16 +172,16 @@ func (f *conformFlags) conduct(ctx context.Context, cmd *cobra.Command, t trial,
 	bar := newProgress(cmd.ErrOrStderr(), len(t.plan.Specs))
 	stopped := criteria.Stream(ctx, t.cases, func(j verify.Judged) error {
 		j.Entry.Line = 0
-		s.Add(j.Entry, j.Minimal)
-		bar.step(s.Findings())
+		ledger.Add(j.Entry, j.Minimal)
+		bar.step(ledger.Findings())
 		return recorder.Write(j.Case)
 	})
 	bar.clear()
 	if stopped == nil {
-		s.Settle(t.plan.Selection)
+		ledger.Settle(t.plan.Selection)
 	}
 	unrecorded := recorder.Finish(stopped)
-	if err = f.report.finish(s, stopped); unrecorded != nil && errors.Is(err, errFindings) {
+	if err = f.report.finish(ledger, stopped); unrecorded != nil && errors.Is(err, errFindings) {
 		return unrecorded
 	}
 	return errors.Join(err, unrecorded)

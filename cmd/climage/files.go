@@ -9,19 +9,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/climage/climage/internal/atomicfile"
 	"github.com/climage/climage/internal/cases"
 )
 
 // standardStream stands for standard input or output in place of a path.
 const standardStream = "-"
 
-// writeOutput writes to standard output, or replaces a file as a whole.
-func writeOutput(cmd *cobra.Command, path string, write func(io.Writer) error) error {
+// readInput opens a file, or standard input, and hands it to read with the name that errors give it.
+func readInput(cmd *cobra.Command, path string, read func(in io.Reader, name string) error) error {
 	if path == standardStream {
-		return write(cmd.OutOrStdout())
+		return read(cmd.InOrStdin(), "standard input")
 	}
-	return atomicfile.Write(path, write)
+	file, err := os.Open(path)
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot open %s: %w", path, inner.Err)
+	}
+	defer func() { _ = file.Close() }()
+	return read(file, path)
 }
 
 // caseFiles opens the case files of one command.
@@ -33,18 +37,11 @@ func (f *caseFiles) addFlags(cmd *cobra.Command) {
 
 // read opens a case file, or standard input, and hands it to use.
 func (f *caseFiles) read(cmd *cobra.Command, path string, use func(*cases.Reader) error) error {
-	in, name := cmd.InOrStdin(), "standard input"
-	if path != standardStream {
-		file, err := os.Open(path)
-		if inner, ok := errors.AsType[*fs.PathError](err); ok {
-			return fmt.Errorf("cannot open %s: %w", path, inner.Err)
+	return f.limit.hint(readInput(cmd, path, func(in io.Reader, name string) error {
+		r, err := cases.NewReader(in, name, f.limit.bytes())
+		if err != nil {
+			return err
 		}
-		defer func() { _ = file.Close() }()
-		in, name = file, path
-	}
-	r, err := cases.NewReader(in, name, f.limit.bytes())
-	if err == nil {
-		err = use(r)
-	}
-	return f.limit.hint(err)
+		return use(r)
+	}))
 }

@@ -3,7 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -34,29 +34,29 @@ func merge(cmd *cobra.Command, f *reportFlags, paths []string) error {
 		return fmt.Errorf("--json takes the path to write to, and would replace the shard in %s", f.outputs.JSON)
 	}
 	shards, run, unmerged := f.readShards(cmd, paths)
-	s, err := f.start(cmd, run, nil, paths)
+	ledger, err := f.start(cmd, run, nil, paths)
 	if err != nil {
 		return err
 	}
-	defer s.Abort()
+	defer ledger.Abort()
 	if unmerged == nil {
-		unmerged = s.CheckBaseline()
+		unmerged = ledger.CheckBaseline()
 	}
 	if unmerged != nil {
-		return f.finish(s, unmerged)
+		return f.finish(ledger, unmerged)
 	}
 	for _, source := range run.Sources {
 		f.announce(source)
 	}
 	for _, shard := range shards {
 		for _, e := range shard.Cases {
-			s.Add(e, shard.Minimal(&e))
+			ledger.Add(e, shard.Minimal(&e))
 		}
 	}
 	if run.Incomplete == "" {
-		s.Settle(run.Suite.Selection)
+		ledger.Settle(run.Suite.Selection)
 	}
-	return f.finish(s, nil)
+	return f.finish(ledger, nil)
 }
 
 func (f *reportFlags) readShards(cmd *cobra.Command, paths []string) (shards []*report.Stored, run report.Run, err error) {
@@ -79,17 +79,13 @@ func (f *reportFlags) isShard(cmd *cobra.Command, path string) bool {
 	return err == nil && s.Suite != nil && s.Suite.Shard.Count > 0
 }
 
-func (f *reportFlags) readReport(cmd *cobra.Command, path string) (*report.Stored, error) {
-	if path == standardStream {
-		return report.Read(cmd.InOrStdin(), "standard input", f.limit.bytes())
-	}
-	file, err := os.Open(path)
-	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot open %s: %w", path, inner.Err)
-	}
-	defer func() { _ = file.Close() }()
-	if info, err := file.Stat(); err == nil && info.Size() > int64(f.limit.bytes()) {
+func (f *reportFlags) readReport(cmd *cobra.Command, path string) (s *report.Stored, err error) {
+	if info, err := os.Stat(path); path != standardStream && err == nil && info.Size() > int64(f.limit.bytes()) {
 		return nil, fmt.Errorf("%s: %w", path, report.TooLarge(f.limit.bytes()))
 	}
-	return report.Read(file, path, f.limit.bytes())
+	err = readInput(cmd, path, func(in io.Reader, name string) (err error) {
+		s, err = report.Read(in, name, f.limit.bytes())
+		return err
+	})
+	return s, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver"
 	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/report"
 	"github.com/climage/climage/internal/repro"
 	"github.com/climage/climage/internal/suite"
 	"github.com/climage/climage/internal/text"
@@ -108,10 +109,7 @@ func (f *reproFlags) write(cmd *cobra.Command, finder repro.Finder, found repro.
 		device = new(finder.Runner.Device())
 		h.Device, h.Driver = strings.TrimSpace(device.Platform+" "+device.Name), device.Driver
 	}
-	name := h.Device
-	if h.Driver != "" {
-		name = strings.TrimPrefix(name+", driver "+h.Driver, ", ")
-	}
+	name := report.Source{Device: h.Device, Driver: h.Driver}.String()
 	program, err := repro.Program(found.Case, device, finder.Tolerance, found.Notes(name))
 	if err != nil {
 		return fmt.Errorf("case %s: %w", text.Quote(found.Case.ID), err)
