@@ -48,7 +48,8 @@ func TestReproKeepsItsInput(t *testing.T) {
 func TestReproShowsPoCLsBorder(t *testing.T) {
 	info := drivertest.Info(t)
 	got := climage(t, "", "repro", "--device", info.Selector, "read/2d/R/FLOAT/*clamp*")
-	if !drivertest.IsPoCL(info) || strings.Contains(got.stderr, "none fails") {
+	// PoCL 3.1 is known to have the fault, so there a pass is our own.
+	if !drivertest.IsPoCL(info) || !strings.HasPrefix(info.OpenCL.Driver, "3.1") && strings.Contains(got.stderr, "none fails") {
 		t.Skip("this driver has the border right")
 	}
 	got.expect(t, exitOK, "border alpha is 0")

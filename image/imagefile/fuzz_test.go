@@ -32,21 +32,33 @@ func FuzzDecode(f *testing.F) {
 	})
 }
 
+// survivesAsRaw reads size bytes under a description. If that gives an image, it must survive being written.
+func survivesAsRaw(t *testing.T, d image.Descriptor, size int) {
+	t.Helper()
+	data := make([]byte, size)
+	for i := range data {
+		data[i] = byte(i + 1)
+	}
+	if file, err := (Options{Raw: d}).Decode(bytes.NewReader(data)); err == nil {
+		roundTrip(t, Encoder{Kind: KTX2}, file.Image)
+	}
+}
+
 func FuzzDescription(f *testing.F) {
 	f.Add(`{"type":"3d","order":"RGB","channel_type":"UNORM_INT8","width":1,"height":2,"depth":2,"row_pitch":4,"slice_pitch":9}`, uint8(18))
-	f.Fuzz(func(_ *testing.T, description string, size uint8) {
+	f.Fuzz(func(t *testing.T, description string, size uint8) {
 		if d, err := parseDescription(strings.NewReader(description)); err == nil {
-			_, _ = Options{Raw: d}.Decode(bytes.NewReader(make([]byte, size)))
+			survivesAsRaw(t, d, int(size))
 		}
 	})
 }
 
 func FuzzDump(f *testing.F) {
 	f.Add("Enqueue_1_Kernel_k_Arg_1_Image_3_2x1x2_16bpp.raw", "2 1 2 2 64 64 4306 4274 4339")
-	f.Fuzz(func(_ *testing.T, name, metadata string) {
+	f.Fuzz(func(t *testing.T, name, metadata string) {
 		dump, _ := parseDumpName(name)
 		if d, err := dump.readMetadata(strings.NewReader(metadata)); err == nil {
-			_, _ = Options{Raw: d}.Decode(bytes.NewReader(make([]byte, 8)))
+			survivesAsRaw(t, d, 8)
 		}
 	})
 }
