@@ -9,6 +9,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/grid"
 	"github.com/climage/climage/internal/imagetest"
 )
 
@@ -136,7 +137,7 @@ func TestOneCodeIsFound(t *testing.T) {
 		}
 		level := random.IntN(got.Layout().Levels())
 		view, _ := got.Level(level)
-		p, codec := pointAt(view.Size(), random.IntN(volume(view.Size()))), got.Layout().Codec()
+		p, codec := grid.At(random.IntN(volume(view.Size())), view.Size()), got.Layout().Codec()
 		codes := codec.Codes(view.Row(p.Y, p.Z), p.X)
 		codes[codec.Channels()[random.IntN(len(codec.Channels()))].Component] ^= 1
 		codec.SetCodes(view.Row(p.Y, p.Z), p.X, codes)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/grid"
 )
 
 // Range sums up one stored channel over all levels. Min, Max and Mean are of its finite values, or 0 if it has none.
@@ -30,7 +31,7 @@ func Ranges(img *image.Image) (ranges []Range) {
 	var values [runLength]float64
 	for level, geometry := range s.levels {
 		for at := 0; at < volume(geometry.Size); {
-			p := pointAt(geometry.Size, at)
+			p := grid.At(at, geometry.Size)
 			n := min(runLength, geometry.Size.X-p.X)
 			at += n
 			for i, component := range stored {

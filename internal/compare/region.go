@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/grid"
 )
 
 // Region is a box around texels beyond the tolerance that lie near each other.
@@ -35,10 +36,10 @@ func ceilDiv(a, b int) int { return (a-1)/b + 1 }
 
 func (c *Comparison) findRegions() {
 	for level := range c.beyond {
-		tiles, grid := c.tiles(level)
+		tiles, counts := c.tiles(level)
 		for i := range tiles {
 			if tiles[i].Texels > 0 {
-				region := flood(tiles, grid, i, !c.Want.Type.IsCube())
+				region := flood(tiles, counts, i, !c.Want.Type.IsCube())
 				region.Min, region.Max = c.place(region.Min), c.place(region.Max)
 				c.Regions = append(c.Regions, region)
 			}
@@ -49,22 +50,22 @@ func (c *Comparison) findRegions() {
 	c.Regions = slices.Clone(c.Regions[:min(c.Clusters, regionsKept)])
 }
 
-func (c *Comparison) tiles(level int) (tiles []Region, grid image.Point) {
+func (c *Comparison) tiles(level int) (tiles []Region, counts image.Point) {
 	size := c.want.levels[level].Size
 	tile := image.Point{X: ceilDiv(size.X, tilesPerAxis), Y: ceilDiv(size.Y, tilesPerAxis), Z: ceilDiv(size.Z, tilesPerAxis)}
-	grid = image.Point{X: ceilDiv(size.X, tile.X), Y: ceilDiv(size.Y, tile.Y), Z: ceilDiv(size.Z, tile.Z)}
-	tiles = make([]Region, volume(grid))
+	counts = image.Point{X: ceilDiv(size.X, tile.X), Y: ceilDiv(size.Y, tile.Y), Z: ceilDiv(size.Z, tile.Z)}
+	tiles = make([]Region, volume(counts))
 	for row := range size.Y * size.Z {
 		y, z, start := row%size.Y, row/size.Y, row*size.X
-		for column := range grid.X {
+		for column := range counts.X {
 			x := column * tile.X
 			if n, first, last := c.beyond[level].span(start+x, start+min(x+tile.X, size.X)); n > 0 {
-				tiles[indexOf(grid, image.Point{X: column, Y: y / tile.Y, Z: z / tile.Z})].add(
+				tiles[indexOf(counts, image.Point{X: column, Y: y / tile.Y, Z: z / tile.Z})].add(
 					Region{level, image.Point{X: first - start, Y: y, Z: z}, image.Point{X: last - start, Y: y, Z: z}, int64(n)})
 			}
 		}
 	}
-	return tiles, grid
+	return tiles, counts
 }
 
 func indexOf(size, p image.Point) int { return (p.Z*size.Y+p.Y)*size.X + p.X }
@@ -82,7 +83,7 @@ func negated(p image.Point) image.Point { return image.Point{X: -p.X, Y: -p.Y, Z
 func offsets(reach image.Point) (all []image.Point) {
 	box := image.Point{X: 2*reach.X + 1, Y: 2*reach.Y + 1, Z: 2*reach.Z + 1}
 	for i := range volume(box) {
-		if p := plus(pointAt(box, i), negated(reach)); p != (image.Point{}) {
+		if p := plus(grid.At(i, box), negated(reach)); p != (image.Point{}) {
 			all = append(all, p)
 		}
 	}
@@ -95,22 +96,22 @@ var (
 )
 
 // flood joins the tiles that touch tile i, and empties them.
-func flood(tiles []Region, grid image.Point, i int, acrossSlices bool) (region Region) {
+func flood(tiles []Region, counts image.Point, i int, acrossSlices bool) (region Region) {
 	around := neighborsInSlice
 	if acrossSlices {
 		around = neighbors
 	}
 	var pending []image.Point
 	take := func(p image.Point) {
-		if !inside(grid, p) {
+		if !inside(counts, p) {
 			return
 		}
-		if tile := &tiles[indexOf(grid, p)]; tile.Texels > 0 {
+		if tile := &tiles[indexOf(counts, p)]; tile.Texels > 0 {
 			region.add(*tile)
 			tile.Texels, pending = 0, append(pending, p)
 		}
 	}
-	for take(pointAt(grid, i)); len(pending) > 0; pending = pending[1:] {
+	for take(grid.At(i, counts)); len(pending) > 0; pending = pending[1:] {
 		for _, offset := range around {
 			take(plus(pending[0], offset))
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/grid"
 	"github.com/climage/climage/internal/parallel"
 	"github.com/climage/climage/internal/text"
 )
@@ -34,7 +35,7 @@ func (s *scanner) each(level, lo, hi int, visit func(first int, scores []float64
 	want, got := s.c.want, s.c.got
 	size, sameFormat := want.levels[level].Size, want.codec == got.codec
 	for lo < hi {
-		first, p := lo, pointAt(size, lo)
+		first, p := lo, grid.At(lo, size)
 		n := min(runLength, size.X-p.X, hi-lo)
 		lo += n
 		if sameFormat && bytes.Equal(want.run(level, p, n), got.run(level, p, n)) {
@@ -79,7 +80,7 @@ func (c *Comparison) scanPiece(level, lo, hi int) (p piece) {
 				raise(&p.worstScore, score)
 			}
 			if score > floor {
-				if p.worst = keepWorst(p.worst, Texel{Level: level, Point: pointAt(size, first+i), score: score}); len(p.worst) == worstKept {
+				if p.worst = keepWorst(p.worst, Texel{Level: level, Point: grid.At(first+i, size), score: score}); len(p.worst) == worstKept {
 					floor = p.worst[worstKept-1].score
 				}
 			}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/grid"
 )
 
 // A side reads one of the two images as float64, which holds every channel type's values exactly.
@@ -69,11 +68,6 @@ func newSide(img *image.Image, byCode bool) *side {
 }
 
 func volume(size image.Point) int { return size.X * size.Y * size.Z }
-
-// pointAt returns the i-th texel of a level of the given size.
-func pointAt(size image.Point, i int) image.Point {
-	return grid.At(i, size)
-}
 
 func (c *component) value(code uint32) float64 {
 	switch {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/grid"
 	"github.com/climage/climage/internal/num"
 	"github.com/climage/climage/internal/text"
 )
@@ -83,7 +84,7 @@ func newInquiry(c *Comparison) *inquiry {
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, i := range append(c.beyond[q.level].nth(spread(random, q.failing)), spread(random, volume(q.size))...) {
-		s := q.sample(pointAt(q.size, i))
+		s := q.sample(grid.At(i, q.size))
 		q.samples = append(q.samples, s)
 		for _, v := range s.want {
 			if num.Finite(v) {

@@ -124,11 +124,7 @@ func (r *Result) Color(values [4]float64) string {
 
 // Tuple writes values read from format f, each in the shortest form that gives it back.
 func Tuple(f formats.Format, values []float64) string {
-	words := make([]string, len(values))
-	for i, v := range values {
-		words[i] = Number(f, v)
-	}
-	return "(" + strings.Join(words, ", ") + ")"
+	return "(" + text.Join(values, func(v float64) string { return Number(f, v) }) + ")"
 }
 
 // Number writes a value read from format f.
@@ -142,7 +138,7 @@ func Number(f formats.Format, v float64) string {
 // Place names a texel: "(3, 4) layer 1 level 2".
 func (r *Result) Place(level int, p image.Point) string {
 	coordinates := []int{p.X, p.Y, p.Z}[:r.Want.Type.Axes()]
-	place := "(" + strings.ReplaceAll(strings.Trim(fmt.Sprint(coordinates), "[]"), " ", ", ") + ")"
+	place := "(" + text.Join(coordinates, strconv.Itoa) + ")"
 	if r.Want.Type != image.Type3D {
 		place += r.slice(p.Z)
 	}

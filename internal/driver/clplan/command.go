@@ -178,7 +178,7 @@ func (p *Plan) create() error {
 	row := max(spare(m.Width, cmp.Or(m.Format.ElementSize(), 16)), m.RowPitch)
 	size := spare(max(spare(row, m.Height), m.SlicePitch), max(m.Depth, m.ArraySize))
 	switch {
-	case m.FromBuffer || m.Type == image.Type1DBuffer:
+	case m.OverBuffer():
 		buffer := opencl.CreateBuffer{Ref: "buffer", Size: uint64(size)}
 		if len(m.Data) > 0 {
 			buffer = opencl.CreateBuffer{Ref: "buffer", Flags: cases.CopyHostPtr, Size: uint64(len(m.Data)), Host: opencl.HostOf(m.Data)}
