@@ -23,7 +23,9 @@ func Open() (*cases.Reader, error) {
 }
 
 // Baseline returns the faults of the recorded driver.
-func Baseline() (*baseline.Baseline, error) { return baseline.Read(bytes.NewReader(known), "built in", len(known)) }
+func Baseline() (*baseline.Baseline, error) {
+	return baseline.Read(bytes.NewReader(known), "built in", len(known))
+}
 
 // IDs lists the recording's cases.
 func IDs() (ids []string, err error) {
