@@ -17,7 +17,7 @@ import (
 
 // report is the JSON that --json writes.
 type report struct {
-	Version int    `json:"version"`
+	Version int    `json:"climage_bench"`
 	CPU     string `json:"cpu"`
 	Cores   int    `json:"cores"`
 	Go      string `json:"go"`
