@@ -33,6 +33,9 @@ type page struct {
 	Options
 	// c is the case as given, and modelled the same with the profile's outcome.
 	c, modelled *cases.Case
+	// result and diagnosis are those of the subject.
+	result    judge.Result
+	diagnosis diagnose.Diagnosis
 }
 
 // Write explains a valid case. It returns the verdict on the result that it shows, or "" if the case holds none.
@@ -76,6 +79,21 @@ func (p *page) line(label, words string) {
 
 func (p *page) recorded() bool { return p.c.Status == "" && !p.c.Empty() }
 
+// subject returns the case whose outcome is judged: the recorded one, or else the model's.
+func (p *page) subject() *cases.Case {
+	if p.recorded() {
+		return p.c
+	}
+	return p.modelled
+}
+
+func (p *page) examine() (err error) {
+	if p.result, err = judge.Case(p.subject(), p.Tolerance); err == nil {
+		p.diagnosis = diagnose.Case(p.subject(), p.result, p.Tolerance)
+	}
+	return err
+}
+
 func (p *page) command() (judge.Verdict, error) {
 	switch {
 	case p.Index != nil:
@@ -89,10 +107,10 @@ func (p *page) command() (judge.Verdict, error) {
 	if !p.recorded() {
 		return "", nil
 	}
-	result, err := judge.Case(p.c, p.Tolerance)
-	if err != nil {
+	if err := p.examine(); err != nil {
 		return "", err
 	}
+	result := p.result
 	if len(result.Failures) == 0 {
 		p.line("rule", result.Rule)
 		p.line("verdict", string(result.Verdict))
@@ -107,11 +125,10 @@ func (p *page) access() (judge.Verdict, error) {
 	if p.c.Accesses() == 0 {
 		return "", errors.New("it has no coordinates")
 	}
-	judged := p.modelled
-	if p.recorded() {
-		judged = p.c
+	if err := p.examine(); err != nil {
+		return "", err
 	}
-	sample, err := p.choose(judged)
+	sample, err := p.choose()
 	if err != nil {
 		return "", err
 	}
@@ -132,18 +149,15 @@ func (p *page) access() (judge.Verdict, error) {
 	return sample.Verdict, nil
 }
 
-func (p *page) choose(c *cases.Case) (judge.Sample, error) {
-	if p.Index != nil && !c.Refused() {
-		return judge.Explain(c, *p.Index, p.Tolerance)
-	}
-	result, err := judge.Case(c, p.Tolerance)
+func (p *page) choose() (judge.Sample, error) {
+	c := p.subject()
 	switch {
-	case err != nil:
-		return judge.Sample{}, err
-	case len(result.Failures) > 0:
-		return diagnose.Case(c, result, p.Tolerance).Focus(c, result, p.Tolerance).Failures[0], nil
+	case p.Index != nil && !c.Refused():
+		return judge.Explain(c, *p.Index, p.Tolerance)
+	case len(p.result.Failures) > 0:
+		return p.diagnosis.Focus(c, p.result, p.Tolerance).Failures[0], nil
 	}
-	return judge.Explain(c, result.Decisive, p.Tolerance)
+	return judge.Explain(c, p.result.Decisive, p.Tolerance)
 }
 
 func (p *page) judgement(sample judge.Sample) {
@@ -151,8 +165,7 @@ func (p *page) judgement(sample judge.Sample) {
 	p.line("allowed", sample.Allowed)
 	p.line("rule", sample.Rule)
 	p.line("verdict", string(sample.Verdict))
-	if result, err := judge.Case(p.c, p.Tolerance); sample.Verdict.Fails() && err == nil {
-		d := diagnose.Case(p.c, result, p.Tolerance)
+	if d := p.diagnosis; sample.Verdict.Fails() {
 		p.line("cause", fmt.Sprintf("%s: %s", d.Cause, d.Summary))
 		if d.Mixed {
 			p.line("", "the case shows another fault as well")
