@@ -4,6 +4,7 @@ package clerr
 import (
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/climage/climage/internal/enum"
 )
@@ -49,7 +50,7 @@ const (
 	InvalidImageDescriptor       Code = -65
 )
 
-var codes = enum.Table[Code]{Kind: "error code", Names: map[Code]string{
+var ordinary = map[Code]string{
 	Success:                      "SUCCESS",
 	DeviceNotFound:               "DEVICE_NOT_FOUND",
 	MemObjectAllocationFailure:   "MEM_OBJECT_ALLOCATION_FAILURE",
@@ -84,19 +85,25 @@ var codes = enum.Table[Code]{Kind: "error code", Names: map[Code]string{
 	InvalidGlobalWorkSize:        "INVALID_GLOBAL_WORK_SIZE",
 	InvalidProperty:              "INVALID_PROPERTY",
 	InvalidImageDescriptor:       "INVALID_IMAGE_DESCRIPTOR",
+}
 
-	// The rest of the core codes, which a driver may return by mistake.
-	-2: "DEVICE_NOT_AVAILABLE", -3: "COMPILER_NOT_AVAILABLE", -7: "PROFILING_INFO_NOT_AVAILABLE",
-	-14: "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST", -15: "COMPILE_PROGRAM_FAILURE", -16: "LINKER_NOT_AVAILABLE",
-	-17: "LINK_PROGRAM_FAILURE", -18: "DEVICE_PARTITION_FAILED", -19: "KERNEL_ARG_INFO_NOT_AVAILABLE",
-	-31: "INVALID_DEVICE_TYPE", -32: "INVALID_PLATFORM", -33: "INVALID_DEVICE",
-	-35: "INVALID_QUEUE_PROPERTIES", -42: "INVALID_BINARY", -43: "INVALID_BUILD_OPTIONS",
-	-44: "INVALID_PROGRAM", -45: "INVALID_PROGRAM_EXECUTABLE", -47: "INVALID_KERNEL_DEFINITION",
-	-55: "INVALID_WORK_ITEM_SIZE", -57: "INVALID_EVENT_WAIT_LIST", -58: "INVALID_EVENT",
-	-60: "INVALID_GL_OBJECT", -66: "INVALID_COMPILER_OPTIONS", -67: "INVALID_LINKER_OPTIONS",
-	-68: "INVALID_DEVICE_PARTITION_COUNT", -69: "INVALID_PIPE_SIZE", -70: "INVALID_DEVICE_QUEUE",
-	-71: "INVALID_SPEC_ID", -72: "MAX_SIZE_RESTRICTION_EXCEEDED",
-}}
+var codes = func() enum.Table[Code] {
+	// The rest of the core codes.
+	names := map[Code]string{
+		-2: "DEVICE_NOT_AVAILABLE", -3: "COMPILER_NOT_AVAILABLE", -7: "PROFILING_INFO_NOT_AVAILABLE",
+		-14: "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST", -15: "COMPILE_PROGRAM_FAILURE", -16: "LINKER_NOT_AVAILABLE",
+		-17: "LINK_PROGRAM_FAILURE", -18: "DEVICE_PARTITION_FAILED", -19: "KERNEL_ARG_INFO_NOT_AVAILABLE",
+		-31: "INVALID_DEVICE_TYPE", -32: "INVALID_PLATFORM", -33: "INVALID_DEVICE",
+		-35: "INVALID_QUEUE_PROPERTIES", -42: "INVALID_BINARY", -43: "INVALID_BUILD_OPTIONS",
+		-44: "INVALID_PROGRAM", -45: "INVALID_PROGRAM_EXECUTABLE", -47: "INVALID_KERNEL_DEFINITION",
+		-55: "INVALID_WORK_ITEM_SIZE", -57: "INVALID_EVENT_WAIT_LIST", -58: "INVALID_EVENT",
+		-60: "INVALID_GL_OBJECT", -66: "INVALID_COMPILER_OPTIONS", -67: "INVALID_LINKER_OPTIONS",
+		-68: "INVALID_DEVICE_PARTITION_COUNT", -69: "INVALID_PIPE_SIZE", -70: "INVALID_DEVICE_QUEUE",
+		-71: "INVALID_SPEC_ID", -72: "MAX_SIZE_RESTRICTION_EXCEEDED",
+	}
+	maps.Copy(names, ordinary)
+	return enum.Table[Code]{Kind: "error code", Names: names}
+}()
 
 // Error returns the code's name in OpenCL, or its number if it has none here.
 func (c Code) Error() string {
@@ -105,6 +112,9 @@ func (c Code) Error() string {
 	}
 	return "CL_" + codes.String(c)
 }
+
+// Ordinary reports whether c is one of this package's constants, which image calls return in the normal course.
+func Ordinary(c Code) bool { return ordinary[c] != "" }
 
 // Named reports whether c has a name that Parse reads.
 func Named(c Code) bool { return codes.Valid(c) }

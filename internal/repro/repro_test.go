@@ -102,3 +102,9 @@ func TestNoProgramThatChecksNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestACodeThatOlderHeadersLackCompiles(t *testing.T) {
+	const text = `{"id":"a","op":"create","image":{"type":"2d","order":"R","channel_type":"FLOAT","width":1,"height":1},
+		"expect":["CL_MAX_SIZE_RESTRICTION_EXCEEDED"],"error":0}`
+	expect(t, build(t, casetest.Parse(t, text)[0]), "", 1, "-72")
+}

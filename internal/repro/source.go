@@ -179,7 +179,7 @@ func typeOf(t image.Type) string {
 }
 
 func codeOf(code clerr.Code) string {
-	if clerr.Named(code) {
+	if clerr.Ordinary(code) {
 		return code.Error()
 	}
 	return strconv.Itoa(int(code))

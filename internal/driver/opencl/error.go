@@ -28,14 +28,14 @@ func (e *CallError) Error() string {
 func (e *CallError) Unwrap() error { return e.Code }
 
 // Spoils reports whether the context may be unfit for use now. GPU drivers answer a kernel's fault with one of
-// these codes, or with one of their own, and then fail every later call.
+// these codes, or with an unusual one, and then fail every later call.
 func (e *CallError) Spoils() bool {
 	switch e.Code {
 	case clerr.MemObjectAllocationFailure, clerr.OutOfResources, clerr.OutOfHostMemory,
 		clerr.InvalidContext, clerr.InvalidCommandQueue:
 		return true
 	}
-	return !clerr.Named(e.Code)
+	return !clerr.Ordinary(e.Code)
 }
 
 // failed returns nil for success, and otherwise a *CallError.
