@@ -6,8 +6,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/parallel"
 	"github.com/climage/climage/internal/driver"
-	"github.com/climage/climage/internal/parallel"
 	"github.com/climage/climage/internal/simd"
 	"github.com/climage/climage/sampler"
 )

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/climage/climage/internal/atomicfile"
+	"github.com/climage/climage/internal/base/atomicfile"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/simd"
-	"github.com/climage/climage/internal/text"
 )
 
 // report is the JSON that --json writes.

@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/driver"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/report"
 	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/text"
 	"github.com/climage/climage/internal/verify"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/callsite"
+	"github.com/climage/climage/internal/sanitize/callsite"
 	"github.com/climage/climage/sampler"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/sampler"
 )
 

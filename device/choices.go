@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/sampler"
 )
 

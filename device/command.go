@@ -6,8 +6,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/clerr"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // ReadImage copies a region's bytes to host, where the region's first texel goes to the first

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/climage/climage/internal/callsite"
+	"github.com/climage/climage/internal/sanitize/callsite"
 )
 
 // tally counts the accesses that break each rule, on each object, at each call.

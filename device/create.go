@@ -7,8 +7,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/clerr"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // CreateImage creates an image with storage of its own, or on host memory.

@@ -1,6 +1,6 @@
 package device
 
-import "github.com/climage/climage/internal/clerr"
+import "github.com/climage/climage/internal/base/clerr"
 
 // Code is an OpenCL error code: an int32 that is an error itself, and prints as OpenCL's name.
 // [errors.As] finds it in any refusal, those of packages formats, image and sampler included.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Finding is one rule, broken on one object at one line. Its fields describe the first time, in

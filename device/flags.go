@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
 )
 
 // Flags is a cl_mem_flags.

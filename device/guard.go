@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
 )
 
 // This file is the sanitizer's part in host commands.

@@ -7,8 +7,8 @@ import (
 	"weak"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/clerr"
-	"github.com/climage/climage/internal/hostmem"
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/hostmem"
 )
 
 // hostBytes returns the memory of a host argument, or nil for no slice or a nil one.

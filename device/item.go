@@ -6,7 +6,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/simd"
 	"github.com/climage/climage/sampler"
 )

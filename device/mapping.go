@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
 )
 
 // MapFlags is a cl_map_flags. No flags mean reading and writing.

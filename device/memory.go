@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
 )
 
 // Memory is a memory object: a [*Buffer] or an [*Image].

@@ -5,7 +5,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
 )
 
 // Pos is integer coordinates, or a size, laid out as OpenCL does: the layer follows the last axis,

@@ -3,7 +3,7 @@ package device
 import (
 	"sync"
 
-	"github.com/climage/climage/internal/parallel"
+	"github.com/climage/climage/internal/base/parallel"
 )
 
 // shadow is what a run has done to each cell of one object. It takes memory only where the run goes.

@@ -5,8 +5,8 @@ import (
 	"iter"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/num"
-	"github.com/climage/climage/internal/parallel"
+	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/parallel"
 )
 
 // shape is the size of a box of bytes. Its rows are a 1D array's layers.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
 )
 
 // CreateImageFrom creates an image that shares the storage of a buffer, or of a 2D image.

@@ -3,7 +3,7 @@ package formats
 import (
 	"math"
 
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // Arithmetic holds the choices that OpenCL leaves to a device when it stores a color.

@@ -3,8 +3,8 @@ package formats
 import (
 	"math"
 
-	"github.com/climage/climage/internal/enum"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Encoding says what a channel's stored code means.
@@ -21,7 +21,7 @@ const (
 	EncodingUnsigned                     // an unsigned integer
 )
 
-var encodingNames = enum.Table[Encoding]{Kind: "encoding", Names: map[Encoding]string{
+var encodingNames = text.Enum[Encoding]{Kind: "encoding", Names: map[Encoding]string{
 	EncodingUnorm: "unorm", EncodingSnorm: "snorm", EncodingSRGB: "srgb", EncodingHalf: "half",
 	EncodingFloat: "float", EncodingSigned: "int", EncodingUnsigned: "uint",
 }}

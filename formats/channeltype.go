@@ -1,6 +1,6 @@
 package formats
 
-import "github.com/climage/climage/internal/enum"
+import "github.com/climage/climage/internal/base/text"
 
 // ChannelType is a cl_channel_type: how an element's channels are sized and encoded.
 type ChannelType uint32
@@ -90,7 +90,7 @@ var typeTable = map[ChannelType]typeInfo{
 	UnsignedIntRaw12: {name: "UNSIGNED_INT_RAW12_EXT", encoding: EncodingUnsigned, word: 2, packed: []field{{0, 12}}, group: 2, only: []Order{R}},
 }
 
-var typeNames = enum.Of("channel type", typeTable, func(t typeInfo) string { return t.name })
+var typeNames = text.EnumOf("channel type", typeTable, func(t typeInfo) string { return t.name })
 
 // String returns OpenCL's name without its CL_ prefix.
 func (t ChannelType) String() string { return typeNames.String(t) }

@@ -3,7 +3,7 @@ package formats
 import (
 	"unsafe"
 
-	"github.com/climage/climage/internal/enum"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Class names a family of built-ins, and so the type of a color's components.
@@ -16,7 +16,7 @@ const (
 	ClassUint                   // read_imageui, write_imageui
 )
 
-var classNames = enum.Table[Class]{Kind: "class", Names: map[Class]string{
+var classNames = text.Enum[Class]{Kind: "class", Names: map[Class]string{
 	ClassFloat: "f", ClassInt: "i", ClassUint: "ui",
 }}
 

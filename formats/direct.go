@@ -5,7 +5,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // direct converts the texels of a format whose channels each fill a word, with no loop and no

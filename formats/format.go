@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/climage/climage/internal/clerr"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Format is a channel order with a channel type. It has the memory layout of cl_image_format.

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
 )
 
 func mustParse(t testing.TB, name string) formats.Format {

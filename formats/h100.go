@@ -1,6 +1,6 @@
 package formats
 
-import "github.com/climage/climage/internal/num"
+import "github.com/climage/climage/internal/base/num"
 
 // H100 returns the arithmetic with which an NVIDIA H100 stores colors, bit for bit.
 //

@@ -1,6 +1,6 @@
 package formats
 
-import "github.com/climage/climage/internal/enum"
+import "github.com/climage/climage/internal/base/text"
 
 // Order is a cl_channel_order: which components an element stores, from low to high address.
 type Order uint32
@@ -68,7 +68,7 @@ var orderTable = map[Order]orderInfo{
 	ABGR:         {name: "ABGR", stored: "abgr", read: "rgba"},
 }
 
-var orderNames = enum.Of("channel order", orderTable, func(o orderInfo) string { return o.name })
+var orderNames = text.EnumOf("channel order", orderTable, func(o orderInfo) string { return o.name })
 
 // String returns OpenCL's name without its CL_ prefix.
 func (o Order) String() string { return orderNames.String(o) }

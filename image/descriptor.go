@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Descriptor says what an image is, as cl_image_desc and cl_image_format do together.

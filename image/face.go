@@ -1,6 +1,6 @@
 package image
 
-import "github.com/climage/climage/internal/enum"
+import "github.com/climage/climage/internal/base/text"
 
 // Face is one face of a cube, with the numbers of CUDA's cudaGraphicsCubeFace.
 type Face int
@@ -18,7 +18,7 @@ const (
 // Faces is the number of faces of a cube.
 const Faces = 6
 
-var faceNames = enum.Table[Face]{Kind: "cube face", Prefixes: []string{"CUDAGRAPHICSCUBEFACE"}, Names: map[Face]string{
+var faceNames = text.Enum[Face]{Kind: "cube face", Prefixes: []string{"CUDAGRAPHICSCUBEFACE"}, Names: map[Face]string{
 	PositiveX: "PositiveX", NegativeX: "NegativeX",
 	PositiveY: "PositiveY", NegativeY: "NegativeY",
 	PositiveZ: "PositiveZ", NegativeZ: "NegativeZ",

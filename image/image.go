@@ -10,8 +10,8 @@ import (
 	"fmt"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/clerr"
-	"github.com/climage/climage/internal/hostmem"
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/hostmem"
 )
 
 // maxOwned is the most that New allocates. Go cannot recover from a failed allocation.

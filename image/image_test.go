@@ -9,7 +9,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
 )
 
 // numbered returns an image of one byte a texel, each byte holding its own offset.

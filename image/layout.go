@@ -4,8 +4,8 @@ import (
 	"math/bits"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/clerr"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // maxExtent keeps every index, and the border beside it, within a kernel's int.

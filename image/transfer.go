@@ -2,8 +2,8 @@ package image
 
 import (
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/clerr"
-	"github.com/climage/climage/internal/parallel"
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/parallel"
 	"github.com/climage/climage/internal/simd"
 )
 

@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/climage/climage/internal/enum"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Type is an image's cl_mem_object_type.
@@ -58,12 +57,12 @@ func (t Type) info() *typeInfo {
 	return &typeTable[cubeRow+2]
 }
 
-var typeNames = func() enum.Table[Type] {
+var typeNames = func() text.Enum[Type] {
 	names := map[Type]string{}
 	for _, t := range Types() {
 		names[t] = t.info().name
 	}
-	return enum.Table[Type]{Kind: "image type", Prefixes: []string{"MEM_OBJECT_"}, Names: names}
+	return text.Enum[Type]{Kind: "image type", Prefixes: []string{"MEM_OBJECT_"}, Names: names}
 }()
 
 // Types lists every image type, from 1D to cube array.

@@ -1,6 +1,6 @@
 package image
 
-import "github.com/climage/climage/internal/clerr"
+import "github.com/climage/climage/internal/base/clerr"
 
 // Level returns a view of mip level i, as an image of one level.
 func (m *Image) Level(i int) (*Image, error) {

@@ -1,6 +1,6 @@
 package sampler
 
-import "github.com/climage/climage/internal/num"
+import "github.com/climage/climage/internal/base/num"
 
 // farthest is the largest position kept. It lies outside every image, and fits a 32-bit int.
 const farthest = 0x1.8p30

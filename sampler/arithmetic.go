@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // maxWeightBits is all that a float32 fraction holds.

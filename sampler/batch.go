@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/parallel"
+	"github.com/climage/climage/internal/base/parallel"
 	"github.com/climage/climage/internal/simd"
 )
 

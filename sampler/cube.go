@@ -2,7 +2,7 @@ package sampler
 
 import (
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/enum"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Ties says which face a direction takes when two of its components are equally large.
@@ -14,7 +14,7 @@ const (
 	PreferX             // x, then y, then z
 )
 
-var tieNames = enum.Table[Ties]{Kind: "tie rule", Names: map[Ties]string{PreferZ: "zyx", PreferX: "xyz"}}
+var tieNames = text.Enum[Ties]{Kind: "tie rule", Names: map[Ties]string{PreferZ: "zyx", PreferX: "xyz"}}
 
 // String lists the axes from the most preferred: "zyx" or "xyz".
 func (r Ties) String() string { return tieNames.String(r) }

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // coordBits is the most fraction bits that the H100 keeps of any coordinate.

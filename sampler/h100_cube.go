@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // h100Project returns the face that a direction points at, and the normalized coordinates on it

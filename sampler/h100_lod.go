@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // selectLevel returns the first level to read, and the weight of the next.

@@ -3,7 +3,7 @@ package sampler
 import (
 	"math"
 
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // LOD is the level of detail that a read asks for. The zero value reads level 0, whatever the

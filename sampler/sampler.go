@@ -14,8 +14,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/climage/climage/internal/clerr"
-	"github.com/climage/climage/internal/enum"
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Addressing is a cl_addressing_mode: what a coordinate outside the image reads.
@@ -30,7 +30,7 @@ const (
 	MirroredRepeat Addressing = 0x1134
 )
 
-var addressingNames = enum.Table[Addressing]{Kind: "addressing mode", Prefixes: []string{"ADDRESS_"}, Names: map[Addressing]string{
+var addressingNames = text.Enum[Addressing]{Kind: "addressing mode", Prefixes: []string{"ADDRESS_"}, Names: map[Addressing]string{
 	None: "NONE", ClampToEdge: "CLAMP_TO_EDGE", Clamp: "CLAMP", Repeat: "REPEAT", MirroredRepeat: "MIRRORED_REPEAT",
 }}
 
@@ -49,7 +49,7 @@ const (
 	Linear  Filter = 0x1141
 )
 
-var filterNames = enum.Table[Filter]{Kind: "filter", Prefixes: []string{"FILTER_"}, Names: map[Filter]string{
+var filterNames = text.Enum[Filter]{Kind: "filter", Prefixes: []string{"FILTER_"}, Names: map[Filter]string{
 	Nearest: "NEAREST", Linear: "LINEAR",
 }}
 

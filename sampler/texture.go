@@ -5,7 +5,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/simd"
 )
 

@@ -3,7 +3,7 @@ package sampler
 import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/enum"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // TapKind says where a tap's color comes from.
@@ -16,7 +16,7 @@ const (
 	TapCorner                // the mean of the other three taps, at a seamless cube's corner
 )
 
-var tapKindNames = enum.Table[TapKind]{Kind: "tap kind", Names: map[TapKind]string{
+var tapKindNames = text.Enum[TapKind]{Kind: "tap kind", Names: map[TapKind]string{
 	TapTexel: "texel", TapBorder: "border", TapCorner: "corner",
 }}
 

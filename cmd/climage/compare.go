@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/changes"
 	"github.com/climage/climage/internal/report"
 	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/text"
 	"github.com/climage/climage/internal/verify"
 )
 

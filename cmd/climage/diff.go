@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/image/imagefile"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/compare"
 	"github.com/climage/climage/internal/diff"
-	"github.com/climage/climage/internal/text"
 )
 
 type diffCommand struct {

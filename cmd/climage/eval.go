@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/model"
-	"github.com/climage/climage/internal/text"
 	"github.com/climage/climage/internal/verify"
 )
 

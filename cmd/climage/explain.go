@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/explain"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/text"
 )
 
 type explainFlags struct {

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/formats"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/text"
 )
 
 func newFormats() *cobra.Command {

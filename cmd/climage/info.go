@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/compare"
 	"github.com/climage/climage/internal/imagejson"
-	"github.com/climage/climage/internal/text"
 )
 
 // imageInfo is one file in info's JSON, version 1.

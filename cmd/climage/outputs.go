@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/image/imagefile"
-	"github.com/climage/climage/internal/atomicfile"
+	"github.com/climage/climage/internal/base/atomicfile"
 	"github.com/climage/climage/internal/cases"
 )
 

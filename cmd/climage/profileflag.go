@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/device"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // profileFlag chooses the device that the model stands for.

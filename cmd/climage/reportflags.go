@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/baseline"
 	"github.com/climage/climage/internal/report"
-	"github.com/climage/climage/internal/text"
 	"github.com/climage/climage/internal/verify"
 )
 

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/report"
 	"github.com/climage/climage/internal/repro"
 	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/text"
 )
 
 type reproFlags struct {

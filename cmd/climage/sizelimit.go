@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/climage/climage/internal/jsonread"
+	"github.com/climage/climage/internal/base/jsonread"
 )
 
 // sizeLimit is a flag that limits JSON input, in MiB.

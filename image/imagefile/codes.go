@@ -7,7 +7,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/parallel"
+	"github.com/climage/climage/internal/base/parallel"
 )
 
 // plainOrders gives the order that a file means by so many channels.

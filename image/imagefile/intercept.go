@@ -14,7 +14,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // dumpName matches the files of Intel's OpenCL intercept layer. Those of its replay script end at "_Image".

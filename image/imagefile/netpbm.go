@@ -13,8 +13,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/num"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // netpbmStart matches PGM, PPM and PFM. An editor may put a byte order mark before the forms that are text.

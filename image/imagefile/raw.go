@@ -13,11 +13,11 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/atomicfile"
+	"github.com/climage/climage/internal/base/atomicfile"
+	"github.com/climage/climage/internal/base/jsonread"
+	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/imagejson"
-	"github.com/climage/climage/internal/jsonread"
-	"github.com/climage/climage/internal/num"
-	"github.com/climage/climage/internal/text"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/parallel"
+	"github.com/climage/climage/internal/base/parallel"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // A tag keeps an image's OpenCL type and format in a PNG or KTX2 file, as "1 2d BGRA/UNORM_INT8".

@@ -7,7 +7,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/atomicfile"
+	"github.com/climage/climage/internal/base/atomicfile"
 )
 
 // Compression is a KTX2 supercompression scheme, with the specification's number.

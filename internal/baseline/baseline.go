@@ -9,11 +9,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/diagnose"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/report"
 	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/text"
 )
 
 // Baseline is what each checked case of a run gave.

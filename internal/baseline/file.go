@@ -11,10 +11,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/climage/climage/internal/base/jsonread"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/diagnose"
-	"github.com/climage/climage/internal/jsonread"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/text"
 )
 
 // Version is the newest version of the baseline file.

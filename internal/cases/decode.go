@@ -9,10 +9,10 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/jsonread"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/imagejson"
-	"github.com/climage/climage/internal/jsonread"
-	"github.com/climage/climage/internal/text"
 	"github.com/climage/climage/sampler"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/imagejson"
 	"github.com/climage/climage/sampler"
 )

@@ -2,7 +2,7 @@ package cases
 
 import (
 	"github.com/climage/climage/device"
-	"github.com/climage/climage/internal/enum"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Flags is a cl_mem_flags.
@@ -31,10 +31,10 @@ const (
 	HostAccess   = HostWriteOnly | HostReadOnly | HostNoAccess
 )
 
-var flagNames = func() enum.Table[Flags] {
+var flagNames = func() text.Enum[Flags] {
 	names := map[Flags]string{}
 	for all := KernelAccess | HostPointer | HostAccess | Immutable | KernelReadAndWrite; all != 0; all &= all - 1 {
 		names[all&-all] = (all & -all).String()
 	}
-	return enum.Table[Flags]{Kind: "memory flag", Prefixes: []string{"MEM_"}, Names: names}
+	return text.Enum[Flags]{Kind: "memory flag", Prefixes: []string{"MEM_"}, Names: names}
 }()

@@ -13,8 +13,8 @@ import (
 	"math"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/jsonread"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/jsonread"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // DefaultMaxCaseBytes limits one case's text, and each of its images.

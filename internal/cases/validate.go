@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Validate checks that the case's parts fit together, so that runners and the judge can index

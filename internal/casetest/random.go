@@ -8,9 +8,9 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/grid"
-	"github.com/climage/climage/internal/num"
 	"github.com/climage/climage/sampler"
 )
 

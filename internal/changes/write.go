@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Version is the version of a comparison's JSON.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/num"
-	"github.com/climage/climage/internal/parallel"
+	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/parallel"
 )
 
 // A heat map's colors rise with their index, so that a reduced picture can keep the highest.

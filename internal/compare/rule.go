@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // A rule judges one component.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/parallel"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/grid"
-	"github.com/climage/climage/internal/parallel"
-	"github.com/climage/climage/internal/text"
 )
 
 const (

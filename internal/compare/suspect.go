@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/grid"
-	"github.com/climage/climage/internal/num"
-	"github.com/climage/climage/internal/text"
 )
 
 // A Suspect is a common fault that would explain the difference. It never changes the verdict.

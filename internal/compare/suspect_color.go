@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/num"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // recolored returns what remains if got is want with f applied to each texel.

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // A blend explains got − want as a weighted sum of how want's neighbors differ from want. That covers any

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/climage/climage/internal/num"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Tolerance says how far two values may be apart. A value passes if any bound that applies to it admits it.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/climage/climage/internal/num"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/sampler"
 )
 

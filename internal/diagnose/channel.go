@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/climage/climage/formats"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/text"
 	"github.com/climage/climage/sampler"
 )
 

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/text"
 )
 
 // This file suspects host commands.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/num"
 )
 
 // This file suspects how a read converts stored codes.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/text"
 	"github.com/climage/climage/sampler"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/num"
-	"github.com/climage/climage/internal/text"
 	"github.com/climage/climage/sampler"
 )
 

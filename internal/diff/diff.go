@@ -13,7 +13,7 @@ import (
 
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/image/imagefile"
-	"github.com/climage/climage/internal/atomicfile"
+	"github.com/climage/climage/internal/base/atomicfile"
 	"github.com/climage/climage/internal/compare"
 )
 

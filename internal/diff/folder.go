@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/climage/climage/image/imagefile"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // A Pair is a golden and its actual file.

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/compare"
-	"github.com/climage/climage/internal/text"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"io"
 	"strings"
 
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/compare"
 	"github.com/climage/climage/internal/imagejson"
-	"github.com/climage/climage/internal/num"
 )
 
 // These types are the JSON report, version 1. Keys may be added to it, and none may change.

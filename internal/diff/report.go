@@ -5,9 +5,9 @@ import (
 	"io"
 	"strings"
 
+	"github.com/climage/climage/internal/base/junit"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/compare"
-	"github.com/climage/climage/internal/junit"
-	"github.com/climage/climage/internal/text"
 )
 
 // Report is the outcome of one run.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/driver/cuda"
 	"github.com/climage/climage/internal/driver/opencl"
-	"github.com/climage/climage/internal/text"
 )
 
 // The APIs, as selectors name them.

@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/driver/child"
 	"github.com/climage/climage/internal/driver/clplan"
 	"github.com/climage/climage/internal/driver/cuda"
 	"github.com/climage/climage/internal/driver/cudaplan"
 	"github.com/climage/climage/internal/driver/opencl"
-	"github.com/climage/climage/internal/text"
 )
 
 // Describe says what cases may ask of the device. The formats are there once the device has been opened.

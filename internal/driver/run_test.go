@@ -10,8 +10,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/driver"
 	"github.com/climage/climage/internal/driver/drivertest"
 	"github.com/climage/climage/internal/judge"

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // ErrNoDevice is wrapped by the error for a selector that matches no device.

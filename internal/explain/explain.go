@@ -11,11 +11,11 @@ import (
 	"text/tabwriter"
 
 	"github.com/climage/climage/device"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/diagnose"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/model"
-	"github.com/climage/climage/internal/text"
 )
 
 // Options says what to explain a case with.

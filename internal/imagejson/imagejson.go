@@ -8,7 +8,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/jsonread"
+	"github.com/climage/climage/internal/base/jsonread"
 )
 
 // Keys returns the keys of a descriptor, followed by more.

@@ -3,7 +3,7 @@ package judge
 import (
 	"math"
 
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/sampler"
 )
 

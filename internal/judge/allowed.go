@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/climage/climage/formats"
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/num"
 )
 
 // AllowedReads spells out the judge's decision for a program that has no judge. For each read of a valid case it

@@ -9,8 +9,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 )
 
 // Expectation is what a correct device makes of a host command. It is worked out here, and not by

@@ -8,9 +8,9 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
-	"github.com/climage/climage/internal/text"
 )
 
 // expectInfo gives the answers about a valid image. The reference's is the low end of each range.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/climage/climage/device"
+	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/model"
 	"github.com/climage/climage/internal/suite"

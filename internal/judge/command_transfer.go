@@ -7,9 +7,9 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
-	"github.com/climage/climage/internal/num"
 )
 
 // box is a region of one level, in OpenCL's axes: a 1D array's layers are its rows.

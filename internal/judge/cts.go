@@ -2,7 +2,7 @@ package judge
 
 import (
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // ctsSRGBBound is in codes, and the tests apply it to alpha too, on alpha's scale of 0 to 1.

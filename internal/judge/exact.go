@@ -7,10 +7,10 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/parallel"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/grid"
-	"github.com/climage/climage/internal/num"
-	"github.com/climage/climage/internal/parallel"
 )
 
 // Demand is what a profile makes of a case.

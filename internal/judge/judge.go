@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/climage/climage/formats"
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
-	"github.com/climage/climage/internal/text"
 )
 
 // ErrNoOutcome is the error for a case that holds nothing to judge.

@@ -3,8 +3,8 @@ package judge
 import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/parallel"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/parallel"
 	"github.com/climage/climage/sampler"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // storeBound is how far, in codes, a stored normalized value may lie from the unrounded one.

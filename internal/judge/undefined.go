@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/climage/climage/formats"
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/num"
 	"github.com/climage/climage/sampler"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/climage/climage/device"
+	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 )
 
 // Runner is a [cases.Runner] that is safe for concurrent use.

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/diagnose"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/text"
 )
 
 // Entry is the judgement of one case. It holds none of the case's data, so it is small.

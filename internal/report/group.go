@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/diagnose"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/text"
 )
 
 // Group is the failing cases with one diagnosis.

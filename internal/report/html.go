@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/text"
 )
 
 //go:embed page.html

@@ -7,9 +7,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/climage/climage/internal/jsonread"
+	"github.com/climage/climage/internal/base/jsonread"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/text"
 )
 
 // Version is the newest version of the JSON report.

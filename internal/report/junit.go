@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/climage/climage/internal/junit"
+	"github.com/climage/climage/internal/base/junit"
 )
 
 // WriteJUnit writes each case as a test. It needs Keep. Known failures are skips, and a run that

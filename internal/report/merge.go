@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/text"
 )
 
 // Merge checks that the reports are all the shards of one run, each once, and describes that run.

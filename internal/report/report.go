@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/measure"
 	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/text"
 )
 
 // ExactPrefix and a profile's name after it are the tolerance of a run that demands its very bits.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/diagnose"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/text"
 )
 
 // What a short report holds, so that it fits a screen.

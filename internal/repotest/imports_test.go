@@ -57,7 +57,6 @@ func packages(t *testing.T) []listed {
 
 // rows is the order of docs/architecture.md. Every other internal package is in the row "internal".
 var rows = [][]string{
-	{"internal/num", "internal/text", "internal/enum", "internal/clerr", "internal/parallel", "internal/atomicfile", "internal/jsonread", "internal/guard", "internal/callsite", "internal/hostmem"},
 	{"formats"},
 	{"internal/simd"},
 	{"image"},

@@ -7,11 +7,11 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/model"
-	"github.com/climage/climage/internal/text"
 	"github.com/climage/climage/sampler"
 )
 

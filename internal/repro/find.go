@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/diagnose"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/text"
 )
 
 // A Finder picks the case to reproduce.

@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/driver/clplan"
 	"github.com/climage/climage/internal/judge"
 )

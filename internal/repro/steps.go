@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/climage/climage/formats"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver/opencl"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/text"
 	"github.com/climage/climage/sampler"
 )
 

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/climage/climage/internal/base/parallel"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/diagnose"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/parallel"
 )
 
 var (

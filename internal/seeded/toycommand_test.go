@@ -6,8 +6,8 @@ import (
 	"context"
 
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 )
 
 // A surface is one end of a copy: the box starts at origin, counted from offset.

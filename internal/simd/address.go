@@ -3,7 +3,7 @@ package simd
 import (
 	"math"
 
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // Mode is what a coordinate outside the image reads.

@@ -3,7 +3,7 @@ package simd
 import (
 	"math"
 
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // mix returns b·t0 + a·t1. The conversions stop the compiler from fusing a product into the sum.

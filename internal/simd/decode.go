@@ -4,7 +4,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 func decodeBytes(dst []uint32, src []byte, table []uint32) {

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 func encodeUnorm8(dst []byte, src []uint32)  { quantize(dst, src, 0, math.MaxUint8) }

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // The H100 blends quads, which are 2×2 taps of one slice, with weights that count 1/256ths.

@@ -5,8 +5,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 )
 
 // Where several codes apply, or versions of the specification differ, any one of a set will do.

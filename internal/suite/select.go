@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Selection picks cases by their ids. The zero value picks all.

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/num"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // texel returns codes that differ from each other and from those of other texels, as far as their

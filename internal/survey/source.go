@@ -6,8 +6,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/num"
 	"github.com/climage/climage/sampler"
 )
 

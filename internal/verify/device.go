@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"github.com/climage/climage/device"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver"
 	"github.com/climage/climage/internal/model"
 	"github.com/climage/climage/internal/report"
 	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/text"
 )
 
 // Reference is the selector of the reference device. A colon and a profile's name may follow it.

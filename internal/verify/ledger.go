@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/baseline"
 	"github.com/climage/climage/internal/report"
 	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/text"
 )
 
 // Outputs names the files that a ledger writes. An empty path is none, and "-" is Stdout.

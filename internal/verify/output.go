@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"io"
 
-	"github.com/climage/climage/internal/atomicfile"
+	"github.com/climage/climage/internal/base/atomicfile"
 )
 
 // output is a file that appears whole or not at all, or standard output. A nil one is no output.

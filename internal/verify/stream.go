@@ -7,9 +7,9 @@ import (
 	"iter"
 	"runtime"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/text"
 )
 
 // ErrInterrupted ends a stream whose context was cancelled.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver/opencl"
-	"github.com/climage/climage/internal/num"
 )
 
 // anyAccess is the order of preference for an image that no kernel uses.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 	"github.com/climage/climage/internal/driver/opencl"
 )
 

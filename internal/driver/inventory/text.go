@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Text describes the devices for a terminal. In full it names every extension and format; otherwise it counts them.

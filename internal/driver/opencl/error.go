@@ -1,6 +1,6 @@
 package opencl
 
-import "github.com/climage/climage/internal/clerr"
+import "github.com/climage/climage/internal/base/clerr"
 
 // status is what an OpenCL call returns.
 type status = clerr.Code

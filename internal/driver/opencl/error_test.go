@@ -3,7 +3,7 @@ package opencl
 import (
 	"testing"
 
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
 )
 
 func TestOnlyAnOrdinaryRefusalLeavesTheContextFit(t *testing.T) {

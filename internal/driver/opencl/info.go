@@ -9,8 +9,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/clerr"
 )
 
 // Names for clGet*Info.

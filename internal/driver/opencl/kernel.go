@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
 )
 
 func (s *connection) build(source, options string) (handle, error) {

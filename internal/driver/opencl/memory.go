@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/clerr"
+	"github.com/climage/climage/internal/base/clerr"
 )
 
 const blocking = 1

@@ -19,7 +19,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/climage/climage/internal/atomicfile"
+	"github.com/climage/climage/internal/base/atomicfile"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver"
 	"github.com/climage/climage/internal/judge"

@@ -1,5 +1,4 @@
-// Package enum prints and parses the names of enumerations.
-package enum
+package text
 
 import (
 	"fmt"
@@ -8,12 +7,10 @@ import (
 	"strings"
 
 	"golang.org/x/exp/constraints"
-
-	"github.com/climage/climage/internal/text"
 )
 
-// Table describes one enumeration.
-type Table[T constraints.Integer] struct {
+// Enum describes one enumeration.
+type Enum[T constraints.Integer] struct {
 	// Kind says in words what the values are, such as "channel order".
 	Kind string
 	// Prefixes may stand before a name, after the optional "CL_".
@@ -22,13 +19,13 @@ type Table[T constraints.Integer] struct {
 }
 
 // Valid reports whether v has a name.
-func (t Table[T]) Valid(v T) bool {
+func (t Enum[T]) Valid(v T) bool {
 	_, ok := t.Names[v]
 	return ok
 }
 
 // Values lists the named values in rising order.
-func (t Table[T]) Values() []T {
+func (t Enum[T]) Values() []T {
 	values := make([]T, 0, len(t.Names))
 	for v := range t.Names {
 		values = append(values, v)
@@ -38,7 +35,7 @@ func (t Table[T]) Values() []T {
 }
 
 // String returns the name of v, or marks it as invalid and gives its number.
-func (t Table[T]) String(v T) string {
+func (t Enum[T]) String(v T) string {
 	if name, ok := t.Names[v]; ok {
 		return name
 	}
@@ -49,7 +46,7 @@ func (t Table[T]) String(v T) string {
 }
 
 // Parse reads a name in any letter case and with or without its prefixes, or a named value's number.
-func (t Table[T]) Parse(s string) (T, error) {
+func (t Enum[T]) Parse(s string) (T, error) {
 	name := strings.ToUpper(strings.TrimSpace(s))
 	if n, err := strconv.ParseInt(name, 0, 64); err == nil {
 		if v := T(n); int64(v) == n && t.Valid(v) {
@@ -70,12 +67,12 @@ func (t Table[T]) Parse(s string) (T, error) {
 	for _, v := range t.Values() {
 		names = append(names, t.Names[v])
 	}
-	return 0, fmt.Errorf("unknown %s %s; the nearest is %s", t.Kind, text.Quote(s), text.Nearest(name, names))
+	return 0, fmt.Errorf("unknown %s %s; the nearest is %s", t.Kind, Quote(s), Nearest(name, names))
 }
 
-// Of builds a Table from a table that holds more than names.
-func Of[T constraints.Integer, Row any](kind string, rows map[T]Row, name func(Row) string, prefixes ...string) Table[T] {
-	t := Table[T]{Kind: kind, Prefixes: prefixes, Names: make(map[T]string, len(rows))}
+// EnumOf builds a Enum from a table that holds more than names.
+func EnumOf[T constraints.Integer, Row any](kind string, rows map[T]Row, name func(Row) string, prefixes ...string) Enum[T] {
+	t := Enum[T]{Kind: kind, Prefixes: prefixes, Names: make(map[T]string, len(rows))}
 	for v, row := range rows {
 		t.Names[v] = name(row)
 	}

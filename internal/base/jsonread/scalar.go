@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/climage/climage/internal/num"
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // String reads a string.

@@ -14,7 +14,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // maxNesting is how deep lists and objects may nest.

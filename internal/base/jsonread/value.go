@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/climage/climage/internal/text"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // document is one valid JSON object, and the first fault found in its meaning.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"maps"
 
-	"github.com/climage/climage/internal/enum"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Code is an OpenCL error code. It is an error itself, for use with errors.Is.
@@ -87,7 +87,7 @@ var ordinary = map[Code]string{
 	InvalidImageDescriptor:       "INVALID_IMAGE_DESCRIPTOR",
 }
 
-var codes = func() enum.Table[Code] {
+var codes = func() text.Enum[Code] {
 	// The rest of the core codes.
 	names := map[Code]string{
 		-2: "DEVICE_NOT_AVAILABLE", -3: "COMPILER_NOT_AVAILABLE", -7: "PROFILING_INFO_NOT_AVAILABLE",
@@ -102,7 +102,7 @@ var codes = func() enum.Table[Code] {
 		-71: "INVALID_SPEC_ID", -72: "MAX_SIZE_RESTRICTION_EXCEEDED",
 	}
 	maps.Copy(names, ordinary)
-	return enum.Table[Code]{Kind: "error code", Names: names}
+	return text.Enum[Code]{Kind: "error code", Names: names}
 }()
 
 // Error returns the code's name in OpenCL, or its number if it has none here.
