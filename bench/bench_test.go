@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/climage/climage/internal/driver/drivertest"
+	"github.com/climage/climage/internal/testkit/drivertest"
 )
 
 // bench runs the command on tiny images, and returns its JSON.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/guard"
 	"github.com/climage/climage/internal/simd"
+	"github.com/climage/climage/internal/testkit/guard"
 )
 
 // fenced puts a batch's image, coordinates and results each against a guard page.

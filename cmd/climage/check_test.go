@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/climage/climage/internal/corpus"
 	"github.com/climage/climage/internal/report"
+	"github.com/climage/climage/internal/testkit/corpus"
 )
 
 // borderCase reads outside an R image under CLAMP, where the specification gives (0, 0, 0, 1).

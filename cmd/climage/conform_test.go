@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/climage/climage/internal/driver/drivertest"
 	"github.com/climage/climage/internal/report"
+	"github.com/climage/climage/internal/testkit/drivertest"
 )
 
 func verdictsOf(s *report.Stored) (all []string) {

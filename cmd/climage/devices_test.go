@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/climage/climage/internal/driver/drivertest"
 	"github.com/climage/climage/internal/driver/inventory"
+	"github.com/climage/climage/internal/testkit/drivertest"
 )
 
 func TestDevices(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/climage/climage/internal/doctest"
+	"github.com/climage/climage/internal/testkit/doctest"
 )
 
 const repository = "../.."

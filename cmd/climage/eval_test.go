@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/climage/climage/internal/casetest"
+	"github.com/climage/climage/internal/testkit/casetest"
 )
 
 const (

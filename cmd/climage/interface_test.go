@@ -9,7 +9,7 @@ import (
 
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/promise"
+	"github.com/climage/climage/internal/testkit/promise"
 )
 
 func TestTheCommandLineIsKept(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/climage/climage/internal/driver/drivertest"
+	"github.com/climage/climage/internal/testkit/drivertest"
 )
 
 // borderRecording holds a sound case, and one whose second read has the wrong border.

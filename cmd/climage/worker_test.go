@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/climage/climage/internal/driver/drivertest"
+	"github.com/climage/climage/internal/testkit/drivertest"
 )
 
 // These tests run the suite on a driver that dies, hangs and garbles its replies.

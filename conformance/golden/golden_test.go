@@ -16,7 +16,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/image/imagefile"
-	"github.com/climage/climage/internal/imagetest"
+	"github.com/climage/climage/internal/testkit/imagetest"
 )
 
 // ownUpdate is the flag that many test packages have.

@@ -11,7 +11,7 @@ import (
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/driver/drivertest"
+	"github.com/climage/climage/internal/testkit/drivertest"
 	"github.com/climage/climage/sampler"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/imagetest"
+	"github.com/climage/climage/internal/testkit/imagetest"
 )
 
 func decode(t *testing.T, o Options, content string) *File {

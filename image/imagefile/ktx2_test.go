@@ -9,8 +9,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/corpus"
-	"github.com/climage/climage/internal/imagetest"
+	"github.com/climage/climage/internal/testkit/corpus"
+	"github.com/climage/climage/internal/testkit/imagetest"
 )
 
 // ktxOf makes a file of one texel.

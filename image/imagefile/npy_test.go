@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/corpus"
-	"github.com/climage/climage/internal/imagetest"
+	"github.com/climage/climage/internal/testkit/corpus"
+	"github.com/climage/climage/internal/testkit/imagetest"
 )
 
 func npy(descr string, fortran bool, shape, data string) string {

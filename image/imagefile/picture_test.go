@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/imagetest"
+	"github.com/climage/climage/internal/testkit/imagetest"
 )
 
 // pngOf makes a PNG of filtered rows. More chunks come as pairs of a name and a content.

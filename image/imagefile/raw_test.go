@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/imagetest"
+	"github.com/climage/climage/internal/testkit/imagetest"
 )
 
 func TestDescriptions(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/casetest"
+	"github.com/climage/climage/internal/testkit/casetest"
 	"github.com/climage/climage/sampler"
 )
 

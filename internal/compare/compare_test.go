@@ -10,7 +10,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/grid"
-	"github.com/climage/climage/internal/imagetest"
+	"github.com/climage/climage/internal/testkit/imagetest"
 )
 
 func compared(t testing.TB, want, got *image.Image, tolerance Tolerance) *Comparison {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/imagetest"
+	"github.com/climage/climage/internal/testkit/imagetest"
 	"github.com/climage/climage/sampler"
 )
 

@@ -9,11 +9,11 @@ import (
 
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/casetest"
 	"github.com/climage/climage/internal/diagnose"
-	"github.com/climage/climage/internal/driver/drivertest"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/model"
+	"github.com/climage/climage/internal/testkit/casetest"
+	"github.com/climage/climage/internal/testkit/drivertest"
 )
 
 // Package seeded tests each cause on planted faults. These tests hold real drivers' faults, and the edges.

@@ -13,8 +13,8 @@ import (
 	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver"
-	"github.com/climage/climage/internal/driver/drivertest"
 	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/testkit/drivertest"
 )
 
 var rgba8 = formats.Format{Order: formats.RGBA, Type: formats.UnormInt8}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/casetest"
 	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/testkit/casetest"
 )
 
 func commandCase(op string, keys ...string) string {

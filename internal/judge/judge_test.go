@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/climage/climage/internal/casetest"
 	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/testkit/casetest"
 )
 
 func encoded[T uint8 | uint16 | uint32 | float32](values ...T) string {

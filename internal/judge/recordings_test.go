@@ -3,8 +3,8 @@ package judge_test
 import (
 	"testing"
 
-	"github.com/climage/climage/internal/casetest"
 	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/testkit/casetest"
 )
 
 // The counts of PoCL's wrong cases come with the recordings.

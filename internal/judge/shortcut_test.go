@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/casetest"
+	"github.com/climage/climage/internal/testkit/casetest"
 	"github.com/climage/climage/sampler"
 )
 

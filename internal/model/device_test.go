@@ -11,9 +11,9 @@ import (
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/casetest"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/model"
+	"github.com/climage/climage/internal/testkit/casetest"
 	"github.com/climage/climage/sampler"
 )
 

@@ -7,9 +7,9 @@ import (
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/casetest"
 	"github.com/climage/climage/internal/grid"
 	"github.com/climage/climage/internal/model"
+	"github.com/climage/climage/internal/testkit/casetest"
 )
 
 func reference(t *testing.T, c *cases.Case) cases.Outcome {

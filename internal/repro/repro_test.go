@@ -11,10 +11,10 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/casetest"
-	"github.com/climage/climage/internal/driver/drivertest"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/repro"
+	"github.com/climage/climage/internal/testkit/casetest"
+	"github.com/climage/climage/internal/testkit/drivertest"
 )
 
 func rgba(t formats.ChannelType) formats.Format { return formats.Format{Order: formats.RGBA, Type: t} }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/guard"
+	"github.com/climage/climage/internal/testkit/guard"
 )
 
 func codecOf(tb testing.TB, f formats.Format) *formats.Codec {

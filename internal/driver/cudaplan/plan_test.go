@@ -15,7 +15,7 @@ import (
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver/cuda"
 	"github.com/climage/climage/internal/driver/cudaplan"
-	"github.com/climage/climage/internal/driver/drivertest"
+	"github.com/climage/climage/internal/testkit/drivertest"
 	"github.com/climage/climage/sampler"
 )
 

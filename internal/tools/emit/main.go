@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/casetest"
+	"github.com/climage/climage/internal/testkit/casetest"
 )
 
 func main() {

@@ -10,10 +10,10 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/casetest"
-	"github.com/climage/climage/internal/driver/drivertest"
 	"github.com/climage/climage/internal/model"
 	"github.com/climage/climage/internal/suite"
+	"github.com/climage/climage/internal/testkit/casetest"
+	"github.com/climage/climage/internal/testkit/drivertest"
 )
 
 var reference = model.New(device.Reference())

@@ -2,8 +2,8 @@
 // bits that the profile predicts in each class, and what the judge makes of them. It exits with 1
 // if bits that are known to be exact differ.
 //
-//	go run ./internal/survey/run -seed 7
-//	go run ./internal/survey/run -seed 7 -small -record internal/survey/testdata/h100.jsonl.gz
+//	go run ./internal/tools/survey/run -seed 7
+//	go run ./internal/tools/survey/run -seed 7 -small -record internal/tools/survey/testdata/h100.jsonl.gz
 package main
 
 import (
@@ -23,7 +23,7 @@ import (
 	"github.com/climage/climage/internal/cases"
 	"github.com/climage/climage/internal/driver"
 	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/survey"
+	"github.com/climage/climage/internal/tools/survey"
 )
 
 // A recording of findings keeps this many reads of each case, images up to this size, and this

@@ -11,10 +11,10 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/casetest"
 	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/model"
-	"github.com/climage/climage/internal/survey"
+	"github.com/climage/climage/internal/testkit/casetest"
+	"github.com/climage/climage/internal/tools/survey"
 	"github.com/climage/climage/internal/verify"
 	"github.com/climage/climage/sampler"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/climage/climage/internal/doctest"
+	"github.com/climage/climage/internal/testkit/doctest"
 )
 
 // words returns a text's lines that are not empty, with the space in them evened out.

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	root   = "../.."
+	root   = "../../.."
 	module = "github.com/climage/climage/"
 )
 

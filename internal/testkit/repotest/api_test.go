@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/climage/climage/internal/promise"
+	"github.com/climage/climage/internal/testkit/promise"
 )
 
 func TestTheAPIIsKept(t *testing.T) {

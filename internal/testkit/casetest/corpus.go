@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/corpus"
+	"github.com/climage/climage/internal/testkit/corpus"
 )
 
 // Recording returns the cases of a recording in the corpus, such as "pocl-3.1".
