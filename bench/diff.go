@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/climage/climage/internal/compare"
+	"github.com/climage/climage/internal/imagediff/texeldiff"
 )
 
 // diffWorkload changes every texel, so that no row can be passed over as equal bytes.
@@ -17,9 +17,9 @@ func diffWorkload() workload {
 		for i := range texels {
 			got.Bytes()[i*rgba32f.ElementSize()] ^= 1
 		}
-		c := new(compare.Comparison)
+		c := new(texeldiff.Comparison)
 		e := timed(engineDefault, texels, func() (err error) {
-			c, err = compare.Images(want, got, compare.Tolerance{ULPs: 1})
+			c, err = texeldiff.Images(want, got, texeldiff.Tolerance{ULPs: 1})
 			return err
 		}, func() error {
 			if c.Differing != int64(texels) || c.Beyond != 0 {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/judge"
 	"github.com/climage/climage/sampler"
 )
 

@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/climage/climage/internal/base/text"
+	"github.com/climage/climage/internal/conform/judge"
+	"github.com/climage/climage/internal/conform/report"
+	"github.com/climage/climage/internal/conform/suite"
+	"github.com/climage/climage/internal/conform/verify"
 	"github.com/climage/climage/internal/driver"
-	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/report"
-	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/verify"
 )
 
 // Suite is the run that "climage conform" makes, and its fields are that command's flags.

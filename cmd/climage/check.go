@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/internal/base/text"
-	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/report"
-	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/verify"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/report"
+	"github.com/climage/climage/internal/conform/suite"
+	"github.com/climage/climage/internal/conform/verify"
 )
 
 type checkFlags struct {

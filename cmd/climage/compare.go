@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/internal/base/text"
-	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/changes"
-	"github.com/climage/climage/internal/report"
-	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/verify"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/compare"
+	"github.com/climage/climage/internal/conform/report"
+	"github.com/climage/climage/internal/conform/suite"
+	"github.com/climage/climage/internal/conform/verify"
 )
 
 type compareFlags struct {
@@ -52,7 +52,7 @@ func (f *compareFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	c := changes.New(criteria)
+	c := compare.New(criteria)
 	if err = f.compare(cmd, c, criteria, paths[0], paths[1]); err != nil {
 		c.Incomplete = err.Error()
 	} else {
@@ -67,7 +67,7 @@ func (f *compareFlags) run(cmd *cobra.Command, paths []string) error {
 	return err
 }
 
-func (f *compareFlags) compare(cmd *cobra.Command, c *changes.Comparison, criteria verify.Criteria, oldPath, newPath string) error {
+func (f *compareFlags) compare(cmd *cobra.Command, c *compare.Comparison, criteria verify.Criteria, oldPath, newPath string) error {
 	unmatched := suite.NewUnmatched(f.only.Patterns)
 	read := func(path string, source *report.Source, add func(verify.Judged)) error {
 		return f.files.read(cmd, path, func(r *cases.Reader) error {

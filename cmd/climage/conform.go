@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/climage/climage/internal/baseline"
-	"github.com/climage/climage/internal/builtin"
-	"github.com/climage/climage/internal/measure"
-	"github.com/climage/climage/internal/report"
-	"github.com/climage/climage/internal/suite"
-	"github.com/climage/climage/internal/verify"
+	"github.com/climage/climage/internal/conform/baseline"
+	"github.com/climage/climage/internal/conform/measure"
+	"github.com/climage/climage/internal/conform/recorded"
+	"github.com/climage/climage/internal/conform/report"
+	"github.com/climage/climage/internal/conform/suite"
+	"github.com/climage/climage/internal/conform/verify"
 )
 
 type conformFlags struct {
@@ -134,9 +134,9 @@ func builtInTrial(cmd *cobra.Command, o suite.Options, criteria verify.Criteria)
 			return trial{}, fmt.Errorf("--%s needs --device; without one, conform judges a built-in recording", name)
 		}
 	}
-	ids, errIDs := builtin.IDs()
-	r, errOpen := builtin.Open()
-	known, errKnown := builtin.Baseline()
+	ids, errIDs := recorded.IDs()
+	r, errOpen := recorded.Open()
+	known, errKnown := recorded.Baseline()
 	if err := errors.Join(errIDs, errOpen, errKnown); err != nil {
 		return trial{}, err
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/climage/climage/internal/report"
+	"github.com/climage/climage/internal/conform/report"
 	"github.com/climage/climage/internal/testkit/drivertest"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/image/imagefile"
-	"github.com/climage/climage/internal/compare"
+	"github.com/climage/climage/internal/imagediff/texeldiff"
 )
 
 type convertCommand struct {
@@ -126,7 +126,7 @@ func (c *convertCommand) reformat(file *imagefile.File) (*imagefile.File, error)
 		if file.Image.Format().Order == formats.DepthStencil {
 			return nil, errors.New("the stencil would be lost; --lossy allows that")
 		}
-		if result, _ := compare.Images(file.Image, img, compare.Tolerance{}); !result.Pass() { // No tolerance is a valid one.
+		if result, _ := texeldiff.Images(file.Image, img, texeldiff.Tolerance{}); !result.Pass() { // No tolerance is a valid one.
 			return nil, fmt.Errorf("%v cannot hold the values of %v: %s; --lossy allows that", c.format, file.Image.Format(), result.Summary())
 		}
 	}

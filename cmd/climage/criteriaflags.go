@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/verify"
+	"github.com/climage/climage/internal/conform/judge"
+	"github.com/climage/climage/internal/conform/verify"
 )
 
 // criteriaFlags choose what cases are held to.

@@ -12,13 +12,13 @@ import (
 
 	"github.com/climage/climage/image/imagefile"
 	"github.com/climage/climage/internal/base/text"
-	"github.com/climage/climage/internal/compare"
-	"github.com/climage/climage/internal/diff"
+	"github.com/climage/climage/internal/imagediff/filediff"
+	"github.com/climage/climage/internal/imagediff/texeldiff"
 )
 
 type diffCommand struct {
 	files                      imageFiles
-	job                        diff.Job
+	job                        filediff.Job
 	json, junit, html, heatMap string
 	folders                    bool
 }
@@ -59,7 +59,7 @@ func (d *diffCommand) run(cmd *cobra.Command, want, got string) error {
 	if err := errors.Join(d.job.Tolerance.Validate(), d.files.check()); err != nil {
 		return err
 	}
-	report := &diff.Report{Want: want, Got: got, Tolerance: d.job.Tolerance}
+	report := &filediff.Report{Want: want, Got: got, Tolerance: d.job.Tolerance}
 	pairs, unpaired := d.pairs(report)
 	if unpaired != nil && !d.folders {
 		return unpaired
@@ -74,14 +74,14 @@ func (d *diffCommand) run(cmd *cobra.Command, want, got string) error {
 	}
 	if unpaired != nil {
 		// An earlier run's reports must not stay to pass for this one's.
-		report.Entries = append(report.Entries, diff.Entry{Pair: diff.Pair{Name: got, Want: want, Got: got}, Status: diff.Error, Err: unpaired})
+		report.Entries = append(report.Entries, filediff.Entry{Pair: filediff.Pair{Name: got, Want: want, Got: got}, Status: filediff.Error, Err: unpaired})
 		return errors.Join(unpaired, d.writeReports(cmd, report))
 	}
 	d.connect(cmd)
 	defer debug.SetGCPercent(debug.SetGCPercent(100))
 	for _, pair := range pairs {
 		e := d.job.Run(pair)
-		if d.folders || e.Status != diff.Error {
+		if d.folders || e.Status != filediff.Error {
 			e.WriteText(out, !d.folders && e.Result != nil && e.Result.Differing > 0)
 		}
 		note(cmd, e.Name, e.Notices...)
@@ -95,7 +95,7 @@ func isFolder(path string) bool {
 	return path != standardStream && err == nil && info.IsDir()
 }
 
-func (d *diffCommand) pairs(report *diff.Report) (pairs []diff.Pair, err error) {
+func (d *diffCommand) pairs(report *filediff.Report) (pairs []filediff.Pair, err error) {
 	want, got := report.Want, report.Got
 	d.folders = isFolder(want) || isFolder(got)
 	switch {
@@ -104,7 +104,7 @@ func (d *diffCommand) pairs(report *diff.Report) (pairs []diff.Pair, err error) 
 	case want == standardStream && (got == standardStream || d.job.Update):
 		return nil, errors.New("standard input can be only one of the two images, and not a golden to update")
 	case !d.folders:
-		return []diff.Pair{{Name: got, Want: want, Got: got}}, nil
+		return []filediff.Pair{{Name: got, Want: want, Got: got}}, nil
 	}
 	for i, path := range []string{want, got} {
 		switch absent := path != standardStream && !exists(path); {
@@ -119,7 +119,7 @@ func (d *diffCommand) pairs(report *diff.Report) (pairs []diff.Pair, err error) 
 			return nil, errors.New("--heatmap must name a folder outside the two that are compared")
 		}
 	}
-	folders := diff.Folders{Want: want, Got: got, MayLackWant: d.job.Update, AnyMayBeRaw: d.files.options.Raw.Width != 0}
+	folders := filediff.Folders{Want: want, Got: got, MayLackWant: d.job.Update, AnyMayBeRaw: d.files.options.Raw.Width != 0}
 	pairs, report.Skipped, err = folders.Pairs()
 	return pairs, err
 }
@@ -141,12 +141,12 @@ func (d *diffCommand) connect(cmd *cobra.Command) {
 		return file, err
 	}
 	if d.html != "" {
-		d.job.Pictures = func(c *compare.Comparison) bool { return !d.folders || !c.Pass() }
+		d.job.Pictures = func(c *texeldiff.Comparison) bool { return !d.folders || !c.Pass() }
 	}
 	if d.heatMap == "" {
 		return
 	}
-	d.job.HeatMap = func(pair diff.Pair, c *compare.Comparison) error {
+	d.job.HeatMap = func(pair filediff.Pair, c *texeldiff.Comparison) error {
 		path := d.heatMap
 		switch {
 		case c.Mismatch != "":
@@ -160,11 +160,11 @@ func (d *diffCommand) connect(cmd *cobra.Command) {
 				return err
 			}
 		}
-		return writeOutput(cmd, path, func(w io.Writer) error { return diff.WriteHeatMap(w, c) })
+		return writeOutput(cmd, path, func(w io.Writer) error { return filediff.WriteHeatMap(w, c) })
 	}
 }
 
-func (d *diffCommand) writeReports(cmd *cobra.Command, report *diff.Report) (err error) {
+func (d *diffCommand) writeReports(cmd *cobra.Command, report *filediff.Report) (err error) {
 	for _, output := range []struct {
 		path  string
 		write func(io.Writer) error
@@ -176,7 +176,7 @@ func (d *diffCommand) writeReports(cmd *cobra.Command, report *diff.Report) (err
 	return err
 }
 
-func (d *diffCommand) finish(cmd *cobra.Command, out io.Writer, report *diff.Report) error {
+func (d *diffCommand) finish(cmd *cobra.Command, out io.Writer, report *filediff.Report) error {
 	for _, path := range report.Skipped {
 		note(cmd, path, "skipped, since it is not an image")
 	}
@@ -184,7 +184,7 @@ func (d *diffCommand) finish(cmd *cobra.Command, out io.Writer, report *diff.Rep
 		fmt.Fprintln(out, report.Totals())
 	}
 	err := d.writeReports(cmd, report)
-	switch failed := report.Count(diff.Error); {
+	switch failed := report.Count(filediff.Error); {
 	case len(report.Entries) == 0:
 		return errors.Join(err, fmt.Errorf("nothing was compared: neither %s nor %s holds an image", report.Want, report.Got))
 	case failed > 0 && d.folders:

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/internal/base/text"
-	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/model"
-	"github.com/climage/climage/internal/verify"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/judge"
+	"github.com/climage/climage/internal/conform/model"
+	"github.com/climage/climage/internal/conform/verify"
 )
 
 type evalFlags struct {

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/internal/base/text"
-	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/explain"
-	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/explain"
+	"github.com/climage/climage/internal/conform/judge"
 )
 
 type explainFlags struct {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/base/text"
-	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/conform/judge"
 )
 
 func newFormats() *cobra.Command {

@@ -10,18 +10,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/internal/base/text"
-	"github.com/climage/climage/internal/compare"
+	"github.com/climage/climage/internal/imagediff/texeldiff"
 	"github.com/climage/climage/internal/imagejson"
 )
 
 // imageInfo is one file in info's JSON, version 1.
 type imageInfo struct {
-	Path     string          `json:"path"`
-	Kind     string          `json:"kind"`
-	Image    json.RawMessage `json:"image"`
-	Bytes    int             `json:"bytes"`
-	Channels []compare.Range `json:"channels"`
-	Notices  []string        `json:"notices,omitempty"`
+	Path     string            `json:"path"`
+	Kind     string            `json:"kind"`
+	Image    json.RawMessage   `json:"image"`
+	Bytes    int               `json:"bytes"`
+	Channels []texeldiff.Range `json:"channels"`
+	Notices  []string          `json:"notices,omitempty"`
 }
 
 func newInfo() *cobra.Command {
@@ -51,13 +51,13 @@ func runInfo(cmd *cobra.Command, files *imageFiles, paths []string, jsonPath str
 			continue
 		}
 		img := file.Image
-		info := imageInfo{path, file.Kind.String(), imagejson.Object(img.Descriptor()), img.Layout().ByteSize(), compare.Ranges(img), file.Notices}
+		info := imageInfo{path, file.Kind.String(), imagejson.Object(img.Descriptor()), img.Layout().ByteSize(), texeldiff.Ranges(img), file.Notices}
 		infos = append(infos, info)
 		fmt.Fprintf(out, "%s: %s, %v, %s\n", text.Printable(path), info.Kind, img, text.Count(info.Bytes, "byte"))
 		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 		fmt.Fprintln(table, "  channel\tmin\tmax\tmean\tNaN\tInf")
 		for _, ch := range info.Channels {
-			fmt.Fprintf(table, "  %s\t%s\t%s\t%.6g\t%d\t%d\n", ch.Name, compare.Number(img.Format(), ch.Min), compare.Number(img.Format(), ch.Max), ch.Mean, ch.NaNs, ch.Infinities)
+			fmt.Fprintf(table, "  %s\t%s\t%s\t%.6g\t%d\t%d\n", ch.Name, texeldiff.Number(img.Format(), ch.Min), texeldiff.Number(img.Format(), ch.Max), ch.Mean, ch.NaNs, ch.Infinities)
 		}
 		err = errors.Join(err, table.Flush())
 		note(cmd, path, file.Notices...)

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/climage/climage/device"
-	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/conform/judge"
 	"github.com/climage/climage/internal/testkit/promise"
 )
 

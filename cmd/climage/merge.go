@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/climage/climage/internal/report"
+	"github.com/climage/climage/internal/conform/report"
 )
 
 func newMerge() *cobra.Command {

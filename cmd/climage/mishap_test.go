@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/climage/climage/internal/report"
+	"github.com/climage/climage/internal/conform/report"
 )
 
 // A harness may write any mix of a status, an error and results, for any operation.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/climage/climage/image/imagefile"
 	"github.com/climage/climage/internal/base/atomicfile"
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
 )
 
 // writeOutput writes to standard output, or replaces a file as a whole.

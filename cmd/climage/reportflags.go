@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/internal/base/text"
-	"github.com/climage/climage/internal/baseline"
-	"github.com/climage/climage/internal/report"
-	"github.com/climage/climage/internal/verify"
+	"github.com/climage/climage/internal/conform/baseline"
+	"github.com/climage/climage/internal/conform/report"
+	"github.com/climage/climage/internal/conform/verify"
 )
 
 // reportFlags are the flags of every command that ends in a report.

@@ -11,12 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/internal/base/text"
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/judge"
+	"github.com/climage/climage/internal/conform/report"
+	"github.com/climage/climage/internal/conform/repro"
+	"github.com/climage/climage/internal/conform/suite"
 	"github.com/climage/climage/internal/driver"
-	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/report"
-	"github.com/climage/climage/internal/repro"
-	"github.com/climage/climage/internal/suite"
 )
 
 type reproFlags struct {

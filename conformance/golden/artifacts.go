@@ -15,13 +15,13 @@ import (
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/image/imagefile"
 	"github.com/climage/climage/internal/base/atomicfile"
-	"github.com/climage/climage/internal/compare"
-	"github.com/climage/climage/internal/diff"
+	"github.com/climage/climage/internal/imagediff/filediff"
+	"github.com/climage/climage/internal/imagediff/texeldiff"
 )
 
 // artifacts are the files that one mismatch leaves.
 type artifacts struct {
-	pair diff.Pair
+	pair filediff.Pair
 	// prefix is their path, less a suffix for each.
 	prefix string
 }
@@ -32,7 +32,7 @@ const (
 	pageSuffix    = ".html"
 )
 
-func artifactsOf(t testing.TB, pair diff.Pair) artifacts {
+func artifactsOf(t testing.TB, pair filediff.Pair) artifacts {
 	test := plainName(t.Name())
 	folder, name := filepath.Join(filepath.Dir(pair.Want), "failed", test), pair.Name
 	root := os.Getenv("CLIMAGE_ARTIFACTS")
@@ -60,7 +60,7 @@ func plainName(name string) string {
 }
 
 // save writes the files, and returns lines that name them. c is nil if there is no golden.
-func (a artifacts) save(got *image.Image, c *compare.Comparison) string {
+func (a artifacts) save(got *image.Image, c *texeldiff.Comparison) string {
 	if err := os.MkdirAll(filepath.Dir(a.prefix), 0o777); err != nil {
 		return "the actual image was not saved: " + err.Error()
 	}
@@ -75,8 +75,8 @@ func (a artifacts) save(got *image.Image, c *compare.Comparison) string {
 	record("actual", path, err)
 	if c != nil && c.Mismatch == "" {
 		path = a.prefix + heatMapSuffix
-		record("heat map", path, atomicfile.Write(path, func(w io.Writer) error { return diff.WriteHeatMap(w, c) }))
-		report := &diff.Report{Want: a.pair.Want, Got: a.pair.Got, Tolerance: c.Tolerance, Entries: []diff.Entry{diff.NewEntry(a.pair, c, true)}}
+		record("heat map", path, atomicfile.Write(path, func(w io.Writer) error { return filediff.WriteHeatMap(w, c) }))
+		report := &filediff.Report{Want: a.pair.Want, Got: a.pair.Got, Tolerance: c.Tolerance, Entries: []filediff.Entry{filediff.NewEntry(a.pair, c, true)}}
 		record("page", a.prefix+pageSuffix, atomicfile.Write(a.prefix+pageSuffix, report.WriteHTML))
 	}
 	return strings.Join(lines, "\n")

@@ -11,7 +11,7 @@ import (
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/compare"
+	"github.com/climage/climage/internal/imagediff/texeldiff"
 )
 
 // EquateImages returns a go-cmp option that compares values of type *image.Image and *device.Image as [Match] does.
@@ -53,19 +53,19 @@ func newBrief[I Image](img I) *brief {
 	return &brief{texels: func() *image.Image { return host }, text: host.String()}
 }
 
-func (b *brief) compare(other *brief, t compare.Tolerance) bool {
+func (b *brief) compare(other *brief, t texeldiff.Tolerance) bool {
 	if b.texels == nil || other.texels == nil {
 		return b.isNil && other.isNil
 	}
-	c, _ := compare.Images(b.texels(), other.texels(), t) // The tolerance is valid.
+	c, _ := texeldiff.Images(b.texels(), other.texels(), t) // The tolerance is valid.
 	if !c.Pass() && c.Mismatch == "" {
-		b.note(c, func(t compare.Texel) [4]float64 { return t.Want })
-		other.note(c, func(t compare.Texel) [4]float64 { return t.Got })
+		b.note(c, func(t texeldiff.Texel) [4]float64 { return t.Want })
+		other.note(c, func(t texeldiff.Texel) [4]float64 { return t.Got })
 	}
 	return c.Pass()
 }
 
-func (b *brief) note(c *compare.Comparison, own func(compare.Texel) [4]float64) {
+func (b *brief) note(c *texeldiff.Comparison, own func(texeldiff.Texel) [4]float64) {
 	const shown = 3
 	var texels []string
 	for _, t := range c.Worst[:min(len(c.Worst), shown)] {
@@ -87,7 +87,7 @@ func (b *brief) String() string {
 //
 // It panics if f is not legal, or if the tolerance makes no sense.
 func EquateTexels(f formats.Format, options ...Option) cmp.Option {
-	equal, err := compare.Colors(f, settingsOf(options).tolerance)
+	equal, err := texeldiff.Colors(f, settingsOf(options).tolerance)
 	if err != nil {
 		panic("golden: " + err.Error())
 	}
@@ -112,6 +112,6 @@ type texel struct {
 }
 
 func (t texel) String() string {
-	values := compare.Values(t.format, t.color)
-	return compare.Tuple(t.format, values[:])
+	values := texeldiff.Values(t.format, t.color)
+	return texeldiff.Tuple(t.format, values[:])
 }

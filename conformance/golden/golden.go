@@ -22,8 +22,8 @@ import (
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/image/imagefile"
-	"github.com/climage/climage/internal/compare"
-	"github.com/climage/climage/internal/diff"
+	"github.com/climage/climage/internal/imagediff/filediff"
+	"github.com/climage/climage/internal/imagediff/texeldiff"
 )
 
 // Image is an image in host memory or on a device.
@@ -67,17 +67,17 @@ func match(t testing.TB, got *image.Image, path string, s settings) error {
 	if err = errors.Join(err, s.tolerance.Validate()); err != nil {
 		return err
 	}
-	pair := diff.Pair{Name: filepath.Base(path), Want: path, Got: t.Name()}
+	pair := filediff.Pair{Name: filepath.Base(path), Want: path, Got: t.Name()}
 	want, err := s.reading.Open(path)
 	switch {
-	case err != nil && update && diff.Replaceable(path, err):
+	case err != nil && update && filediff.Replaceable(path, err):
 		return renew(t, got, path, 0)
 	case errors.Is(err, fs.ErrNotExist):
 		return errors.New("it does not exist; go test -update writes it\n" + artifactsOf(t, pair).save(got, nil))
 	case err != nil:
 		return err
 	}
-	c, err := compare.Files(want, &imagefile.File{Image: got}, s.tolerance)
+	c, err := texeldiff.Files(want, &imagefile.File{Image: got}, s.tolerance)
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func renew(t testing.TB, got *image.Image, path string, kind imagefile.Kind) err
 	return err
 }
 
-func describe(c *compare.Comparison) string {
+func describe(c *texeldiff.Comparison) string {
 	images := fmt.Sprintf("want: %v\ngot:  %v\n", c.Want, c.Got)
 	if c.Want == c.Got {
 		images = fmt.Sprintf("both: %v\n", c.Want)
@@ -122,7 +122,7 @@ func Diff[W, G Image](want W, got G, options ...Option) string {
 	if err := errors.Join(wantErr, gotErr); err != nil {
 		return err.Error()
 	}
-	c, err := compare.Images(a, b, settingsOf(options).tolerance)
+	c, err := texeldiff.Images(a, b, settingsOf(options).tolerance)
 	switch {
 	case err != nil:
 		return err.Error()

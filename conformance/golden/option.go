@@ -2,7 +2,7 @@ package golden
 
 import (
 	"github.com/climage/climage/image/imagefile"
-	"github.com/climage/climage/internal/compare"
+	"github.com/climage/climage/internal/imagediff/texeldiff"
 )
 
 // An Option changes how images are compared. With none, values must be equal: any NaN equals any other, and
@@ -11,7 +11,7 @@ import (
 type Option struct{ apply func(*settings) }
 
 type settings struct {
-	tolerance compare.Tolerance
+	tolerance texeldiff.Tolerance
 	reading   imagefile.Options
 }
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/driver/child"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/driver/clplan"
 	"github.com/climage/climage/internal/driver/opencl"
 	"github.com/climage/climage/sampler"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/base/text"
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/driver/child"
 	"github.com/climage/climage/internal/driver/clplan"
 	"github.com/climage/climage/internal/driver/cuda"

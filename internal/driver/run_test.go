@@ -11,9 +11,9 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/judge"
 	"github.com/climage/climage/internal/driver"
-	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/testkit/drivertest"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/climage/climage/internal/base/clerr"
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/driver/opencl"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/driver/cuda"
 	"github.com/climage/climage/internal/driver/words"
 	"github.com/climage/climage/sampler"

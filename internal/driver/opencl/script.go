@@ -5,7 +5,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
 )
 
 // A Script is a list of API calls as plain data. The driver process runs it, and a repro prints it as C, so

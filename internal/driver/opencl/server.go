@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/driver/native"
 )
 

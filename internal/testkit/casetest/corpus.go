@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/testkit/corpus"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/grid"
 	"github.com/climage/climage/sampler"
 )

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/climage/climage/formats"
-	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/diagnose"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/diagnose"
 	"github.com/climage/climage/sampler"
 )
 

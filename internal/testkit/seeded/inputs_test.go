@@ -9,9 +9,9 @@ import (
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/model"
-	"github.com/climage/climage/internal/suite"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/model"
+	"github.com/climage/climage/internal/conform/suite"
 	"github.com/climage/climage/internal/testkit/casetest"
 	"github.com/climage/climage/internal/testkit/drivertest"
 )

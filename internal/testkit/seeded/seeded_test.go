@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/climage/climage/internal/base/parallel"
-	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/diagnose"
-	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/diagnose"
+	"github.com/climage/climage/internal/conform/judge"
 )
 
 var (

@@ -6,8 +6,8 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/judge"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/judge"
 	"github.com/climage/climage/sampler"
 )
 

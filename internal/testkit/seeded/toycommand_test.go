@@ -7,7 +7,7 @@ import (
 
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
 )
 
 // A surface is one end of a copy: the box starts at origin, counted from offset.

@@ -9,7 +9,7 @@ import (
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/base/num"
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
 )
 
 // quantizing spoils the storing of normalized channels. wrong gets the value unsaturated.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/sampler"
 )
 

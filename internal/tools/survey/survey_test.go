@@ -10,12 +10,12 @@ import (
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/judge"
-	"github.com/climage/climage/internal/model"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/judge"
+	"github.com/climage/climage/internal/conform/model"
+	"github.com/climage/climage/internal/conform/verify"
 	"github.com/climage/climage/internal/testkit/casetest"
 	"github.com/climage/climage/internal/tools/survey"
-	"github.com/climage/climage/internal/verify"
 	"github.com/climage/climage/sampler"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/cases"
-	"github.com/climage/climage/internal/model"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/model"
 	"github.com/climage/climage/sampler"
 )
 

@@ -20,9 +20,9 @@ import (
 	"time"
 
 	"github.com/climage/climage/internal/base/atomicfile"
-	"github.com/climage/climage/internal/cases"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/internal/conform/judge"
 	"github.com/climage/climage/internal/driver"
-	"github.com/climage/climage/internal/judge"
 	"github.com/climage/climage/internal/tools/survey"
 )
 

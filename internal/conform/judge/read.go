@@ -1,0 +1,146 @@
+package judge
+
+import (
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/parallel"
+	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/sampler"
+)
+
+// readGrain is enough reads to pay for a goroutine.
+const readGrain = 2048
+
+// readJudge holds what all reads of one case share.
+type readJudge struct {
+	c         *cases.Case
+	tolerance Tolerance
+	image     *image.Image
+	texels    texels
+	class     formats.Class
+	// borders holds the border color, and then a second one if the sources dispute it.
+	borders []ranges
+	// texture gives the model's bits. It tells exact from permitted, and never admits a result.
+	texture *sampler.Texture
+
+	mode               sampler.Addressing
+	normalized, linear bool
+	// mipLinear is set if the reads blend levels.
+	mipLinear bool
+	// exact marks the samplers whose choice of texel the specification fixes.
+	exact bool
+	// cube is set if reads take a direction.
+	cube, seamless bool
+	// blended is the number of axes that the filter blends over.
+	axes, blended, coords int
+	layers, layerCoord    int
+
+	undefinedAlways, outsideRule string
+}
+
+func newReadJudge(c *cases.Case, tolerance Tolerance) (*readJudge, error) {
+	img, err := c.Image.View()
+	if err != nil {
+		return nil, err
+	}
+	s, t := sampler.Sampler{Addressing: sampler.None}, c.Image.Type
+	j := &readJudge{
+		c: c, tolerance: tolerance, image: img, texels: newTexels(img), class: c.Image.Format.Class(),
+		axes: t.Axes(), coords: t.Coords(), layers: img.Descriptor().ArraySize, layerCoord: t.Coords() - 1,
+		cube: t.IsCube() && c.IntCoords == nil, undefinedAlways: undefinedSampler(c), outsideRule: ruleOutsideFetch,
+	}
+	if c.Sampler != nil {
+		s, j.outsideRule = c.Sampler.WithDefaults(), ruleOutsideNone
+	}
+	if j.texture, err = sampler.Bind(img, s); err != nil {
+		return nil, err
+	}
+	j.mode, j.normalized, j.linear = s.Addressing, s.Normalized || j.cube, s.Filter == sampler.Linear
+	j.mipLinear = s.MipFilter == sampler.Linear && (c.LODs != nil || c.Gradients != nil)
+	j.exact = !j.normalized && !j.linear
+	if j.linear {
+		j.blended = j.axes
+	}
+	if t.IsCube() && !j.cube {
+		j.layers, j.layerCoord = img.Size().Z, 2
+	}
+	if j.seamless = s.Seamless && t.IsCube(); j.seamless {
+		if j.mode = sampler.ClampToEdge; j.linear {
+			j.mode = sampler.Clamp // It leaves the taps past an edge for locate to move.
+		}
+	}
+	j.texels.ideal = tolerance.cts
+	j.texels.deepSnorm = tolerance.Narrow && (j.linear || s.MipFilter == sampler.Linear)
+
+	border := Numbers(img.Layout().Codec().Border(), j.class)
+	j.borders = []ranges{exactly(border)}
+	switch c.Image.Format.Order {
+	case formats.Rx, formats.RGx, formats.RGBx, formats.SRGBx, formats.SRGB:
+		border[3] = 1 - border[3]
+		j.borders = append(j.borders, exactly(border))
+	}
+	return j, nil
+}
+
+// judge judges every read, on all cores.
+func (j *readJudge) judge() Result {
+	verdicts := make([]rank, len(j.c.Results))
+	shortcut, exact, permitted := j.hasShortcut(), Exact.rank(), Permitted.rank()
+	parallel.For(len(verdicts), readGrain, func(lo, hi int) {
+		s := search{readJudge: j}
+		for i := lo; i < hi; i++ {
+			switch got := j.c.Results[i]; {
+			case !shortcut || !s.plainlyAdmits(i, got):
+				verdicts[i] = s.verdict(i, got).rank()
+			case sameColor(got, j.texture.Read(j.c.Coords[i]), j.class):
+				verdicts[i] = exact
+			default:
+				verdicts[i] = permitted
+			}
+		}
+	})
+	var r Result
+	for i, v := range verdicts {
+		r.add(i, v.verdict(), func() Sample { return j.explain(i, j.c.Results[i]) })
+	}
+	return r
+}
+
+func (s *search) verdict(i int, got formats.Color) Verdict {
+	s.run(i, got)
+	switch {
+	case s.undefined != "":
+		return Undefined
+	case s.best.miss == 0 && sameColor(got, s.model(i), s.class):
+		return Exact
+	case s.best.miss == 0:
+		return Permitted
+	case s.unbounded != "":
+		s.undefined = s.unbounded
+		return Undefined
+	case s.exact:
+		return Violation
+	}
+	return OutsideTolerance
+}
+
+func (j *readJudge) model(i int) formats.Color {
+	if j.c.IntCoords != nil {
+		return j.texture.ReadInt(j.c.IntCoords[i])
+	}
+	return j.texture.ReadLOD(j.c.Coords[i], j.c.LOD(i))
+}
+
+// sameColor compares bits. All NaNs are alike, since a case file does not keep their payloads.
+func sameColor(a, b formats.Color, class formats.Class) bool {
+	if a == b || class != formats.ClassFloat {
+		return a == b
+	}
+	x, y := a.Floats(), b.Floats()
+	for k := range a {
+		if a[k] != b[k] && (x[k] == x[k] || y[k] == y[k]) {
+			return false
+		}
+	}
+	return true
+}
