@@ -57,6 +57,7 @@ func packages(t *testing.T) []listed {
 
 // rows is the order of docs/architecture.md. Every other internal package is in the row "internal".
 var rows = [][]string{
+	{"internal/base", "internal/testkit/guard", "internal/sanitize/callsite"},
 	{"formats"},
 	{"internal/simd"},
 	{"image"},
