@@ -21,7 +21,7 @@ func TestDevices(t *testing.T) {
 	}
 	// OpenCL requires both of every device with images.
 	d := got.Devices[0]
-	if d.Limits.Width2D < 2048 || !slices.ContainsFunc(d.Formats, func(l inventory.List) bool {
+	if d.LimitsByKey["width_2d"] < 2048 || !slices.ContainsFunc(d.Formats, func(l inventory.List) bool {
 		return l.Type == "2d" && l.Access == "READ_ONLY" && slices.Contains(l.Formats, "RGBA/UNORM_INT8")
 	}) {
 		t.Errorf("got %+v", d)

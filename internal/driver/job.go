@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
@@ -34,7 +35,7 @@ func (d *Device) newJob() (*Job, error) {
 }
 
 // addImage uploads an image and, unless it is read-only, brings it back in Fetch.
-func (j *Job) addImage(ref opencl.Ref, img *image.Image, access cases.Flags) (*clplan.Image, error) {
+func (j *Job) addImage(ref opencl.Ref, img *image.Image, access device.Flags) (*clplan.Image, error) {
 	if img == nil || img.Layout().Codec() == nil {
 		return nil, errors.New("the image is nil or the zero Image")
 	}
@@ -47,7 +48,7 @@ func (j *Job) addImage(ref opencl.Ref, img *image.Image, access cases.Flags) (*c
 		return nil, err
 	}
 	j.setUp = append(j.setUp, m.Create(img.Bytes())...)
-	if access != cases.ReadOnly {
+	if access != device.ReadOnly {
 		for level := range img.Layout().Levels() {
 			j.addFetch(func(o opencl.Output) error { return m.StoreLevel(img.Bytes(), level, o) }, m.ReadLevel(level)...)
 		}
@@ -135,9 +136,9 @@ func (d *Device) PrepareCopy(ctx context.Context, src, dst *image.Image) (*Job, 
 	if err != nil {
 		return nil, err
 	}
-	m, err := j.addImage("src", src, cases.ReadOnly)
+	m, err := j.addImage("src", src, device.ReadOnly)
 	if err == nil {
-		_, err = j.addImage("dst", dst, cases.WriteOnly)
+		_, err = j.addImage("dst", dst, device.WriteOnly)
 	}
 	if err != nil {
 		return nil, err
@@ -152,7 +153,7 @@ func (d *Device) PrepareFill(ctx context.Context, dst *image.Image, color format
 	if err != nil {
 		return nil, err
 	}
-	m, err := j.addImage("dst", dst, cases.WriteOnly)
+	m, err := j.addImage("dst", dst, device.WriteOnly)
 	if err != nil {
 		return nil, err
 	}

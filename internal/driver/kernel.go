@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/conform/cases"
@@ -36,7 +37,7 @@ func (e *BuildError) Error() string {
 // An Arg is one argument of a Kernel. It adds what it needs to a job, under the given name.
 type Arg func(j *Job, ref opencl.Ref) (opencl.Arg, error)
 
-func imageArg(img *image.Image, access cases.Flags) Arg {
+func imageArg(img *image.Image, access device.Flags) Arg {
 	return func(j *Job, ref opencl.Ref) (opencl.Arg, error) {
 		_, err := j.addImage(ref, img, access)
 		return opencl.Arg{Object: ref}, err
@@ -44,13 +45,13 @@ func imageArg(img *image.Image, access cases.Flags) Arg {
 }
 
 // ReadImage passes a read_only image.
-func ReadImage(img *image.Image) Arg { return imageArg(img, cases.ReadOnly) }
+func ReadImage(img *image.Image) Arg { return imageArg(img, device.ReadOnly) }
 
 // WriteImage passes a write_only image, which starts with img's texels. Fetch updates img.
-func WriteImage(img *image.Image) Arg { return imageArg(img, cases.WriteOnly) }
+func WriteImage(img *image.Image) Arg { return imageArg(img, device.WriteOnly) }
 
 // ReadWriteImage passes a read_write image. Fetch updates img.
-func ReadWriteImage(img *image.Image) Arg { return imageArg(img, cases.ReadWrite) }
+func ReadWriteImage(img *image.Image) Arg { return imageArg(img, device.ReadWrite) }
 
 // Sampler passes a sampler_t.
 func Sampler(s sampler.Sampler) Arg {
@@ -64,14 +65,14 @@ func Sampler(s sampler.Sampler) Arg {
 	}
 }
 
-func bufferArg(data []byte, access cases.Flags) Arg {
+func bufferArg(data []byte, access device.Flags) Arg {
 	return func(j *Job, ref opencl.Ref) (opencl.Arg, error) {
 		host := opencl.HostOf(data)
 		if host.Size == 0 {
 			return opencl.Arg{}, errors.New("a buffer cannot be empty")
 		}
-		j.setUp = append(j.setUp, opencl.CreateBuffer{Ref: ref, Flags: access | cases.CopyHostPtr, Size: host.Size, Host: host})
-		if access != cases.ReadOnly {
+		j.setUp = append(j.setUp, opencl.CreateBuffer{Ref: ref, Flags: access | device.CopyHostPtr, Size: host.Size, Host: host})
+		if access != device.ReadOnly {
 			j.addFetch(func(o opencl.Output) error { copy(data, o.Data); return nil }, opencl.ReadBuffer{Buffer: ref, Size: host.Size})
 		}
 		return opencl.Arg{Object: ref}, nil
@@ -79,10 +80,10 @@ func bufferArg(data []byte, access cases.Flags) Arg {
 }
 
 // Buffer passes a pointer to a copy of data. Fetch updates data.
-func Buffer(data []byte) Arg { return bufferArg(data, cases.ReadWrite) }
+func Buffer(data []byte) Arg { return bufferArg(data, device.ReadWrite) }
 
 // Input passes a pointer to a copy of data that the kernel only reads.
-func Input(data []byte) Arg { return bufferArg(data, cases.ReadOnly) }
+func Input(data []byte) Arg { return bufferArg(data, device.ReadOnly) }
 
 // Value passes a scalar, vector or struct as its bytes.
 func Value(data []byte) Arg {

@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 	"testing"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
@@ -22,8 +23,8 @@ func FuzzReply(f *testing.F) {
 	whole := cases.Command{Region: [3]int{2, 2, 1}, Host: cases.Host{Data: make([]byte, 16)}}
 	devices := []*Device{
 		{info: Info{API: OpenCL}, described: cases.Device{
-			Limits:  cases.Limits{Width2D: 2, Height2D: 2},
-			Formats: map[cases.Use][]formats.Format{{Type: img.Type, Access: cases.ReadOnly}: {format}, {Type: img.Type, Access: cases.WriteOnly}: {format}},
+			Limits:  device.Limits{Width2D: 2, Height2D: 2},
+			Formats: map[device.Use][]formats.Format{{Type: img.Type, Access: device.ReadOnly}: {format}, {Type: img.Type, Access: device.WriteOnly}: {format}},
 		}},
 		{info: Info{API: CUDA}, described: cudaplan.Describe(&cuda.DeviceInfo{Max2D: [2]int{2, 2}})},
 	}

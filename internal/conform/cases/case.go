@@ -5,6 +5,7 @@ package cases
 import (
 	"slices"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
@@ -68,7 +69,7 @@ type Image struct {
 	Data []byte
 	// Flags are passed at creation. Except in an OpCreate, a runner adds what it needs to run the
 	// operation, and gets Data in by any means that keeps the pitches.
-	Flags Flags
+	Flags device.Flags
 	// FromBuffer creates the image over a buffer that holds Data. A 1D buffer image always is.
 	FromBuffer bool
 }

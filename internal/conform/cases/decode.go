@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
@@ -102,7 +103,7 @@ func decodeImage(o jsonread.Object, op Op) (m Image) {
 	m.Data, m.FromBuffer = o.Get("data").Base64(), o.Get("from_buffer").Bool()
 	for _, flag := range o.Get("flags").Items() {
 		if n, err := strconv.ParseUint(flag.Name(), 0, 64); err == nil {
-			m.Flags |= Flags(n)
+			m.Flags |= device.Flags(n)
 		} else {
 			m.Flags |= jsonread.Enum(flag, flagNames.Parse)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/imagejson"
@@ -41,11 +42,11 @@ func (e *encoder) image(m *Image, op Op) {
 		e.b = imagejson.Append(e.b, m.Descriptor)
 	}
 	if m.Flags != 0 {
-		var bits []Flags
+		var bits []device.Flags
 		for rest := m.Flags; rest != 0; rest &= rest - 1 {
 			bits = append(bits, rest&-rest)
 		}
-		each(e.key("flags"), bits, func(bit Flags) {
+		each(e.key("flags"), bits, func(bit device.Flags) {
 			if flagNames.Valid(bit) {
 				e.text(flagNames.String(bit))
 			} else {

@@ -5,36 +5,18 @@ import (
 	"github.com/climage/climage/internal/base/text"
 )
 
-// Flags is a cl_mem_flags.
-type Flags = device.Flags
-
-// The memory flags.
-const (
-	ReadWrite          = device.ReadWrite
-	WriteOnly          = device.WriteOnly
-	ReadOnly           = device.ReadOnly
-	UseHostPtr         = device.UseHostPtr
-	AllocHostPtr       = device.AllocHostPtr
-	CopyHostPtr        = device.CopyHostPtr
-	Immutable          = device.Immutable
-	HostWriteOnly      = device.HostWriteOnly
-	HostReadOnly       = device.HostReadOnly
-	HostNoAccess       = device.HostNoAccess
-	KernelReadAndWrite = device.KernelReadAndWrite
-)
-
 // The groups of memory flags. HostData holds those that take a host pointer.
 const (
-	KernelAccess = ReadWrite | WriteOnly | ReadOnly
-	HostPointer  = UseHostPtr | AllocHostPtr | CopyHostPtr
-	HostData     = UseHostPtr | CopyHostPtr
-	HostAccess   = HostWriteOnly | HostReadOnly | HostNoAccess
+	KernelAccess = device.ReadWrite | device.WriteOnly | device.ReadOnly
+	HostPointer  = device.UseHostPtr | device.AllocHostPtr | device.CopyHostPtr
+	HostData     = device.UseHostPtr | device.CopyHostPtr
+	HostAccess   = device.HostWriteOnly | device.HostReadOnly | device.HostNoAccess
 )
 
-var flagNames = func() text.Enum[Flags] {
-	names := map[Flags]string{}
-	for all := KernelAccess | HostPointer | HostAccess | Immutable | KernelReadAndWrite; all != 0; all &= all - 1 {
+var flagNames = func() text.Enum[device.Flags] {
+	names := map[device.Flags]string{}
+	for all := KernelAccess | HostPointer | HostAccess | device.Immutable | device.KernelReadAndWrite; all != 0; all &= all - 1 {
 		names[all&-all] = (all & -all).String()
 	}
-	return text.Enum[Flags]{Kind: "memory flag", Prefixes: []string{"MEM_"}, Names: names}
+	return text.Enum[device.Flags]{Kind: "memory flag", Prefixes: []string{"MEM_"}, Names: names}
 }()

@@ -24,21 +24,10 @@ type Device struct {
 	// "EMBEDDED_PROFILE".
 	Version, Profile string
 	Extensions       []string
-	Limits           Limits
+	Limits           device.Limits
 	// Formats lists what the device supports for each use. An image type that it lacks has none.
 	// A list may hold vendors' formats, which are not legal here.
-	Formats map[Use][]formats.Format
+	Formats map[device.Use][]formats.Format
 	// Mipmaps and MipWrites report reads and writes of mip levels, and FromBuffer 2D images over buffers.
 	Mipmaps, MipWrites, FromBuffer bool
-}
-
-// Use is an image type with one of ReadOnly, WriteOnly, ReadWrite and KernelReadAndWrite.
-type Use = device.Use
-
-// Limits holds a device's largest extents and its alignments, all in pixels.
-type Limits struct {
-	Width2D, Height2D             int
-	Width3D, Height3D, Depth3D    int
-	BufferWidth, ArraySize        int
-	PitchAlignment, BaseAlignment int
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/image"
 )
 
@@ -13,8 +14,8 @@ type Unsupported string
 func (u Unsupported) Error() string { return string(u) }
 
 // Lacks says what keeps the device from creating a valid image for an access, or returns "".
-func (d *Device) Lacks(desc image.Descriptor, access Flags) string {
-	listed := d.Formats[Use{Type: desc.Type, Access: access}]
+func (d *Device) Lacks(desc image.Descriptor, access device.Flags) string {
+	listed := d.Formats[device.Use{Type: desc.Type, Access: access}]
 	switch {
 	case len(listed) == 0:
 		return fmt.Sprintf("no %s %s images", flagNames.String(access), desc.Type.Short())

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
@@ -18,18 +19,18 @@ var (
 )
 
 // badFlags says why no memory object can have the flags, or returns "".
-func badFlags(f cases.Flags) string {
-	several := func(group cases.Flags) bool { return bits.OnesCount64(uint64(f&group)) > 1 }
+func badFlags(f device.Flags) string {
+	several := func(group device.Flags) bool { return bits.OnesCount64(uint64(f&group)) > 1 }
 	switch {
-	case f&^(cases.KernelAccess|cases.HostPointer|cases.HostAccess|cases.Immutable) != 0:
+	case f&^(cases.KernelAccess|cases.HostPointer|cases.HostAccess|device.Immutable) != 0:
 		return fmt.Sprintf("the flags %#x hold one that is not for creating an image", uint64(f))
 	case several(cases.KernelAccess):
 		return "at most one of READ_WRITE, WRITE_ONLY and READ_ONLY may be given"
 	case several(cases.HostAccess):
 		return "at most one of HOST_WRITE_ONLY, HOST_READ_ONLY and HOST_NO_ACCESS may be given"
-	case f&cases.UseHostPtr != 0 && several(cases.HostPointer):
+	case f&device.UseHostPtr != 0 && several(cases.HostPointer):
 		return "USE_HOST_PTR excludes ALLOC_HOST_PTR and COPY_HOST_PTR"
-	case f&cases.Immutable != 0 && f&(cases.ReadWrite|cases.WriteOnly|cases.HostWriteOnly) != 0:
+	case f&device.Immutable != 0 && f&(device.ReadWrite|device.WriteOnly|device.HostWriteOnly) != 0:
 		return "IMMUTABLE_EXT excludes READ_WRITE, WRITE_ONLY and HOST_WRITE_ONLY"
 	}
 	return ""
@@ -37,7 +38,7 @@ func badFlags(f cases.Flags) string {
 
 // needImage notes what may keep a device from creating an image that a command is to use.
 func (e *Expectation) needImage(m *cases.Image) {
-	if why := badFlags(m.Flags &^ cases.KernelReadAndWrite); why != "" {
+	if why := badFlags(m.Flags &^ device.KernelReadAndWrite); why != "" {
 		e.Undefined = "no device creates the case's image: " + why
 	}
 	e.excuse("the device lacks the format", clerr.ImageFormatNotSupported)
@@ -97,7 +98,7 @@ func (e *Expectation) expectOverHost(m *cases.Image, size int) {
 	case wanted && len(m.Data) < size:
 		e.Undefined = shortHost(len(m.Data), float64(size))
 	}
-	if m.Flags&cases.Immutable != 0 && m.Flags&cases.HostData == 0 {
+	if m.Flags&device.Immutable != 0 && m.Flags&cases.HostData == 0 {
 		e.refuse("an IMMUTABLE_EXT image needs its contents at creation", clerr.InvalidValue)
 	}
 	if m.Data == nil && (m.RowPitch != 0 || m.SlicePitch != 0) {
@@ -118,7 +119,7 @@ func (e *Expectation) excuseCreate(m *cases.Image) {
 	if !withinMinimumLimits(m.Descriptor) {
 		e.excuse("the image is larger than a device has to allow", badSize...)
 	}
-	if m.Flags&cases.Immutable != 0 {
+	if m.Flags&device.Immutable != 0 {
 		e.excuse("the device lacks immutable images", clerr.InvalidValue)
 	}
 	if m.MipLevels != 0 || m.Type.IsCube() {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
@@ -26,7 +27,7 @@ func expectInfo(m *cases.Image) map[string]Range {
 		"order": int(d.Format.Order), "channel_type": int(d.Format.Type), "element_size": d.Format.ElementSize(),
 		"row_pitch": level.RowPitch, "slice_pitch": level.SlicePitch,
 		"width": d.Width, "height": d.Height, "depth": d.Depth, "array_size": d.ArraySize, "mip_levels": d.MipLevels,
-		"samples": 0, "type": int(d.Type), "flags": int(m.Flags &^ cases.KernelReadAndWrite), "offset": 0, "map_count": 0,
+		"samples": 0, "type": int(d.Type), "flags": int(m.Flags &^ device.KernelReadAndWrite), "offset": 0, "map_count": 0,
 	} {
 		info[key] = Range{float64(n), float64(n)}
 	}
@@ -70,7 +71,7 @@ func (e *Expectation) checkInfo(r *Result, c *cases.Case) {
 		switch {
 		case want.miss(float64(got)) == 0:
 			sample.Verdict = Exact
-		case key == "flags" && onlyAdds(cases.Flags(got), cases.Flags(want.Lo)):
+		case key == "flags" && onlyAdds(device.Flags(got), device.Flags(want.Lo)):
 			sample.Verdict, sample.Rule = Permitted, "a runner adds the flags that it needs to create the image"
 		}
 		r.add(-1, sample.Verdict, func() Sample { return sample })
@@ -81,8 +82,8 @@ func (e *Expectation) checkInfo(r *Result, c *cases.Case) {
 }
 
 // onlyAdds reports whether got is the given flags, with a kernel access or a way to pass data where they had none.
-func onlyAdds(got, given cases.Flags) bool {
-	for _, group := range []cases.Flags{cases.KernelAccess, cases.HostData} {
+func onlyAdds(got, given device.Flags) bool {
+	for _, group := range []device.Flags{cases.KernelAccess, cases.HostData} {
 		if given&group == 0 {
 			given |= got & group
 		}
@@ -113,10 +114,10 @@ func (e *Expectation) expectFormats(c *cases.Case) error {
 		return err
 	}
 	t, flags := c.Image.Type, c.Image.Flags
-	if why := badFlags(flags &^ cases.KernelReadAndWrite); why != "" {
+	if why := badFlags(flags &^ device.KernelReadAndWrite); why != "" {
 		e.refuse(why, clerr.InvalidValue)
 	}
-	if flags&cases.KernelReadAndWrite != 0 && v.major < 2 || flags&cases.Immutable != 0 {
+	if flags&device.KernelReadAndWrite != 0 && v.major < 2 || flags&device.Immutable != 0 {
 		e.excuse("the device does not know the flag", clerr.InvalidValue)
 	}
 	if e.Formats = v.required(t, flags); e.Formats == nil || t.IsCube() {
@@ -126,7 +127,7 @@ func (e *Expectation) expectFormats(c *cases.Case) error {
 }
 
 // required lists the formats that a device must have, if it has the use at all.
-func (v version) required(t image.Type, flags cases.Flags) (list []formats.Format) {
+func (v version) required(t image.Type, flags device.Flags) (list []formats.Format) {
 	add := func(types []formats.ChannelType, orders ...formats.Order) {
 		for _, order := range orders {
 			for _, channelType := range types {
@@ -139,7 +140,7 @@ func (v version) required(t image.Type, flags cases.Flags) (list []formats.Forma
 		formats.UnormInt8, formats.SignedInt8, formats.SignedInt16, formats.SignedInt32, formats.UnsignedInt8, formats.UnsignedInt16,
 		formats.UnsignedInt32, formats.HalfFloat, formats.Float, formats.UnormInt16, formats.SnormInt8, formats.SnormInt16,
 	}
-	switch both := flags&cases.KernelReadAndWrite != 0; {
+	switch both := flags&device.KernelReadAndWrite != 0; {
 	case both && (v.embedded || v.major < 2):
 	case both:
 		add(types[:9], formats.R, formats.RGBA)
@@ -154,7 +155,7 @@ func (v version) required(t image.Type, flags cases.Flags) (list []formats.Forma
 		if t == image.Type2D || t == image.Type2DArray {
 			add(types[8:10], formats.Depth)
 		}
-		if flags&cases.ReadOnly != 0 && t != image.Type1DBuffer {
+		if flags&device.ReadOnly != 0 && t != image.Type1DBuffer {
 			add(types[:1], formats.SRGBA)
 		}
 	}
@@ -162,12 +163,12 @@ func (v version) required(t image.Type, flags cases.Flags) (list []formats.Forma
 }
 
 // optional reports whether a device may lack the use, and so list nothing for it.
-func (v version) optional(t image.Type, flags cases.Flags) bool {
-	writes := flags&(cases.ReadOnly|cases.Immutable) == 0
+func (v version) optional(t image.Type, flags device.Flags) bool {
+	writes := flags&(device.ReadOnly|device.Immutable) == 0
 	if v.embedded {
 		return t == image.Type3D || t == image.Type2DArray && writes
 	}
-	return v.major != 2 && (flags&cases.KernelReadAndWrite != 0 || t == image.Type3D && writes)
+	return v.major != 2 && (flags&device.KernelReadAndWrite != 0 || t == image.Type3D && writes)
 }
 
 func (e *Expectation) checkFormats(r *Result, c *cases.Case) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/conform/judge"
@@ -163,11 +164,11 @@ func TestCreationQueriesAndLists(t *testing.T) {
 func TestTheRequiredFormatsAreAsManyAsTheSpecificationLists(t *testing.T) {
 	for _, c := range []struct {
 		version string
-		use     cases.Use
+		use     device.Use
 		want    int
 	}{
-		{"3.0", cases.Use{Type: image.Type2D}, 11}, {"3.0", cases.Use{Type: image.Type2D, Access: cases.KernelReadAndWrite}, 18},
-		{"2.1", cases.Use{Type: image.Type1DBuffer, Access: cases.ReadOnly}, 37}, {"2.1", cases.Use{Type: image.Type2D, Access: cases.ReadOnly}, 40},
+		{"3.0", device.Use{Type: image.Type2D}, 11}, {"3.0", device.Use{Type: image.Type2D, Access: device.KernelReadAndWrite}, 18},
+		{"2.1", device.Use{Type: image.Type1DBuffer, Access: device.ReadOnly}, 37}, {"2.1", device.Use{Type: image.Type2D, Access: device.ReadOnly}, 40},
 	} {
 		e, err := judge.Expect(&cases.Case{
 			ID: "c", Op: cases.OpFormats, Command: cases.Command{Version: c.version},

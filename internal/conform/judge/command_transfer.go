@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
@@ -93,7 +94,7 @@ func (e *Expectation) side(m *cases.Image, origin [4]int, region [3]int, written
 	if m.Format.Order == formats.DepthStencil {
 		e.refuse("no command takes a DEPTH_STENCIL image", clerr.InvalidOperation)
 	}
-	if written && m.Flags&cases.Immutable != 0 {
+	if written && m.Flags&device.Immutable != 0 {
 		e.refuse("nothing may write an IMMUTABLE_EXT image", clerr.InvalidOperation)
 	}
 	s, faults, entry := side{Image: img}, len(e.faults), levelEntry(m.Type)
@@ -185,15 +186,15 @@ func (e *Expectation) expectCopy(c *cases.Case, from side) error {
 // checkHostCall checks what reads, writes and maps demand, whatever their region.
 func (e *Expectation) checkHostCall(c *cases.Case) {
 	switch flags := c.Image.Flags; {
-	case (c.Op == cases.OpHostRead || c.Op == cases.OpMapRead) && flags&(cases.HostWriteOnly|cases.HostNoAccess) != 0:
+	case (c.Op == cases.OpHostRead || c.Op == cases.OpMapRead) && flags&(device.HostWriteOnly|device.HostNoAccess) != 0:
 		e.refuse("the image's flags forbid the host to read it", clerr.InvalidOperation)
-	case (c.Op == cases.OpHostWrite || c.Op == cases.OpMapWrite) && flags&(cases.HostReadOnly|cases.HostNoAccess) != 0:
+	case (c.Op == cases.OpHostWrite || c.Op == cases.OpMapWrite) && flags&(device.HostReadOnly|device.HostNoAccess) != 0:
 		e.refuse("the image's flags forbid the host to write it", clerr.InvalidOperation)
 	}
 	if (c.Op == cases.OpHostRead || c.Op == cases.OpHostWrite) && c.Host.SlicePitch != 0 && !hasSlices(c.Image.Type) {
 		e.refuse(fmt.Sprintf("the slice pitch must be 0 for a %s image", c.Image.Type.Short()), clerr.InvalidValue)
 	}
-	if (c.Op == cases.OpMapRead || c.Op == cases.OpMapWrite) && c.Image.Flags&(cases.UseHostPtr|cases.AllocHostPtr) == 0 {
+	if (c.Op == cases.OpMapRead || c.Op == cases.OpMapWrite) && c.Image.Flags&(device.UseHostPtr|device.AllocHostPtr) == 0 {
 		e.excuse("the device cannot map the image", clerr.MapFailure)
 	}
 }

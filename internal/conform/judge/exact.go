@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/num"
@@ -112,7 +113,7 @@ func (d *Demand) writes(c *cases.Case) (r Result, err error) {
 		v := d.verdict(i, tolerated, same)
 		r.add(i, v, func() Sample { return d.reword(j.explain(i), v, formatCodes(j.channels, codesAt(want, id))) })
 	}
-	if len(j.strays) == 0 && c.Image.Flags&cases.ReadOnly == 0 {
+	if len(j.strays) == 0 && c.Image.Flags&device.ReadOnly == 0 {
 		j.checkUntouched(&r)
 	}
 	return r, nil

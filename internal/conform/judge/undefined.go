@@ -3,6 +3,7 @@ package judge
 import (
 	"math"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/conform/cases"
@@ -28,7 +29,7 @@ const (
 
 // undefinedSampler returns the rule that every read of the case breaks, or "".
 func undefinedSampler(c *cases.Case) string {
-	if c.Image.Flags&cases.WriteOnly != 0 {
+	if c.Image.Flags&device.WriteOnly != 0 {
 		return ruleWrongAccess
 	}
 	if c.Sampler == nil {

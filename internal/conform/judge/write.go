@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
@@ -69,7 +70,7 @@ func (j *writeJudge) judge() Result {
 		r.add(i, verdict, func() Sample { return j.explain(i) })
 	}
 	// A write outside the image may land anywhere, so only without one must the rest stay.
-	if len(j.strays) == 0 && j.c.Image.Flags&cases.ReadOnly == 0 {
+	if len(j.strays) == 0 && j.c.Image.Flags&device.ReadOnly == 0 {
 		j.checkUntouched(&r)
 	}
 	return r
@@ -79,7 +80,7 @@ func (j *writeJudge) judge() Result {
 func (j *writeJudge) verdict(i int) (Verdict, string) {
 	id, inside := j.target(i)
 	switch {
-	case j.c.Image.Flags&cases.ReadOnly != 0:
+	case j.c.Image.Flags&device.ReadOnly != 0:
 		return Undefined, ruleWrongAccess
 	case !inside:
 		return Undefined, ruleOutsideWrite

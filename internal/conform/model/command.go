@@ -118,7 +118,7 @@ func (r *Runner) buffer(data []byte) (*device.Buffer, error) {
 }
 
 // query reports the flags that the case gave, without those that were added to create its image.
-func query(img *device.Image, given cases.Flags) (map[string]int64, error) {
+func query(img *device.Image, given device.Flags) (map[string]int64, error) {
 	info, err := img.Info()
 	if err != nil {
 		return nil, err

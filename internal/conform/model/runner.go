@@ -30,14 +30,9 @@ func New(p device.Profile) *Runner {
 
 func describe(p device.Profile) cases.Device {
 	has := func(extension string) bool { return slices.Contains(p.Extensions, extension) }
-	l := p.Limits
 	return cases.Device{
 		API: "reference", Platform: "climage", Name: p.Name, Driver: "climage", Version: "OpenCL 3.0 climage", Profile: "FULL_PROFILE",
-		Extensions: p.Extensions, Formats: p.Formats,
-		Limits: cases.Limits{
-			Width2D: l.Width2D, Height2D: l.Height2D, Width3D: l.Width3D, Height3D: l.Height3D, Depth3D: l.Depth3D,
-			BufferWidth: l.BufferWidth, ArraySize: l.ArraySize, PitchAlignment: l.PitchAlignment, BaseAlignment: l.BaseAlignment,
-		},
+		Extensions: p.Extensions, Formats: p.Formats, Limits: p.Limits,
 		Mipmaps: has(device.ExtMipmaps), MipWrites: has(device.ExtMipWrites),
 		FromBuffer: has(device.Ext2DFromBuffer) || has(device.ExtImageFromBuffer),
 	}
@@ -76,9 +71,9 @@ func (r *Runner) Run(ctx context.Context, c *cases.Case) (cases.Outcome, error) 
 // the reference device lists, such as an image past its limits, is evaluated all the same. So is
 // what a real GPU was measured to do, though its OpenCL driver does not list it.
 func (r *Runner) lacks(c *cases.Case) string {
-	access := cases.ReadOnly
+	access := device.ReadOnly
 	if c.Op == cases.OpWrite {
-		access = cases.WriteOnly
+		access = device.WriteOnly
 	}
 	if r.reference.Lacks(c.Image.Descriptor, access) != "" {
 		return ""

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/conform/cases"
@@ -154,10 +155,10 @@ func setupOf(c *cases.Case) string {
 	if c.Image.FromBuffer {
 		parts[0] += ", over a buffer"
 	}
-	if c.Image.Flags&cases.UseHostPtr != 0 {
+	if c.Image.Flags&device.UseHostPtr != 0 {
 		parts[0] += ", over the host's memory"
 	}
-	if c.Image.Flags&cases.KernelReadAndWrite != 0 {
+	if c.Image.Flags&device.KernelReadAndWrite != 0 {
 		parts[0] += ", read_write"
 	}
 	switch {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
@@ -55,7 +56,7 @@ func TestEveryOperationPassesUntilItIsSpoiled(t *testing.T) {
 	all := slices.Concat(m.Commands(m.ImageOf(padded)), m.Kernels(image.Type2D, rgba(formats.HalfFloat))[:5], m.Kernels(image.Type2D, rgba(formats.SignedInt16))[:2])
 	all[0].Values[0] = formats.FloatColor([4]float32{1, -1, 0, 2}) // PoCL truncates any other fill.
 	all = append(all, &cases.Case{ID: "refused", Op: cases.OpCreate, Image: cases.Image{
-		Descriptor: image.Descriptor{Type: image.Type2D, Format: rgba(formats.UnormInt8), Width: 1, Height: 1}, Flags: cases.CopyHostPtr,
+		Descriptor: image.Descriptor{Type: image.Type2D, Format: rgba(formats.UnormInt8), Width: 1, Height: 1}, Flags: device.CopyHostPtr,
 	}})
 	for _, c := range all {
 		t.Run(c.ID, func(t *testing.T) {

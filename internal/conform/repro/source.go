@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
@@ -188,7 +189,7 @@ func codeOf(code clerr.Code) string {
 // namedFlags are those that every OpenCL 1.2 header has.
 const namedFlags = cases.KernelAccess | cases.HostPointer | cases.HostAccess
 
-func flagsOf(flags cases.Flags) string {
+func flagsOf(flags device.Flags) string {
 	if flags == 0 {
 		return "0"
 	}

@@ -3,6 +3,7 @@ package suite
 import (
 	"strings"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
@@ -17,11 +18,11 @@ var commandOps = []cases.Op{
 
 // access returns a flag under which the device lists the format. Commands disregard it, but a
 // driver may refuse to create the image under another.
-func (s *subject) access() cases.Flags {
+func (s *subject) access() device.Flags {
 	if s.reads {
-		return cases.ReadOnly
+		return device.ReadOnly
 	}
-	return cases.WriteOnly
+	return device.WriteOnly
 }
 
 func (l *lister) commands(s *subject) {
@@ -228,11 +229,11 @@ func (l *lister) formatLists(t image.Type) {
 	}
 	for _, use := range []struct {
 		name   string
-		access cases.Flags
-	}{{"read-only", cases.ReadOnly}, {"write-only", cases.WriteOnly}, {"read-and-write", cases.KernelReadAndWrite}} {
+		access device.Flags
+	}{{"read-only", device.ReadOnly}, {"write-only", device.WriteOnly}, {"read-and-write", device.KernelReadAndWrite}} {
 		// An empty list may mean that the device lacks an optional feature.
-		optional := use.access == cases.KernelReadAndWrite || t == image.Type3D && (use.access == cases.WriteOnly || l.device.Limits.Width3D == 0)
-		if optional && len(l.device.Formats[cases.Use{Type: t, Access: use.access}]) == 0 {
+		optional := use.access == device.KernelReadAndWrite || t == image.Type3D && (use.access == device.WriteOnly || l.device.Limits.Width3D == 0)
+		if optional && len(l.device.Formats[device.Use{Type: t, Access: use.access}]) == 0 {
 			continue
 		}
 		version := l.version() + " " + l.device.Profile

@@ -3,6 +3,7 @@ package suite
 import (
 	"math"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
@@ -67,7 +68,7 @@ func (l *lister) sizeErrors(s *subject) {
 }
 
 func (l *lister) memoryErrors(s *subject) {
-	copied := steps(hostPointer, withFlags(cases.CopyHostPtr))
+	copied := steps(hostPointer, withFlags(device.CopyHostPtr))
 	if s.hasRows() {
 		l.create(s, "pitch-without-pointer", func(m *maker) { m.Image.Descriptor = m.pad(m.Image.Descriptor) }, badDescriptor)
 		l.create(s, "short-row-pitch", copied, func(m *maker) { m.Image.RowPitch = m.rowBytes(m.Image.Width - 1) }, badDescriptor)
@@ -85,13 +86,13 @@ func (l *lister) memoryErrors(s *subject) {
 	if s.Type != image.Type2D {
 		return
 	}
-	l.create(s, "two-kernel-accesses", withFlags(cases.ReadOnly|cases.WriteOnly), badValue)
-	l.create(s, "two-host-accesses", withFlags(cases.HostReadOnly|cases.HostWriteOnly), badValue)
-	l.create(s, "use-and-copy", copied, withFlags(cases.UseHostPtr), badValue)
-	l.create(s, "use-and-alloc", hostPointer, withFlags(cases.UseHostPtr|cases.AllocHostPtr), badValue)
-	l.create(s, "alloc-and-copy", copied, withFlags(cases.AllocHostPtr), expect(clerr.Success))
-	l.create(s, "copy-without-pointer", withFlags(cases.CopyHostPtr), expect(clerr.InvalidHostPtr))
-	l.create(s, "use-without-pointer", withFlags(cases.UseHostPtr), expect(clerr.InvalidHostPtr))
+	l.create(s, "two-kernel-accesses", withFlags(device.ReadOnly|device.WriteOnly), badValue)
+	l.create(s, "two-host-accesses", withFlags(device.HostReadOnly|device.HostWriteOnly), badValue)
+	l.create(s, "use-and-copy", copied, withFlags(device.UseHostPtr), badValue)
+	l.create(s, "use-and-alloc", hostPointer, withFlags(device.UseHostPtr|device.AllocHostPtr), badValue)
+	l.create(s, "alloc-and-copy", copied, withFlags(device.AllocHostPtr), expect(clerr.Success))
+	l.create(s, "copy-without-pointer", withFlags(device.CopyHostPtr), expect(clerr.InvalidHostPtr))
+	l.create(s, "use-without-pointer", withFlags(device.UseHostPtr), expect(clerr.InvalidHostPtr))
 	l.create(s, "pointer-without-flag", hostPointer, expect(clerr.InvalidHostPtr))
 }
 
@@ -157,12 +158,12 @@ func (l *lister) commandErrors(s *subject) {
 	}
 	denied := expect(clerr.InvalidOperation)
 	for _, op := range []cases.Op{cases.OpHostRead, cases.OpMapRead} {
-		l.refused(op, s, "host-write-only", withFlags(cases.HostWriteOnly), denied)
-		l.refused(op, s, "host-no-access", withFlags(cases.HostNoAccess), denied)
+		l.refused(op, s, "host-write-only", withFlags(device.HostWriteOnly), denied)
+		l.refused(op, s, "host-no-access", withFlags(device.HostNoAccess), denied)
 	}
 	for _, op := range []cases.Op{cases.OpHostWrite, cases.OpMapWrite} {
-		l.refused(op, s, "host-read-only", withFlags(cases.HostReadOnly), denied)
-		l.refused(op, s, "host-no-access", withFlags(cases.HostNoAccess), denied)
+		l.refused(op, s, "host-read-only", withFlags(device.HostReadOnly), denied)
+		l.refused(op, s, "host-no-access", withFlags(device.HostNoAccess), denied)
 	}
 	for _, op := range []cases.Op{cases.OpHostRead, cases.OpHostWrite} {
 		l.refused(op, s, "slice-pitch-in-2d", badValue, func(m *maker) { m.Host.SlicePitch = m.rowBytes(m.Region[0]) * m.Region[1] })

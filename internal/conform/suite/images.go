@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/grid"
@@ -106,7 +107,7 @@ func single(m *maker) { m.Image = m.filled(m.describe(m.on.Type, 1, 1, 1)) }
 // onHost has the driver use the host's memory, pitches and all, where it would otherwise repack.
 func onHost(m *maker) {
 	padded(m)
-	m.Image.Flags |= cases.UseHostPtr
+	m.Image.Flags |= device.UseHostPtr
 }
 
 func overBuffer(m *maker) {

@@ -3,6 +3,7 @@ package suite
 import (
 	"slices"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
@@ -71,7 +72,7 @@ func through(s sampler.Sampler) func(*maker) { return func(m *maker) { m.Sampler
 
 func inSource(m *maker) { m.InSource = true }
 
-func withFlags(flags cases.Flags) func(*maker) { return func(m *maker) { m.Image.Flags |= flags } }
+func withFlags(flags device.Flags) func(*maker) { return func(m *maker) { m.Image.Flags |= flags } }
 
 func (l *lister) reads(s *subject) {
 	if !s.reads {
@@ -152,7 +153,7 @@ func (l *lister) takesReadWrite(s *subject) bool {
 	return s.both && l.hasCommands(s.Type) && (l.plan.Thorough || s.Type == image.Type2D)
 }
 
-func readWrite(m *maker) { m.Image.Flags |= cases.ReadWrite | cases.KernelReadAndWrite }
+func readWrite(m *maker) { m.Image.Flags |= device.ReadWrite | device.KernelReadAndWrite }
 
 func (l *lister) integerReads(s *subject) {
 	l.add(cases.OpRead, s, "samplerless", steps(tight, (*maker).scatterInts))

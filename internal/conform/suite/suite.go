@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/text"
@@ -122,7 +123,7 @@ type subject struct {
 	image.Type
 	format formats.Format
 	codec  *formats.Codec
-	limits cases.Limits
+	limits device.Limits
 	// reads and writes say what a kernel may do, and both that one kernel may do the two.
 	reads, writes, both bool
 	// core subjects also get the cases that do not depend much on the format.
@@ -160,7 +161,7 @@ func (l *lister) subjects() []*subject {
 		for _, f := range formats.All() {
 			s := &subject{
 				Type: t, format: f, limits: l.device.Limits,
-				reads: l.lists(t, cases.ReadOnly, f), writes: l.lists(t, cases.WriteOnly, f), both: l.lists(t, cases.KernelReadAndWrite, f),
+				reads: l.lists(t, device.ReadOnly, f), writes: l.lists(t, device.WriteOnly, f), both: l.lists(t, device.KernelReadAndWrite, f),
 				core: l.plan.Thorough || slices.Contains(coreFormats, f),
 			}
 			s.codec, _ = f.Codec() // The format is legal.
@@ -174,8 +175,8 @@ func (l *lister) subjects() []*subject {
 	return all
 }
 
-func (l *lister) lists(t image.Type, access cases.Flags, f formats.Format) bool {
-	return slices.Contains(l.device.Formats[cases.Use{Type: t, Access: access}], f)
+func (l *lister) lists(t image.Type, access device.Flags, f formats.Format) bool {
+	return slices.Contains(l.device.Formats[device.Use{Type: t, Access: access}], f)
 }
 
 // add lists a random case, which the thorough suite draws again with other sizes and more accesses.

@@ -74,7 +74,7 @@ func TestEveryListedFormatMeetsEveryOperation(t *testing.T) {
 	for use, listed := range d.Formats {
 		ops := slices.DeleteFunc(cases.Ops(), func(op cases.Op) bool {
 			return op == cases.OpCreate || op == cases.OpFormats ||
-				op == cases.OpRead && use.Access != cases.ReadOnly || op == cases.OpWrite && use.Access != cases.WriteOnly
+				op == cases.OpRead && use.Access != device.ReadOnly || op == cases.OpWrite && use.Access != device.WriteOnly
 		})
 		for _, f := range listed {
 			for _, op := range ops {

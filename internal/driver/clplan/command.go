@@ -3,6 +3,7 @@ package clplan
 import (
 	"cmp"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/conform/cases"
@@ -10,7 +11,7 @@ import (
 )
 
 // anyAccess is the order of preference for an image that no kernel uses.
-var anyAccess = []cases.Flags{cases.ReadWrite, cases.ReadOnly, cases.WriteOnly}
+var anyAccess = []device.Flags{device.ReadWrite, device.ReadOnly, device.WriteOnly}
 
 // maxSpare is the most host memory that is added for a call with wrong arguments. A driver should refuse such
 // a call; if it does not, the room lets it be seen to succeed rather than crash.
@@ -152,7 +153,7 @@ func (p *Plan) mapping(m *Image) {
 
 func (p *Plan) copyBuffer(m *Image) {
 	c := p.c
-	buffer := p.buffer("buffer", c.Host.Data, cases.ReadWrite).Object
+	buffer := p.buffer("buffer", c.Host.Data, device.ReadWrite).Object
 	p.addSubject(opencl.CopyBuffer{
 		Image: m.ref, Buffer: buffer, ToImage: c.Op == cases.OpCopyFromBuffer,
 		Origin: origin(c.Origin), Region: p.region(), Offset: uint64(c.Host.Offset),
@@ -181,7 +182,7 @@ func (p *Plan) create() error {
 	case m.OverBuffer():
 		buffer := opencl.CreateBuffer{Ref: "buffer", Size: uint64(size)}
 		if len(m.Data) > 0 {
-			buffer = opencl.CreateBuffer{Ref: "buffer", Flags: cases.CopyHostPtr, Size: uint64(len(m.Data)), Host: opencl.HostOf(m.Data)}
+			buffer = opencl.CreateBuffer{Ref: "buffer", Flags: device.CopyHostPtr, Size: uint64(len(m.Data)), Host: opencl.HostOf(m.Data)}
 		}
 		p.add(buffer)
 		step.Parent = buffer.Ref

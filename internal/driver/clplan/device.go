@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
@@ -19,7 +20,7 @@ func Describe(info *opencl.DeviceInfo) cases.Device {
 	d := cases.Device{
 		API: "opencl", Platform: info.Platform, Name: info.Name, Driver: info.Driver,
 		Version: info.Version, Profile: info.Profile, Extensions: info.Extensions,
-		Limits: cases.Limits{
+		Limits: device.Limits{
 			Width2D: n(info.Max2D[0]), Height2D: n(info.Max2D[1]),
 			Width3D: n(info.Max3D[0]), Height3D: n(info.Max3D[1]), Depth3D: n(info.Max3D[2]),
 			BufferWidth: n(info.MaxBufferPixels), ArraySize: n(info.MaxArraySize),
@@ -35,7 +36,7 @@ func Describe(info *opencl.DeviceInfo) cases.Device {
 	}
 	// A device with no read_write images may answer the query for their formats all the same.
 	if version < 20 || info.MaxReadWriteImages == 0 {
-		maps.DeleteFunc(d.Formats, func(use cases.Use, _ []formats.Format) bool { return use.Access == cases.KernelReadAndWrite })
+		maps.DeleteFunc(d.Formats, func(use device.Use, _ []formats.Format) bool { return use.Access == device.KernelReadAndWrite })
 	}
 	return d
 }

@@ -3,6 +3,7 @@ package clplan
 import (
 	"fmt"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/driver/opencl"
@@ -12,29 +13,29 @@ import (
 type Image struct {
 	ref        opencl.Ref
 	layout     image.Layout
-	flags      cases.Flags
+	flags      device.Flags
 	fromBuffer bool
 }
 
 // NewImage describes an image that kernels use with one access. Its data goes in by host pointer if it can.
-func NewImage(ref opencl.Ref, m *cases.Image, access cases.Flags) (*Image, error) {
+func NewImage(ref opencl.Ref, m *cases.Image, access device.Flags) (*Image, error) {
 	layout, err := image.NewLayout(m.Descriptor)
 	if err != nil {
 		return nil, err
 	}
-	made := &Image{ref, layout, m.Flags &^ cases.KernelReadAndWrite, m.OverBuffer()}
+	made := &Image{ref, layout, m.Flags &^ device.KernelReadAndWrite, m.OverBuffer()}
 	if made.flags&cases.KernelAccess == 0 {
 		made.flags |= access
 	}
 	if layout.Levels() == 1 && made.flags&cases.HostData == 0 {
-		made.flags |= cases.CopyHostPtr
+		made.flags |= device.CopyHostPtr
 	}
 	return made, nil
 }
 
 func (m *Image) parent() opencl.Ref { return m.ref + "_buffer" }
 
-func createStep(ref opencl.Ref, d image.Descriptor, flags cases.Flags) opencl.CreateImage {
+func createStep(ref opencl.Ref, d image.Descriptor, flags device.Flags) opencl.CreateImage {
 	return opencl.CreateImage{
 		Ref: ref, Flags: flags, Format: d.Format, Type: d.Type,
 		Width: uint64(d.Width), Height: uint64(d.Height), Depth: uint64(d.Depth), ArraySize: uint64(d.ArraySize),
@@ -49,7 +50,7 @@ func (m *Image) Create(data []byte) []opencl.Step {
 	switch {
 	case m.fromBuffer:
 		create.Flags, create.Parent = m.flags&^cases.HostPointer, m.parent()
-		flags := m.flags & (cases.HostPointer | cases.Immutable)
+		flags := m.flags & (cases.HostPointer | device.Immutable)
 		return []opencl.Step{opencl.CreateBuffer{Ref: m.parent(), Flags: flags, Size: host.Size, Host: host}, create}
 	case m.layout.Levels() == 1:
 		create.Host = host
@@ -63,13 +64,13 @@ func (m *Image) Create(data []byte) []opencl.Step {
 		if level.Offset < len(data) {
 			host.Data = data[level.Offset:min(len(data), level.Offset+packedSize(level))]
 		}
-		if m.flags&(cases.HostReadOnly|cases.HostNoAccess) == 0 {
+		if m.flags&(device.HostReadOnly|device.HostNoAccess) == 0 {
 			steps = append(steps, opencl.Transfer{Image: m.ref, Write: true, Origin: origin, Region: region, Host: host})
 			continue
 		}
 		staging := opencl.Ref(fmt.Sprintf("%s_in%d", m.ref, i))
 		steps = append(steps,
-			opencl.CreateBuffer{Ref: staging, Flags: cases.CopyHostPtr, Size: host.Size, Host: host},
+			opencl.CreateBuffer{Ref: staging, Flags: device.CopyHostPtr, Size: host.Size, Host: host},
 			opencl.CopyBuffer{Image: m.ref, Buffer: staging, ToImage: true, Origin: origin, Region: region})
 	}
 	return steps
@@ -103,7 +104,7 @@ func (m *Image) ReadLevel(i int) []opencl.Step {
 	}
 	origin, region := m.wholeLevel(i)
 	size := uint64(packedSize(m.layout.Level(i)))
-	if m.flags&(cases.HostWriteOnly|cases.HostNoAccess) == 0 {
+	if m.flags&(device.HostWriteOnly|device.HostNoAccess) == 0 {
 		return []opencl.Step{opencl.Transfer{Image: m.ref, Origin: origin, Region: region, Host: opencl.Host{Size: size}}}
 	}
 	staging := opencl.Ref(fmt.Sprintf("%s_out%d", m.ref, i))
@@ -134,9 +135,9 @@ func (m *Image) StoreLevel(data []byte, i int, output opencl.Output) error {
 }
 
 // image adds the creation of one of the case's images. It takes the first access that the device offers.
-func (p *Plan) image(ref opencl.Ref, m *cases.Image, accesses ...cases.Flags) (*Image, error) {
+func (p *Plan) image(ref opencl.Ref, m *cases.Image, accesses ...device.Flags) (*Image, error) {
 	if given := m.Flags & cases.KernelAccess; given != 0 {
-		accesses = []cases.Flags{given & -given}
+		accesses = []device.Flags{given & -given}
 	}
 	access, err := p.firstOffered(m.Descriptor, accesses)
 	if err != nil {
@@ -156,7 +157,7 @@ func (p *Plan) image(ref opencl.Ref, m *cases.Image, accesses ...cases.Flags) (*
 	return made, nil
 }
 
-func (p *Plan) firstOffered(d image.Descriptor, accesses []cases.Flags) (cases.Flags, error) {
+func (p *Plan) firstOffered(d image.Descriptor, accesses []device.Flags) (device.Flags, error) {
 	for _, access := range accesses {
 		if p.device == nil || p.device.Lacks(d, access) == "" {
 			return access, nil
@@ -173,7 +174,7 @@ func (p *Plan) checkStorage(m *cases.Image) error {
 		return cases.Unsupported("no 2d images from buffers")
 	case m.FromBuffer && m.Type != image.Type2D && m.Type != image.Type1DBuffer:
 		return p.need("cl_ext_image_from_buffer")
-	case m.Flags&cases.Immutable != 0:
+	case m.Flags&device.Immutable != 0:
 		return p.need("cl_ext_immutable_memory_objects")
 	}
 	return nil

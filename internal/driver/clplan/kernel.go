@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
@@ -76,19 +77,19 @@ func (p *Plan) checkKernel() error {
 
 // readsAndWrites reports whether the kernel takes its image as read_write, which no sampler can read.
 func readsAndWrites(c *cases.Case) bool {
-	return c.Image.Flags&cases.KernelReadAndWrite != 0 && c.Sampler == nil
+	return c.Image.Flags&device.KernelReadAndWrite != 0 && c.Sampler == nil
 }
 
 // kernelImage adds the image of a read or a write.
-func (p *Plan) kernelImage(access, forbidden cases.Flags) (*Image, error) {
+func (p *Plan) kernelImage(access, forbidden device.Flags) (*Image, error) {
 	if p.c.Image.Flags&forbidden != 0 {
 		return nil, cases.Unsupported("the image's flags forbid the kernel's access")
 	}
 	use := access
 	if readsAndWrites(p.c) {
-		use, access = cases.KernelReadAndWrite, cases.ReadWrite
+		use, access = device.KernelReadAndWrite, device.ReadWrite
 	}
-	if _, err := p.firstOffered(p.c.Image.Descriptor, []cases.Flags{use}); err != nil {
+	if _, err := p.firstOffered(p.c.Image.Descriptor, []device.Flags{use}); err != nil {
 		return nil, err
 	}
 	if err := p.checkKernel(); err != nil {
@@ -99,7 +100,7 @@ func (p *Plan) kernelImage(access, forbidden cases.Flags) (*Image, error) {
 
 func (p *Plan) read() error {
 	c := p.c
-	if _, err := p.kernelImage(cases.ReadOnly, cases.WriteOnly); err != nil {
+	if _, err := p.kernelImage(device.ReadOnly, device.WriteOnly); err != nil {
 		return err
 	}
 	args := []opencl.Arg{{Object: "image"}}
@@ -109,7 +110,7 @@ func (p *Plan) read() error {
 	}
 	args = append(args, p.inputs()...)
 	unwritten := words.Unwritten(max(c.Accesses(), 1))
-	p.launch(append(args, p.buffer("results", unwritten, cases.ReadWrite)))
+	p.launch(append(args, p.buffer("results", unwritten, device.ReadWrite)))
 	p.add(opencl.ReadBuffer{Buffer: "results", Size: uint64(len(unwritten))})
 	p.answerWithLast()
 	p.decode = func(outputs []opencl.Output) (cases.Outcome, error) {
@@ -123,12 +124,12 @@ func (p *Plan) read() error {
 }
 
 func (p *Plan) write() error {
-	m, err := p.kernelImage(cases.WriteOnly, cases.ReadOnly|cases.Immutable)
+	m, err := p.kernelImage(device.WriteOnly, device.ReadOnly|device.Immutable)
 	if err != nil {
 		return err
 	}
 	args := append([]opencl.Arg{{Object: "image"}}, p.inputs()...)
-	p.launch(append(args, p.buffer("values", words.OfColors(p.c.Values), cases.ReadOnly)))
+	p.launch(append(args, p.buffer("values", words.OfColors(p.c.Values), device.ReadOnly)))
 	p.answerWithImage(m, p.c.Image.Data)
 	return nil
 }
@@ -147,21 +148,21 @@ func (p *Plan) inputs() []opencl.Arg {
 			levels = words.AppendFloats(words.AppendFloats(levels, c.Gradients[i][0][:]...), c.Gradients[i][1][:]...)
 		}
 	}
-	args := []opencl.Arg{p.buffer("coords", coords, cases.ReadOnly)}
+	args := []opencl.Arg{p.buffer("coords", coords, device.ReadOnly)}
 	switch {
 	case c.LODs != nil:
-		args = append(args, p.buffer("lods", words.AppendFloats(nil, c.LODs...), cases.ReadOnly))
+		args = append(args, p.buffer("lods", words.AppendFloats(nil, c.LODs...), device.ReadOnly))
 	case c.Gradients != nil:
-		args = append(args, p.buffer("gradients", levels, cases.ReadOnly))
+		args = append(args, p.buffer("gradients", levels, device.ReadOnly))
 	}
 	return args
 }
 
-func (p *Plan) buffer(ref opencl.Ref, data []byte, access cases.Flags) opencl.Arg {
+func (p *Plan) buffer(ref opencl.Ref, data []byte, access device.Flags) opencl.Arg {
 	if len(data) == 0 {
 		data = bytes.Repeat([]byte{0}, words.VectorSize) // OpenCL has no empty buffers
 	}
-	p.add(opencl.CreateBuffer{Ref: ref, Flags: access | cases.CopyHostPtr, Size: uint64(len(data)), Host: opencl.HostOf(data)})
+	p.add(opencl.CreateBuffer{Ref: ref, Flags: access | device.CopyHostPtr, Size: uint64(len(data)), Host: opencl.HostOf(data)})
 	return opencl.Arg{Object: ref}
 }
 

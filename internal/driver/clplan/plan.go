@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/driver/opencl"
@@ -23,7 +24,7 @@ type Plan struct {
 	// device is nil when the plan is for any device, and nothing is to be skipped.
 	device *cases.Device
 	// addedFlags are those that a query adds to create its image.
-	addedFlags cases.Flags
+	addedFlags device.Flags
 	// decode turns the outputs of the Answer steps into the outcome.
 	decode func(outputs []opencl.Output) (cases.Outcome, error)
 }

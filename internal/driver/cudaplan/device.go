@@ -3,6 +3,7 @@ package cudaplan
 import (
 	"math/bits"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
@@ -52,16 +53,16 @@ func Describe(info *cuda.DeviceInfo) cases.Device {
 			}
 		}
 	}
-	lists := map[cases.Use][]formats.Format{}
+	lists := map[device.Use][]formats.Format{}
 	for _, t := range image.Types() {
-		lists[cases.Use{Type: t, Access: cases.ReadOnly}] = readable
+		lists[device.Use{Type: t, Access: device.ReadOnly}] = readable
 		if t != image.Type1DBuffer { // plain memory has no surface
-			lists[cases.Use{Type: t, Access: cases.WriteOnly}] = writable
+			lists[device.Use{Type: t, Access: device.WriteOnly}] = writable
 		}
 	}
 	return cases.Device{
 		API: "cuda", Name: info.Name, Driver: info.Version, Version: "compute capability " + info.Capability,
-		Limits: cases.Limits{
+		Limits: device.Limits{
 			Width2D: info.Max2D[0], Height2D: info.Max2D[1],
 			Width3D: info.Max3D[0], Height3D: info.Max3D[1], Depth3D: info.Max3D[2],
 			BufferWidth: info.MaxBufferPixels, ArraySize: info.MaxArraySize,
@@ -71,7 +72,7 @@ func Describe(info *cuda.DeviceInfo) cases.Device {
 }
 
 // lacks says why CUDA cannot run a case, or returns "".
-func lacks(c *cases.Case, device *cases.Device) string {
+func lacks(c *cases.Case, on *cases.Device) string {
 	if !c.Op.IsKernel() {
 		return "CUDA runs reads and writes, and none of OpenCL's host commands"
 	}
@@ -79,7 +80,7 @@ func lacks(c *cases.Case, device *cases.Device) string {
 		return "CUDA cannot launch a kernel for no access"
 	}
 	if c.Op == cases.OpWrite {
-		return device.Lacks(c.Image.Descriptor, cases.WriteOnly)
+		return on.Lacks(c.Image.Descriptor, device.WriteOnly)
 	}
 	s, t := c.Sampler, c.Image.Type
 	switch {
@@ -93,5 +94,5 @@ func lacks(c *cases.Case, device *cases.Device) string {
 	case c.Image.Format.Class() != formats.ClassFloat && (s.Filter == sampler.Linear || s.MipFilter == sampler.Linear):
 		return "CUDA does not filter integers"
 	}
-	return device.Lacks(c.Image.Descriptor, cases.ReadOnly)
+	return on.Lacks(c.Image.Descriptor, device.ReadOnly)
 }

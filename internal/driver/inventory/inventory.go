@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/driver"
 )
 
@@ -23,39 +23,37 @@ type Inventory struct {
 
 // A Device is what one device says of itself.
 type Device struct {
-	Selector        string   `json:"selector"`
-	API             string   `json:"api"`
-	Platform        string   `json:"platform,omitempty"`
-	PlatformVersion string   `json:"platform_version,omitempty"`
-	Name            string   `json:"name"`
-	Vendor          string   `json:"vendor,omitempty"`
-	Kind            string   `json:"kind,omitempty"`
-	Library         string   `json:"library,omitempty"`
-	Driver          string   `json:"driver"`
-	Version         string   `json:"version"`
-	CVersion        string   `json:"c_version,omitempty"`
-	Profile         string   `json:"profile,omitempty"`
-	Extensions      []string `json:"extensions"`
-	Limits          Limits   `json:"limits"`
-	Mipmaps         bool     `json:"mipmaps"`
-	MipWrites       bool     `json:"mip_writes"`
-	FromBuffer      bool     `json:"from_buffer"`
-	Formats         []List   `json:"formats"`
+	Selector        string         `json:"selector"`
+	API             string         `json:"api"`
+	Platform        string         `json:"platform,omitempty"`
+	PlatformVersion string         `json:"platform_version,omitempty"`
+	Name            string         `json:"name"`
+	Vendor          string         `json:"vendor,omitempty"`
+	Kind            string         `json:"kind,omitempty"`
+	Library         string         `json:"library,omitempty"`
+	Driver          string         `json:"driver"`
+	Version         string         `json:"version"`
+	CVersion        string         `json:"c_version,omitempty"`
+	Profile         string         `json:"profile,omitempty"`
+	Extensions      []string       `json:"extensions"`
+	Limits          device.Limits  `json:"-"`
+	LimitsByKey     map[string]int `json:"limits"`
+	Mipmaps         bool           `json:"mipmaps"`
+	MipWrites       bool           `json:"mip_writes"`
+	FromBuffer      bool           `json:"from_buffer"`
+	Formats         []List         `json:"formats"`
 	// Problem says why the device could not be opened. It then lists no formats.
 	Problem string `json:"problem,omitempty"`
 }
 
-// Limits is cases.Limits with its keys.
-type Limits struct {
-	Width2D        int `json:"width_2d"`
-	Height2D       int `json:"height_2d"`
-	Width3D        int `json:"width_3d"`
-	Height3D       int `json:"height_3d"`
-	Depth3D        int `json:"depth_3d"`
-	BufferWidth    int `json:"buffer_width"`
-	ArraySize      int `json:"array_size"`
-	PitchAlignment int `json:"pitch_alignment"`
-	BaseAlignment  int `json:"base_alignment"`
+// limitsByKey gives the limits under their keys in the JSON form.
+func limitsByKey(l device.Limits) map[string]int {
+	return map[string]int{
+		"width_2d": l.Width2D, "height_2d": l.Height2D,
+		"width_3d": l.Width3D, "height_3d": l.Height3D, "depth_3d": l.Depth3D,
+		"buffer_width": l.BufferWidth, "array_size": l.ArraySize,
+		"pitch_alignment": l.PitchAlignment, "base_alignment": l.BaseAlignment,
+	}
 }
 
 // A List is the formats of one image type for one access.
@@ -65,7 +63,7 @@ type List struct {
 	Formats []string `json:"formats"`
 }
 
-var accesses = []cases.Flags{cases.ReadOnly, cases.WriteOnly, cases.ReadWrite, cases.KernelReadAndWrite}
+var accesses = []device.Flags{device.ReadOnly, device.WriteOnly, device.ReadWrite, device.KernelReadAndWrite}
 
 // Take lists every device or, if the selector is not empty, the one that it picks.
 func Take(ctx context.Context, selector string, o driver.Options) (*Inventory, error) {
@@ -107,7 +105,8 @@ func describe(info driver.Info) Device {
 	d := Device{
 		Selector: info.Selector, API: info.API, Platform: info.Platform, Name: info.Name, Library: info.Library,
 		Driver: from.Driver, Version: from.Version, Profile: from.Profile, Extensions: append([]string{}, from.Extensions...),
-		Limits: Limits(from.Limits), Mipmaps: from.Mipmaps, MipWrites: from.MipWrites, FromBuffer: from.FromBuffer,
+		Limits: from.Limits, LimitsByKey: limitsByKey(from.Limits),
+		Mipmaps: from.Mipmaps, MipWrites: from.MipWrites, FromBuffer: from.FromBuffer,
 		Formats: []List{},
 	}
 	if cl := info.OpenCL; cl != nil {
@@ -115,7 +114,7 @@ func describe(info driver.Info) Device {
 	}
 	for _, t := range image.Types() {
 		for _, access := range accesses {
-			if listed := from.Formats[cases.Use{Type: t, Access: access}]; len(listed) > 0 {
+			if listed := from.Formats[device.Use{Type: t, Access: access}]; len(listed) > 0 {
 				d.Formats = append(d.Formats, List{t.Short(), access.String(), formatNames(listed)})
 			}
 		}

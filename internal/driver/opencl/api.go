@@ -12,9 +12,9 @@ import (
 
 	"github.com/ebitengine/purego"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/driver/native"
 )
 
@@ -42,9 +42,9 @@ type api struct {
 	GetDeviceInfo            func(device handle, name uint32, n size, value ptr, needed *size) status                                                              `slot:"3"`
 	CreateContext            func(properties *uintptr, n uint32, devices *handle, notify, data null, code *status) handle                                          `slot:"4"`
 	CreateCommandQueue       func(context, device handle, properties uint64, code *status) handle                                                                  `slot:"9"`
-	CreateBuffer             func(context handle, flags cases.Flags, n size, host ptr, code *status) handle                                                        `slot:"14"`
+	CreateBuffer             func(context handle, flags device.Flags, n size, host ptr, code *status) handle                                                       `slot:"14"`
 	ReleaseMemObject         func(memory handle) status                                                                                                            `slot:"18"`
-	GetSupportedImageFormats func(context handle, flags cases.Flags, imageType image.Type, n uint32, list *formats.Format, count *uint32) status                   `slot:"19"`
+	GetSupportedImageFormats func(context handle, flags device.Flags, imageType image.Type, n uint32, list *formats.Format, count *uint32) status                  `slot:"19"`
 	GetMemObjectInfo         func(memory handle, name uint32, n size, value ptr, needed *size) status                                                              `slot:"20"`
 	GetImageInfo             func(image handle, name uint32, n size, value ptr, needed *size) status                                                               `slot:"21"`
 	CreateSampler            func(context handle, normalized, addressing, filter uint32, code *status) handle                                                      `slot:"22"`
@@ -73,10 +73,10 @@ type api struct {
 	EnqueueNDRangeKernel     func(queue, kernel handle, dims uint32, offset, global, local *size, waits uint32, list null, event *handle) status                   `slot:"59"`
 
 	// These came with OpenCL 1.2 and 2.0. The dispatch table of an older driver ends before them.
-	CreateImage                 func(context handle, flags cases.Flags, format *formats.Format, desc *imageDesc, host ptr, code *status) handle `slot:"96" optional:"12"`
-	GetKernelArgInfo            func(kernel handle, index, name uint32, n size, value ptr, needed *size) status                                 `slot:"101" optional:"12"`
-	EnqueueFillImage            func(queue, image handle, color ptr, origin, region *size, waits uint32, list null, event *handle) status       `slot:"103" optional:"12"`
-	CreateSamplerWithProperties func(context handle, properties *uint64, code *status) handle                                                   `slot:"133" optional:"20"`
+	CreateImage                 func(context handle, flags device.Flags, format *formats.Format, desc *imageDesc, host ptr, code *status) handle `slot:"96" optional:"12"`
+	GetKernelArgInfo            func(kernel handle, index, name uint32, n size, value ptr, needed *size) status                                  `slot:"101" optional:"12"`
+	EnqueueFillImage            func(queue, image handle, color ptr, origin, region *size, waits uint32, list null, event *handle) status        `slot:"103" optional:"12"`
+	CreateSamplerWithProperties func(context handle, properties *uint64, code *status) handle                                                    `slot:"133" optional:"20"`
 }
 
 // A platform is one driver, with the functions that reach it.

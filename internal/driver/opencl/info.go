@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
-	"github.com/climage/climage/internal/conform/cases"
 )
 
 // Names for clGet*Info.
@@ -55,7 +55,7 @@ type DeviceInfo struct {
 	MaxReadWriteImages                   uint64
 	PitchAlignment, BaseAddressAlignment uint64
 
-	Formats map[cases.Use][]formats.Format // only once the device is open
+	Formats map[device.Use][]formats.Format // only once the device is open
 }
 
 // VersionNumber reads a version such as "OpenCL 1.2 Mesa" as 12, and anything else as 0.
@@ -108,7 +108,7 @@ func number(get getter, object handle, name uint32) uint64 {
 }
 
 // A device is a device with the platform that it belongs to.
-type device struct {
+type foundDevice struct {
 	platform
 	device handle
 }
@@ -117,7 +117,7 @@ type device struct {
 var enableHints = map[string]string{"rusticl": "; it shows those that RUSTICL_ENABLE names, such as RUSTICL_ENABLE=llvmpipe"}
 
 // findDevices returns the devices of a library (see loadPlatforms), and a remark on each platform without any.
-func findDevices(library string) (devices []device, remarks []string, err error) {
+func findDevices(library string) (devices []foundDevice, remarks []string, err error) {
 	platforms, err := loadPlatforms(library)
 	if err != nil {
 		return nil, nil, err
@@ -138,7 +138,7 @@ func findDevices(library string) (devices []device, remarks []string, err error)
 			remarks = append(remarks, fmt.Sprintf("the OpenCL platform %q: %v", name, failed("clGetDeviceIDs", code)))
 		default:
 			for _, id := range ids {
-				devices = append(devices, device{p, id})
+				devices = append(devices, foundDevice{p, id})
 			}
 		}
 	}
@@ -148,7 +148,7 @@ func findDevices(library string) (devices []device, remarks []string, err error)
 	return devices, remarks, nil
 }
 
-func (d device) describe() DeviceInfo {
+func (d foundDevice) describe() DeviceInfo {
 	s := func(name uint32) string { return text(d.GetDeviceInfo, d.device, name) }
 	n := func(name uint32) uint64 { return number(d.GetDeviceInfo, d.device, name) }
 	info := DeviceInfo{
@@ -195,19 +195,19 @@ func kindName(bits uint64) string {
 }
 
 // formats lists the formats of every image type for every access. A query that fails gives an empty list.
-func (s *connection) formats() map[cases.Use][]formats.Format {
-	lists := map[cases.Use][]formats.Format{}
+func (s *connection) formats() map[device.Use][]formats.Format {
+	lists := map[device.Use][]formats.Format{}
 	for imageType := range imageKinds {
-		for _, flags := range []cases.Flags{cases.ReadOnly, cases.WriteOnly, cases.ReadWrite, cases.KernelReadAndWrite} {
+		for _, flags := range []device.Flags{device.ReadOnly, device.WriteOnly, device.ReadWrite, device.KernelReadAndWrite} {
 			if found, code := s.listFormats(imageType, flags); code == success && len(found) > 0 {
-				lists[cases.Use{Type: imageType, Access: flags}] = found
+				lists[device.Use{Type: imageType, Access: flags}] = found
 			}
 		}
 	}
 	return lists
 }
 
-func (s *connection) listFormats(imageType image.Type, flags cases.Flags) ([]formats.Format, status) {
+func (s *connection) listFormats(imageType image.Type, flags device.Flags) ([]formats.Format, status) {
 	var count uint32
 	if code := s.GetSupportedImageFormats(s.context, flags, imageType, 0, nil, &count); code != success || count == 0 {
 		return nil, code

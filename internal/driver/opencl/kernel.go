@@ -22,12 +22,12 @@ func (s *connection) build(source, options string) (handle, error) {
 	if code != success {
 		return 0, failed("clCreateProgramWithSource", code)
 	}
-	if code = s.BuildProgram(built, 1, &s.device.device, options, 0, 0); code == success {
+	if code = s.BuildProgram(built, 1, &s.device, options, 0, 0); code == success {
 		return built, nil
 	}
 	defer s.ReleaseProgram(built)
 	log := text(func(program handle, name uint32, n size, value ptr, needed *size) status {
-		return s.GetProgramBuildInfo(program, s.device.device, name, n, value, needed)
+		return s.GetProgramBuildInfo(program, s.device, name, n, value, needed)
 	}, built, buildLog)
 	return 0, &CallError{Call: BuildCall, Code: code, Detail: log}
 }

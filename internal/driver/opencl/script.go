@@ -3,9 +3,9 @@ package opencl
 import (
 	"encoding/gob"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/conform/cases"
 )
 
 // A Script is a list of API calls as plain data. The driver process runs it, and a repro prints it as C, so
@@ -51,7 +51,7 @@ func HostOf(data []byte) Host { return Host{data, uint64(len(data))} }
 // CreateBuffer is clCreateBuffer.
 type CreateBuffer struct {
 	Ref   Ref
-	Flags cases.Flags
+	Flags device.Flags
 	Size  uint64
 	Host  Host
 }
@@ -59,7 +59,7 @@ type CreateBuffer struct {
 // CreateImage is clCreateImage.
 type CreateImage struct {
 	Ref                             Ref
-	Flags                           cases.Flags
+	Flags                           device.Flags
 	Format                          formats.Format
 	Type                            image.Type
 	Width, Height, Depth, ArraySize uint64
@@ -168,7 +168,7 @@ type Query struct {
 // ListFormats is clGetSupportedImageFormats.
 type ListFormats struct {
 	Type  image.Type
-	Flags cases.Flags
+	Flags device.Flags
 }
 
 func init() {

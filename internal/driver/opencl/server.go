@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/climage/climage/internal/conform/cases"
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/internal/driver/native"
 )
 
@@ -45,7 +45,7 @@ func (r *Reply) Err() error {
 
 // A Server holds the OpenCL state of a driver process.
 type Server struct {
-	devices    []device
+	devices    []foundDevice
 	connection *connection
 }
 
@@ -77,16 +77,16 @@ func (s *Server) Handle(request *Request) (reply Reply) {
 
 // A connection is a context and a queue on one device.
 type connection struct {
-	device
+	foundDevice
 	context, queue handle
 	version        int // as 12 for 1.2
 	kernels        []sharedKernel
 	scopes         map[int]*scope
 }
 
-func open(d device) (*connection, error) {
+func open(d foundDevice) (*connection, error) {
 	const contextPlatform, queueProfiling = 0x1084, 0x2
-	s := &connection{device: d, version: VersionNumber(text(d.GetDeviceInfo, d.device, deviceVersion)), scopes: map[int]*scope{}}
+	s := &connection{foundDevice: d, version: VersionNumber(text(d.GetDeviceInfo, d.device, deviceVersion)), scopes: map[int]*scope{}}
 	var code status
 	properties := [...]uintptr{contextPlatform, d.id, 0}
 	if s.context = d.CreateContext(&properties[0], 1, &d.device, 0, 0, &code); code != success {
@@ -158,9 +158,9 @@ func lend(host Host) (memory []byte, done func(), err error) {
 }
 
 // lendFor is lend for a new object. If its flags let the driver keep the memory, that lasts as long as the scope.
-func (s *scope) lendFor(flags cases.Flags, host Host) (memory []byte, done func(), err error) {
+func (s *scope) lendFor(flags device.Flags, host Host) (memory []byte, done func(), err error) {
 	memory, done, err = lend(host)
-	if err != nil || flags&cases.UseHostPtr == 0 {
+	if err != nil || flags&device.UseHostPtr == 0 {
 		return memory, done, err
 	}
 	s.cleanups = append(s.cleanups, done)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
@@ -192,7 +193,7 @@ func (m Maker) Commands(img cases.Image) []*cases.Case {
 			c.Command = cases.Command{}
 		case cases.OpFormats:
 			c.Command = cases.Command{Version: "1.2 FULL_PROFILE"}
-			c.Image = cases.Image{Descriptor: image.Descriptor{Type: img.Type}, Flags: cases.ReadOnly}
+			c.Image = cases.Image{Descriptor: image.Descriptor{Type: img.Type}, Flags: device.ReadOnly}
 		}
 		all = append(all, c)
 	}

@@ -30,7 +30,7 @@ func usual(f formats.Format) bool {
 func suiteCases(t *testing.T) []*cases.Case {
 	d := reference.Device()
 	all := d.Formats
-	d.Formats = map[cases.Use][]formats.Format{}
+	d.Formats = map[device.Use][]formats.Format{}
 	for use, list := range all {
 		d.Formats[use] = slices.DeleteFunc(slices.Clone(list), func(f formats.Format) bool { return !usual(f) })
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
@@ -50,16 +51,16 @@ type Plan struct {
 }
 
 // Cases yields the cases of one kind that a device can run.
-func (p Plan) Cases(kind Kind, device *cases.Device) iter.Seq[*cases.Case] {
+func (p Plan) Cases(kind Kind, on *cases.Device) iter.Seq[*cases.Case] {
 	specs := map[Kind]func(*source) []spec{
 		Formats: formatSpecs, Dense: denseSpecs, Sizes: sizeSpecs, Plain: plainSpecs, Cubes: cubeSpecs, Mipmaps: mipmapSpecs,
 	}[kind](p.source(string(kind)))
 	specs = slices.DeleteFunc(specs, func(s spec) bool {
-		access := cases.ReadOnly
+		access := device.ReadOnly
 		if s.op == cases.OpWrite {
-			access = cases.WriteOnly
+			access = device.WriteOnly
 		}
-		return device.Lacks(s.image, access) != ""
+		return on.Lacks(s.image, access) != ""
 	})
 	if p.Small {
 		specs = p.cover(specs)

@@ -109,7 +109,7 @@ func TestTheDefaultToleranceAdmitsTheProfile(t *testing.T) {
 		}
 	}
 	source := casetest.NewSource(1)
-	source.Formats, source.Wild = everything().Formats[cases.Use{Type: image.Type2D, Access: cases.WriteOnly}], true
+	source.Formats, source.Wild = everything().Formats[device.Use{Type: image.Type2D, Access: device.WriteOnly}], true
 	for range 1000 {
 		admit(source.Read(64))
 		admit(source.Write(16))
