@@ -131,7 +131,7 @@ func TestCheckKeepsUsersFiles(t *testing.T) {
 	climage(t, "", "check", "run", "--json", "out", "--html", "out").expect(t, exitTrouble, "both name out")
 	climage(t, "", "check", "run", "--json", filepath.Join("absent", "out")).expect(t, exitTrouble, "cannot write")
 	climage(t, "", "check", "cut", "--write-baseline", "known").expect(t, exitTrouble, "cut short")
-	if files, _ := os.ReadDir("."); len(files) != 3 || contentsOf(t, "run") != run || contentsOf(t, "known") != "old" {
+	if files, _ := os.ReadDir("."); len(files) != 4 || contentsOf(t, "run") != run || contentsOf(t, "known") != "old" {
 		t.Errorf("the folder holds %v", files)
 	}
 }

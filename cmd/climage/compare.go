@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -18,7 +17,7 @@ type compareFlags struct {
 	files   caseFiles
 	judge   criteriaFlags
 	only    suite.Selection
-	json    string
+	reports reports
 	verbose bool
 }
 
@@ -33,7 +32,7 @@ longer checked, or give other results. Exit status 1 means that something change
 		RunE:    f.run,
 	}
 	cmd.Flags().StringArrayVar(&f.only.Patterns, "match", nil, "compare only the ids that match `PATTERN`; may be repeated")
-	cmd.Flags().StringVar(&f.json, "json", "", "write the changes as JSON to `OUT`; - is standard output")
+	f.reports.addJSONFlag(cmd, fmt.Sprintf(`{"climage_compare":%d}`, compare.Version), "write the changes as JSON to `OUT`; - is standard output")
 	cmd.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "name every case that changed")
 	f.files.addFlags(cmd)
 	f.judge.addFlags(cmd)
@@ -44,7 +43,7 @@ func (f *compareFlags) run(cmd *cobra.Command, paths []string) error {
 	if len(paths) != 2 {
 		return fmt.Errorf("compare takes two recordings, OLD and NEW, and was given %s", text.Count(len(paths), "file"))
 	}
-	out, err := checkOutputs(cmd, paths)
+	out, err := f.reports.start(cmd, paths...)
 	if err != nil {
 		return err
 	}
@@ -53,18 +52,15 @@ func (f *compareFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	c := compare.New(criteria)
-	if err = f.compare(cmd, c, criteria, paths[0], paths[1]); err != nil {
-		c.Incomplete = err.Error()
-	} else {
-		err = c.WriteText(out, f.verbose)
+	outcome := f.compare(cmd, c, criteria, paths[0], paths[1])
+	if outcome != nil {
+		c.Incomplete = outcome.Error()
+	} else if err := c.WriteText(out, f.verbose); err != nil {
+		return err
+	} else if len(c.Changes) > 0 {
+		outcome = errFindings
 	}
-	if f.json != "" {
-		err = errors.Join(err, writeOutput(cmd, f.json, c.WriteJSON))
-	}
-	if err == nil && len(c.Changes) > 0 {
-		return errFindings
-	}
-	return err
+	return f.reports.finish(cmd, reportWriters{json: c.WriteJSON}, outcome)
 }
 
 func (f *compareFlags) compare(cmd *cobra.Command, c *compare.Comparison, criteria verify.Criteria, oldPath, newPath string) error {

@@ -181,10 +181,11 @@ func (f *conformFlags) conduct(ctx context.Context, cmd *cobra.Command, t trial,
 		ledger.Settle(t.plan.Selection)
 	}
 	unrecorded := recorder.Finish(stopped)
-	if err = f.report.finish(ledger, stopped); unrecorded != nil && errors.Is(err, errFindings) {
-		return unrecorded
+	if stopped != nil && unrecorded != nil {
+		// The reports of a stopped run keep its cases, and say where the recording went.
+		return f.report.finish(ledger, errors.Join(stopped, unrecorded))
 	}
-	return errors.Join(err, unrecorded)
+	return worsen(f.report.finish(ledger, stopped), unrecorded)
 }
 
 func listCases(cmd *cobra.Command, plan *suite.Plan) error {

@@ -14,8 +14,9 @@ import (
 
 type devicesFlags struct {
 	driverFlags
-	device, json string
-	formats      bool
+	reports reports
+	device  string
+	formats bool
 }
 
 func newDevices() *cobra.Command {
@@ -35,7 +36,7 @@ The first line of each is a value for --device that picks it. Exit status 2 mean
 	f.addICD(cmd)
 	cmd.Flags().StringVar(&f.device, "device", "", "show only the device `D`: opencl:TEXT or cuda:TEXT")
 	cmd.Flags().BoolVar(&f.formats, "formats", false, "name every format and extension")
-	cmd.Flags().StringVar(&f.json, "json", "", "write everything as JSON to `OUT`, or with - to standard output in place of the text")
+	f.reports.addJSONFlag(cmd, `{"climage_devices":1,"devices":[]}`, "write everything as JSON to `OUT`, or with - to standard output in place of the text")
 	return cmd
 }
 
@@ -44,33 +45,30 @@ func (f *devicesFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	if _, err := f.reports.start(cmd, f.icds...); err != nil {
+		return err
+	}
 	ctx, stop := interruptible(cmd)
 	defer stop()
 	found, err := inventory.Take(ctx, f.device, options)
 	if err != nil {
 		return err
 	}
-	if err := f.write(cmd, found); err != nil {
-		return err
+	if f.reports.json.path != standardStream {
+		cmd.Print(found.Text(f.formats))
 	}
+	var outcome error
 	if len(found.Devices) == 0 {
-		return errors.New(strings.Join(append([]string{"no device was found"}, found.Problems...), "\n"))
-	}
-	for _, problem := range found.Problems {
-		cmd.PrintErrln("note:", driver.PrintableLines(problem))
-	}
-	return nil
-}
-
-func (f *devicesFlags) write(cmd *cobra.Command, found *inventory.Inventory) error {
-	if f.json != standardStream {
-		if _, err := io.WriteString(cmd.OutOrStdout(), found.Text(f.formats)); err != nil || f.json == "" {
-			return err
+		outcome = errors.New(strings.Join(append([]string{"no device was found"}, found.Problems...), "\n"))
+	} else {
+		for _, problem := range found.Problems {
+			cmd.PrintErrln("note:", driver.PrintableLines(problem))
 		}
 	}
-	return writeOutput(cmd, f.json, func(w io.Writer) error {
+	write := func(w io.Writer) error {
 		e := json.NewEncoder(w)
 		e.SetIndent("", "  ")
 		return e.Encode(found)
-	})
+	}
+	return f.reports.finish(cmd, reportWriters{json: write}, outcome)
 }

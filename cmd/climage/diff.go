@@ -17,10 +17,11 @@ import (
 )
 
 type diffCommand struct {
-	files                      imageFiles
-	job                        filediff.Job
-	json, junit, html, heatMap string
-	folders                    bool
+	files   imageFiles
+	job     filediff.Job
+	reports reports
+	heatMap string
+	folders bool
 }
 
 func newDiff() *cobra.Command {
@@ -47,9 +48,7 @@ Two folders are compared file by file, and a file that either lacks fails.`,
 	flags.Int64Var(&t.Outliers, "outliers", 0, "admit `N` texels in each image that are beyond the tolerance")
 	flags.BoolVar(&t.Bits, "bits", false, "also tell apart the signs of zeros, and NaN payloads")
 	flags.BoolVar(&d.job.Update, "update", false, "accept the actual images that do not match as the new goldens")
-	flags.StringVar(&d.json, "json", "", "write the report as JSON to `OUT`; - is standard output")
-	flags.StringVar(&d.junit, "junit", "", "write the report as JUnit XML to `OUT`")
-	flags.StringVar(&d.html, "html", "", "write a page with expected, actual and difference to `OUT`")
+	d.reports.addFlags(cmd, `{"climage_diff":1,"files":[]}`)
 	flags.StringVar(&d.heatMap, "heatmap", "", "write a heat map PNG to `OUT`; for folders, one for each mismatch into the folder OUT")
 	d.files.addFlags(cmd)
 	return cmd
@@ -68,14 +67,14 @@ func (d *diffCommand) run(cmd *cobra.Command, want, got string) error {
 	for _, pair := range pairs {
 		inputs = append(inputs, pair.Want, pair.Got)
 	}
-	out, err := checkOutputs(cmd, withDescriptions(inputs))
+	out, err := d.reports.start(cmd, withDescriptions(inputs)...)
 	if err != nil {
 		return err
 	}
 	if unpaired != nil {
 		// An earlier run's reports must not stay to pass for this one's.
 		report.Entries = append(report.Entries, filediff.Entry{Pair: filediff.Pair{Name: got, Want: want, Got: got}, Status: filediff.Error, Err: unpaired})
-		return errors.Join(unpaired, d.writeReports(cmd, report))
+		return d.writeReports(cmd, report, unpaired)
 	}
 	d.connect(cmd)
 	defer debug.SetGCPercent(debug.SetGCPercent(100))
@@ -140,7 +139,7 @@ func (d *diffCommand) connect(cmd *cobra.Command) {
 		}
 		return file, err
 	}
-	if d.html != "" {
+	if d.reports.html.path != "" {
 		d.job.Pictures = func(c *texeldiff.Comparison) bool { return !d.folders || !c.Pass() }
 	}
 	if d.heatMap == "" {
@@ -164,16 +163,8 @@ func (d *diffCommand) connect(cmd *cobra.Command) {
 	}
 }
 
-func (d *diffCommand) writeReports(cmd *cobra.Command, report *filediff.Report) (err error) {
-	for _, output := range []struct {
-		path  string
-		write func(io.Writer) error
-	}{{d.json, report.WriteJSON}, {d.junit, report.WriteJUnit}, {d.html, report.WriteHTML}} {
-		if output.path != "" {
-			err = errors.Join(err, writeOutput(cmd, output.path, output.write))
-		}
-	}
-	return err
+func (d *diffCommand) writeReports(cmd *cobra.Command, report *filediff.Report, outcome error) error {
+	return d.reports.finish(cmd, reportWriters{report.WriteJSON, report.WriteJUnit, report.WriteHTML}, outcome)
 }
 
 func (d *diffCommand) finish(cmd *cobra.Command, out io.Writer, report *filediff.Report) error {
@@ -183,18 +174,19 @@ func (d *diffCommand) finish(cmd *cobra.Command, out io.Writer, report *filediff
 	if d.folders {
 		fmt.Fprintln(out, report.Totals())
 	}
-	err := d.writeReports(cmd, report)
+	var outcome error
 	switch failed := report.Count(filediff.Error); {
 	case len(report.Entries) == 0:
-		return errors.Join(err, fmt.Errorf("nothing was compared: neither %s nor %s holds an image", report.Want, report.Got))
+		outcome = fmt.Errorf("nothing was compared: neither %s nor %s holds an image", report.Want, report.Got)
 	case failed > 0 && d.folders:
-		return errors.Join(err, fmt.Errorf("%s could not be compared", text.Count(failed, "file")))
-	case failed > 0 || err != nil:
-		return errors.Join(err, report.Entries[0].Err)
+		outcome = fmt.Errorf("%s could not be compared", text.Count(failed, "file"))
+	case failed > 0:
+		outcome = report.Entries[0].Err
+	case report.Outcome() != "pass":
+		outcome = errFindings
 	}
-	d.files.noteUnused(cmd)
-	if report.Outcome() != "pass" {
-		return errFindings
+	if report.Outcome() != "error" {
+		d.files.noteUnused(cmd)
 	}
-	return nil
+	return d.writeReports(cmd, report, outcome)
 }

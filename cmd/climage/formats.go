@@ -16,7 +16,7 @@ import (
 )
 
 func newFormats() *cobra.Command {
-	var jsonPath string
+	var list reports
 	cmd := &cobra.Command{
 		Use:   "formats [ORDER | TYPE | ORDER/TYPE]...",
 		Short: "List the legal image formats and their layouts",
@@ -29,13 +29,13 @@ channels take in a little-endian element, what a read returns, and its border co
 			if err != nil {
 				return err
 			}
-			if jsonPath != "" {
-				return writeLayouts(cmd, jsonPath, layouts)
+			if list.json.path != "" {
+				return writeLayouts(cmd, &list, layouts)
 			}
 			return printLayouts(cmd.OutOrStdout(), layouts)
 		},
 	}
-	cmd.Flags().StringVar(&jsonPath, "json", "", "write the list as JSON to `OUT` instead; - is standard output")
+	list.addJSONFlag(cmd, `{"climage_formats":1,"formats":[]}`, "write the list as JSON to `OUT` instead; - is standard output")
 	return cmd
 }
 
@@ -140,11 +140,15 @@ func printLayouts(w io.Writer, layouts []formatLayout) error {
 	return table.Flush()
 }
 
-func writeLayouts(cmd *cobra.Command, path string, layouts []formatLayout) error {
-	return writeOutput(cmd, path, func(w io.Writer) error {
+func writeLayouts(cmd *cobra.Command, list *reports, layouts []formatLayout) error {
+	if _, err := list.start(cmd); err != nil {
+		return err
+	}
+	write := func(w io.Writer) error {
 		return json.NewEncoder(w).Encode(struct {
 			Version int            `json:"climage_formats"`
 			Formats []formatLayout `json:"formats"`
 		}{1, layouts})
-	})
+	}
+	return list.finish(cmd, reportWriters{json: write}, nil)
 }

@@ -2,15 +2,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -28,44 +25,61 @@ const (
 // errFindings ends a command that did its job and has already printed what it found.
 var errFindings = errors.New("findings")
 
+// An exitStatus ends a command that has said all there is to say with a status of its choice.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
 func main() {
+	watchSignals()
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	out := &watchedWriter{Writer: stdout, stop: cancel}
 	root := newRoot()
 	root.SetArgs(args)
 	root.SetIn(stdin)
-	out := &watchedWriter{Writer: stdout}
 	root.SetOut(out)
 	root.SetErr(stderr)
 	refuseUnknownTopics(root)
-	err := root.ExecuteContext(ctx)
-	if out.err != nil && (err == nil || errors.Is(err, errFindings)) {
-		err = out.err
+	cmd, err := root.ExecuteContextC(ctx)
+	if !errors.Is(err, out.err) {
+		err = worsen(err, out.err)
 	}
+	status, chosen := errors.AsType[exitStatus](err)
 	switch {
 	case err == nil:
 		return exitOK
+	case chosen:
+		return int(status)
 	case errors.Is(err, errFindings):
 		return exitFindings
-	default:
-		for line := range strings.SplitSeq("climage: "+err.Error(), "\n") {
-			_, _ = fmt.Fprintln(stderr, text.Printable(strings.ReplaceAll(line, "\t", "  ")))
-		}
-		return exitTrouble
 	}
+	_, arguments, _ := root.Find(args) // An unknown command has no reports.
+	reportFailure(cmd, arguments, err)
+	// Whoever pipes the results into head needs no word about it.
+	if !errors.Is(out.err, syscall.EPIPE) {
+		fmt.Fprintln(stderr, text.PrintableLines("climage: "+err.Error()))
+	}
+	return exitTrouble
 }
 
-// watchedWriter keeps its first error, so that no command passes whose results were lost.
+// watchedWriter keeps its first error and stops the command, so that none passes whose results were lost.
 type watchedWriter struct {
 	io.Writer
-	err error
+	stop context.CancelFunc
+	err  error
 }
 
 func (w *watchedWriter) Write(p []byte) (int, error) {
 	n, err := w.Writer.Write(p)
-	w.err = cmp.Or(w.err, err)
+	if err != nil && w.err == nil {
+		w.err = err
+		w.stop()
+	}
 	return n, err
 }
 
@@ -87,13 +101,6 @@ func refuseUnknownTopics(root *cobra.Command) {
 			}
 		}
 	}
-}
-
-// interruptible returns a context that the first Ctrl-C cancels. A second one kills the program.
-func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }
 
 func newRoot() *cobra.Command {

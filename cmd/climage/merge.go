@@ -23,15 +23,13 @@ A shard that is missing, repeated, unfinished or of another run gives exit statu
 		RunE:    func(cmd *cobra.Command, paths []string) error { return merge(cmd, &f, paths) },
 	}
 	f.addFlags(cmd)
+	f.reports.isInput = func(path string) bool { return f.isShard(cmd, path) }
 	return cmd
 }
 
 func merge(cmd *cobra.Command, f *reportFlags, paths []string) error {
 	if len(paths) == 0 {
 		return errors.New("name the JSON reports of the shards to merge")
-	}
-	if f.isShard(cmd, f.outputs.JSON) {
-		return fmt.Errorf("--json takes the path to write to, and would replace the shard in %s", f.outputs.JSON)
 	}
 	shards, run, unmerged := f.readShards(cmd, paths)
 	ledger, err := f.start(cmd, run, nil, paths)

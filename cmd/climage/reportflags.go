@@ -15,6 +15,7 @@ import (
 
 // reportFlags are the flags of every command that ends in a report.
 type reportFlags struct {
+	reports  reports
 	outputs  verify.Outputs
 	baseline string
 	verbose  bool
@@ -25,9 +26,7 @@ type reportFlags struct {
 
 func (f *reportFlags) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.outputs.JSON, "json", "", "write the report as JSON to `OUT`; - is standard output")
-	flags.StringVar(&f.outputs.JUnit, "junit", "", "write the report as JUnit XML to `OUT`")
-	flags.StringVar(&f.outputs.HTML, "html", "", "write the report as one HTML page to `OUT`")
+	f.reports.addFlags(cmd, fmt.Sprintf(`{"climage_report":%d,"cases":[],"sources":[],"findings":0,"counts":{},"groups":[]}`, report.Version))
 	flags.StringVar(&f.baseline, "baseline", "", "fail only on changes from the baseline `FILE`")
 	flags.StringVar(&f.outputs.Baseline, "write-baseline", "", "write this run's verdicts to `OUT` as a baseline")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "explain every group of failures, and name every failing case")
@@ -36,10 +35,11 @@ func (f *reportFlags) addFlags(cmd *cobra.Command) {
 
 // start opens a ledger. fallback is the baseline if the flags name none, and inputs are files that must stay as they are.
 func (f *reportFlags) start(cmd *cobra.Command, run report.Run, fallback *baseline.Baseline, inputs []string) (*verify.Ledger, error) {
-	var err error
-	if f.out, err = checkOutputs(cmd, inputs); err != nil {
+	out, err := f.reports.start(cmd, inputs...)
+	if err != nil {
 		return nil, err
 	}
+	f.out = out
 	known, err := verify.LoadBaseline(f.baseline, f.limit.bytes())
 	if err != nil {
 		return nil, f.limit.hint(err)
@@ -47,6 +47,9 @@ func (f *reportFlags) start(cmd *cobra.Command, run report.Run, fallback *baseli
 	if known == nil {
 		known = fallback
 	}
+	f.outputs.JSON = f.reports.json.path
+	f.outputs.JUnit = f.reports.junit.path
+	f.outputs.HTML = f.reports.html.path
 	f.outputs.Stdout = cmd.OutOrStdout()
 	ledger, err := verify.Start(run, known, f.outputs)
 	if err == nil {
@@ -62,12 +65,14 @@ func (f *reportFlags) announce(source report.Source) {
 
 // finish writes the files and the text, and returns what the command ends with.
 func (f *reportFlags) finish(ledger *verify.Ledger, stopped error) error {
-	err := ledger.Finish(stopped)
+	unwritten := ledger.Finish(stopped)
+	outcome := ledger.Err()
+	if outcome == nil && ledger.Findings() > 0 {
+		outcome = errFindings
+	}
+	f.reports.wrote(outcome)
 	if ledger.Total() > 0 {
-		err = errors.Join(err, ledger.WriteText(f.out, f.verbose))
+		unwritten = errors.Join(unwritten, ledger.WriteText(f.out, f.verbose))
 	}
-	if err = errors.Join(ledger.Err(), err); err == nil && ledger.Findings() > 0 {
-		return errFindings
-	}
-	return err
+	return worsen(outcome, unwritten)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/atomicfile"
 )
 
 // DefaultMaxBytes admits a 16384² RGBA float image with all its mip levels.
@@ -66,7 +67,8 @@ func Read(path string) (*image.Image, error) {
 
 // Open reads the file at path. A raw file NAME is described by NAME.json, if that exists.
 func (o Options) Open(path string) (*File, error) {
-	r, err := os.Open(path)
+	var beside description
+	r, err := atomicfile.OpenPair(path, func() { beside = describedBeside(path) })
 	if err != nil {
 		if inner, ok := errors.AsType[*fs.PathError](err); ok {
 			err = inner.Err
@@ -74,7 +76,7 @@ func (o Options) Open(path string) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	defer func() { _ = r.Close() }()
-	f, err := o.decode(r, path)
+	f, err := o.decode(r, path, beside)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -82,9 +84,9 @@ func (o Options) Open(path string) (*File, error) {
 }
 
 // Decode reads a file from r, to its end.
-func (o Options) Decode(r io.Reader) (*File, error) { return o.decode(r, "") }
+func (o Options) Decode(r io.Reader) (*File, error) { return o.decode(r, "", description{}) }
 
-func (o Options) decode(r io.Reader, path string) (*File, error) {
+func (o Options) decode(r io.Reader, path string, beside description) (*File, error) {
 	if o.MaxBytes < 0 {
 		return nil, fmt.Errorf("the limit on size, %d bytes, is negative", o.MaxBytes)
 	}
@@ -94,8 +96,7 @@ func (o Options) decode(r io.Reader, path string) (*File, error) {
 	}
 	defer s.close()
 	read := readerFor(s.head)
-	d, described, err := describedBeside(path)
-	if !described {
+	if !beside.exists {
 		if read == nil {
 			return s.readUndescribed(path)
 		}
@@ -103,8 +104,9 @@ func (o Options) decode(r io.Reader, path string) (*File, error) {
 	}
 	// Texels can look like a signature, and another tool's NAME.json like a description: take what fits.
 	var f *File
+	err = beside.err
 	if err == nil {
-		f, err = s.readRaw(d)
+		f, err = s.readRaw(beside.Descriptor)
 	}
 	if err != nil && read != nil {
 		if f, other := read(s); other == nil {
@@ -112,6 +114,26 @@ func (o Options) decode(r io.Reader, path string) (*File, error) {
 		}
 	}
 	return f, err
+}
+
+// IsImage reports whether the file at path is meant as an image, without decoding it: it has an image's extension
+// or signature, or a description beside it. It need not be of a kind that can be read.
+func IsImage(path string) bool {
+	if isImageName(path) || describedBeside(path).exists {
+		return true
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	head, _ := io.ReadAll(io.LimitReader(file, headSize)) // What cannot be read has no signature.
+	return readerFor(head) != nil || strangerFor(head) != ""
+}
+
+func isImageName(path string) bool {
+	_, err := KindOf(path)
+	return err == nil
 }
 
 // readerFor returns the reader for a file that starts with head, or nil.
@@ -147,14 +169,22 @@ var strangers = []struct{ signature, name string }{
 	{"P7\n", "PAM"},
 }
 
+// strangerFor names the kind of a file that starts with head, or returns "".
+func strangerFor(head []byte) string {
+	for _, stranger := range strangers {
+		if bytes.HasPrefix(head, []byte(stranger.signature)) {
+			return stranger.name
+		}
+	}
+	return ""
+}
+
 func (s *source) unknown() error {
 	if s.size == 0 {
 		return errors.New("the file is empty")
 	}
-	for _, stranger := range strangers {
-		if bytes.HasPrefix(s.head, []byte(stranger.signature)) {
-			return fmt.Errorf("the file looks like %s, which cannot be read", stranger.name)
-		}
+	if name := strangerFor(s.head); name != "" {
+		return fmt.Errorf("the file looks like %s, which cannot be read", name)
 	}
 	return fmt.Errorf("%w, and nothing describes its %d bytes: put a description in a file of the same name plus .json, "+
 		"or give its format and size", ErrUnknown, s.size)

@@ -2,7 +2,6 @@ package imagefile
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -26,26 +25,34 @@ const (
 	maxDescription     = 64 << 10
 )
 
-// describedBeside reads path's description, and reports whether there is one.
-func describedBeside(path string) (d image.Descriptor, described bool, err error) {
-	if path == "" {
-		return d, false, nil
-	}
+// A description is what NAME.json says of NAME.
+type description struct {
+	image.Descriptor
+	exists bool
+	err    error
+}
+
+func describedBeside(path string) description {
 	for _, name := range []string{path + ".json", path + ".JSON"} {
-		if info, statErr := os.Stat(name); statErr != nil || !info.Mode().IsRegular() {
+		if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		var file *os.File
-		if file, err = os.Open(name); err == nil {
-			d, err = parseDescription(file)
-			_ = file.Close()
-		}
+		d, err := readDescription(name)
 		if err != nil {
 			err = fmt.Errorf("its description %s: %w", filepath.Base(name), err)
 		}
-		return d, true, err
+		return description{Descriptor: d, exists: true, err: err}
 	}
-	return d, false, nil
+	return description{}
+}
+
+func readDescription(path string) (image.Descriptor, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return image.Descriptor{}, err
+	}
+	defer func() { _ = file.Close() }()
+	return parseDescription(file)
 }
 
 func parseDescription(r io.Reader) (d image.Descriptor, err error) {
@@ -175,32 +182,23 @@ func writeTexels(w io.Writer, img *image.Image) error {
 
 // writeDescribed replaces a raw file and its description, but neither until both are on disk.
 func writeDescribed(path string, d image.Descriptor, write func(io.Writer) error) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return atomicfile.Write(path, write) // Nothing lies beside a pipe.
+	}
 	data, err := atomicfile.Create(path)
 	if err != nil {
 		return err
 	}
 	defer data.Abort()
-	if err := write(data); err != nil {
-		return cmp.Or(data.Sync(), err)
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return data.Commit() // Nothing lies beside a pipe.
-	}
-	content := append(imagejson.Append(fmt.Appendf(nil, "{%q:%d,", versionKey, descriptionVersion), d), "}\n"...)
-	if old, err := os.ReadFile(path + ".json"); err == nil && bytes.Equal(old, content) {
-		return data.Commit()
+	// A failed write sticks to the file, whose own error names the path.
+	if err := write(data); err != nil && data.Flush() == nil {
+		return err
 	}
 	description, err := atomicfile.Create(path + ".json")
 	if err != nil {
 		return err
 	}
-	defer description.Abort()
-	_, _ = description.Write(content) // Sync reports a failure.
-	if err := cmp.Or(data.Sync(), description.Sync()); err != nil {
-		return err
-	}
-	if err := data.Commit(); err != nil {
-		return err
-	}
-	return description.Commit()
+	start := fmt.Appendf(nil, "{%q:%d,", versionKey, descriptionVersion)
+	fmt.Fprintf(description, "%s}\n", imagejson.Append(start, d))
+	return atomicfile.CommitPair(data, description)
 }

@@ -19,7 +19,6 @@ type File struct {
 	name string // as the user gave it
 	// target is where the finished file goes, or "" if it is written in place.
 	target string
-	closed bool
 }
 
 // Create starts a file. Call it before long work, so that an unwritable path is known at once.
@@ -35,7 +34,7 @@ func Create(path string) (*File, error) {
 			f.target = resolved
 		}
 		temp := filepath.Join(filepath.Dir(f.target), ".climage-"+rand.Text()[:12]+".tmp")
-		f.file, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		f.file, err = createPending(temp)
 		if err == nil && old != nil {
 			_ = f.file.Chmod(old.Mode().Perm()) // Some file systems have no modes.
 		}
@@ -47,11 +46,14 @@ func Create(path string) (*File, error) {
 	return f, nil
 }
 
-// Sync puts what was written on disk, so that a full one is known before any of several files is committed.
-func (f *File) Sync() error {
+// finish puts what was written on disk, and closes the file.
+func (f *File) finish() error {
 	err := f.Flush()
 	if err == nil && f.target != "" {
 		err = f.file.Sync()
+	}
+	if err == nil {
+		err = f.file.Close()
 	}
 	return f.explain(err)
 }
@@ -59,15 +61,10 @@ func (f *File) Sync() error {
 // Commit puts the finished file at its path.
 func (f *File) Commit() error {
 	defer f.Abort()
-	if err := f.Sync(); err != nil {
+	if err := f.finish(); err != nil {
 		return err
 	}
-	err := f.file.Close()
-	if err == nil && f.target != "" {
-		err = os.Rename(f.file.Name(), f.target)
-	}
-	f.closed = err == nil
-	return f.explain(err)
+	return rename(f)
 }
 
 // Spare keeps a file that is already at the path: Commit then adds the suffix to the name, and
@@ -83,14 +80,8 @@ func (f *File) Spare(suffix string) string {
 
 // Abort discards the file unless it was committed, so it can be deferred.
 func (f *File) Abort() {
-	if f.closed {
-		return
-	}
-	f.closed = true
 	_ = f.file.Close()
-	if f.target != "" {
-		_ = os.Remove(f.file.Name())
-	}
+	discard(f.file)
 }
 
 // explain names the user's path in place of the temporary one.
@@ -99,6 +90,8 @@ func (f *File) explain(err error) error {
 		return nil
 	}
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		err = inner.Err
+	} else if inner, ok := errors.AsType[*os.LinkError](err); ok {
 		err = inner.Err
 	}
 	return fmt.Errorf("cannot write %s: %w", f.name, err)

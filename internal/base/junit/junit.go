@@ -38,13 +38,13 @@ type totals struct {
 	Count    int    `xml:"tests,attr"`
 	Failures int    `xml:"failures,attr"`
 	Errors   int    `xml:"errors,attr"`
-	Skipped  int    `xml:"skipped,attr"`
 	Seconds  string `xml:"time,attr"`
 }
 
 // Write writes a document that holds one suite.
 func Write(w io.Writer, s Suite) error {
 	sum := totals{Name: s.Name, Count: len(s.Tests), Seconds: strconv.FormatFloat(s.Time.Seconds(), 'f', 3, 64)}
+	skipped := 0
 	for _, test := range s.Tests {
 		switch {
 		case test.Error != nil:
@@ -52,18 +52,20 @@ func Write(w io.Writer, s Suite) error {
 		case test.Failure != nil:
 			sum.Failures++
 		case test.Skipped != nil:
-			sum.Skipped++
+			skipped++
 		}
 	}
 	type suite struct {
 		totals
-		Tests []Test `xml:"testcase"`
+		// Jenkins's junit-10.xsd allows this count on a suite, but not on the root.
+		Skipped int    `xml:"skipped,attr"`
+		Tests   []Test `xml:"testcase"`
 	}
 	document := struct {
 		XMLName xml.Name `xml:"testsuites"`
 		totals
 		Suite suite `xml:"testsuite"`
-	}{totals: sum, Suite: suite{sum, s.Tests}}
+	}{totals: sum, Suite: suite{sum, skipped, s.Tests}}
 
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err

@@ -20,8 +20,8 @@ func TestWrite(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := `<?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="a &amp; b" tests="4" failures="1" errors="1" skipped="1" time="1.500">
- <testsuite name="a &amp; b" tests="4" failures="1" errors="1" skipped="1" time="1.500">
+<testsuites name="a &amp; b" tests="4" failures="1" errors="1" time="1.500">
+ <testsuite name="a &amp; b" tests="4" failures="1" errors="1" time="1.500" skipped="1">
   <testcase name="passes" classname="c"></testcase>
   <testcase name="&#34;/&gt;&lt;x" classname="c">
    <failure message="bell�" type="pitch">]]&gt;&lt;/failure&gt;�</failure>

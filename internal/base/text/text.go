@@ -29,6 +29,15 @@ func Printable(s string) string {
 	return b.String()
 }
 
+// PrintableLines is [Printable] for text whose line breaks are to stay.
+func PrintableLines(s string) string {
+	lines := strings.Split(strings.ReplaceAll(s, "\t", "  "), "\n")
+	for i, line := range lines {
+		lines[i] = Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // Printer writes lines in which no text from outside can steer a terminal. Flush returns its first error.
 type Printer struct{ out *bufio.Writer }
 

@@ -184,3 +184,14 @@ func WriteHeatMap(w io.Writer, c *texeldiff.Comparison) error {
 	}
 	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, c.HeatMap())
 }
+
+// IsHeatMap reports whether the file at path is one that [WriteHeatMap] wrote.
+func IsHeatMap(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	config, err := png.DecodeConfig(file)
+	return err == nil && texeldiff.IsHeatPalette(config.ColorModel)
+}

@@ -33,6 +33,12 @@ var heatPalette = func() stdcolor.Palette {
 	return append(palette, nonFiniteColor)
 }()
 
+// IsHeatPalette reports whether a picture's colors are those of a heat map.
+func IsHeatPalette(model stdcolor.Model) bool {
+	palette, _ := model.(stdcolor.Palette)
+	return slices.EqualFunc(palette, heatPalette, func(a, b stdcolor.Color) bool { return stdcolor.NRGBAModel.Convert(a) == b })
+}
+
 // A Slice is one picture's worth of an image: a slice, layer or face of one level, or all layers of a 1D array.
 type Slice struct {
 	Level, Z      int
