@@ -104,7 +104,8 @@ func (s Suite) run(t *testing.T) error {
 
 func (s Suite) settings() (o suite.Options, k verify.Criteria, err error) {
 	o = suite.Options{Seed: cmp.Or(s.Seed, suite.DefaultSeed), Thorough: s.Thorough, Selection: suite.Selection{Patterns: s.Patterns}}
-	if k.Tolerance, err = judge.ParseTolerance(cmp.Or(s.Tolerance, judge.Default().Name)); err == nil && s.Shard != "" {
+	k.Tolerance, err = judge.ParseTolerance(cmp.Or(s.Tolerance, judge.Default().Name))
+	if err == nil && s.Shard != "" {
 		o.Shard, err = suite.ParseShard(s.Shard)
 	}
 	return o, k, err
@@ -122,7 +123,8 @@ func (r *tester) runPlan(t *testing.T, plan *suite.Plan) error {
 	t.Helper()
 	planned := map[string]bool{}
 	for _, spec := range plan.Specs {
-		if planned[spec.ID] = true; r.stopped == nil {
+		planned[spec.ID] = true
+		if r.stopped == nil {
 			t.Run(spec.ID, func(t *testing.T) { r.runCase(t, spec) })
 		}
 	}
@@ -151,7 +153,8 @@ func (r *tester) runCase(t *testing.T, spec suite.Spec) {
 	if err == nil {
 		judged, err = r.criteria.Judge(c)
 	}
-	if r.stopped = err; err != nil {
+	r.stopped = err
+	if err != nil {
 		t.Fatal(driver.PrintableLines(err.Error()))
 	}
 	r.conclude(t, r.ledger.Add(judged.Entry, judged.Minimal))

@@ -49,7 +49,8 @@ func Open(ctx context.Context, selector string, o Options) (*Device, error) {
 	}
 	p := processes[info.source()]
 	delete(processes, info.source())
-	if info, err = o.attach(ctx, p, info); err != nil {
+	info, err = o.attach(ctx, p, info)
+	if err != nil {
 		return nil, err
 	}
 	return &Device{info: info, described: info.Describe(), options: o, process: p}, nil

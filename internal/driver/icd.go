@@ -88,7 +88,8 @@ func readICDFile(path string) (string, error) {
 		return "", err
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(string(content)), "\n")
-	if line = strings.TrimSpace(line); line == "" || strings.ContainsRune(line, 0) {
+	line = strings.TrimSpace(line)
+	if line == "" || strings.ContainsRune(line, 0) {
 		return "", errors.New("an .icd file holds the name of a library, and this one does not")
 	}
 	return line, nil

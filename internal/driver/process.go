@@ -131,7 +131,8 @@ func (o Options) launch(ctx context.Context, info Info) (*process, Info, error) 
 		p.Close()
 		return nil, info, fmt.Errorf("%v is no longer there", info)
 	}
-	if info, err = o.attach(ctx, p, info); err != nil {
+	info, err = o.attach(ctx, p, info)
+	if err != nil {
 		return nil, info, err
 	}
 	return p, info, nil

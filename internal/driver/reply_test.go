@@ -63,7 +63,8 @@ func FuzzReply(f *testing.F) {
 					}
 					continue
 				}
-				if c.Outcome, err = decode(&r); err == nil && c.Validate() != nil {
+				c.Outcome, err = decode(&r)
+				if err == nil && c.Validate() != nil {
 					t.Errorf("%s on %s: %v", op, d.info.API, c.Validate())
 				}
 			}

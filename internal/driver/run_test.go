@@ -90,7 +90,8 @@ func TestEveryOperationRuns(t *testing.T) {
 	passed := map[cases.Op]bool{}
 	for _, c := range append(m.Kernels(image.Type2D, formats.Format{Order: formats.RGBA, Type: formats.Float}), m.Commands(img)...) {
 		var err error
-		if c.Outcome, err = d.Run(t.Context(), c); err != nil {
+		c.Outcome, err = d.Run(t.Context(), c)
+		if err != nil {
 			t.Fatal(err)
 		}
 		result, err := judge.Case(c, judge.Default())

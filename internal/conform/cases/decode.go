@@ -76,7 +76,8 @@ func decodeCase(o jsonread.Object) *Case {
 func oneOf[T ~string](s string, known []T) (T, error) {
 	names := make([]string, len(known))
 	for i, v := range known {
-		if names[i] = string(v); strings.EqualFold(s, names[i]) {
+		names[i] = string(v)
+		if strings.EqualFold(s, names[i]) {
 			return v, nil
 		}
 	}
@@ -228,7 +229,8 @@ func decodeOutcome(o jsonread.Object, c *Case) {
 	}
 	c.Formats = list(o.Get("formats"), func(v jsonread.Value) formats.Format {
 		var names [2]jsonread.Value
-		if tuple(v, names[:], func(v jsonread.Value) jsonread.Value { return v }, "a format"); v.Err() != nil {
+		tuple(v, names[:], func(v jsonread.Value) jsonread.Value { return v }, "a format")
+		if v.Err() != nil {
 			return formats.Format{}
 		}
 		return formats.Format{Order: imagejson.Enum(names[0], formats.ParseOrder), Type: imagejson.Enum(names[1], formats.ParseChannelType)}
@@ -268,7 +270,8 @@ func list[T any](v jsonread.Value, decode func(jsonread.Value) T) []T {
 func tuple[T any](v jsonread.Value, dst []T, decode func(jsonread.Value) T, what string) {
 	n := 0
 	for i, item := range v.Items() {
-		if n++; i < len(dst) {
+		n++
+		if i < len(dst) {
 			dst[i] = decode(item)
 		}
 	}

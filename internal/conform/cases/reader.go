@@ -57,7 +57,8 @@ func NewReader(r io.Reader, name string, maxCaseBytes int) (*Reader, error) {
 	case err != nil:
 		return nil, err
 	case o.Get("climage_cases").Present():
-		if cr.readHeader(o); o.Err() != nil {
+		cr.readHeader(o)
+		if o.Err() != nil {
 			return nil, cr.fail("", o.Err())
 		}
 	default:

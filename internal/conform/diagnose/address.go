@@ -111,6 +111,6 @@ func truncatedCoordinates(t trial, offer offer) {
 
 func anyAddressing(t trial, offer offer) {
 	if t.Sampler != nil {
-		blame(t, offer, WrongAddressing, "reads that reach past an edge are wrong, and the others right", t.pastAnEdge())
+		offerWrongOnly(t, offer, WrongAddressing, "reads that reach past an edge are wrong, and the others right", t.pastAnEdge())
 	}
 }

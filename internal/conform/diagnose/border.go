@@ -46,7 +46,7 @@ func otherBorder(t trial, offer offer) {
 
 // someBorder works the color out from the read that takes most of it.
 func someBorder(t trial, offer offer) {
-	if !t.hasBorder() || len(t.result.Failed) < telling {
+	if !t.hasBorder() || len(t.result.Failed) < significant {
 		return
 	}
 	i := slices.MaxFunc(t.result.Failed, func(a, b int) int { return cmp.Compare(t.borderWeight(a), t.borderWeight(b)) })
@@ -67,6 +67,6 @@ func someBorder(t trial, offer offer) {
 
 func anyBorder(t trial, offer offer) {
 	if t.hasBorder() {
-		blame(t, offer, BorderColor, "reads that touch the border are wrong, and the others right", t.pastAnEdge())
+		offerWrongOnly(t, offer, BorderColor, "reads that touch the border are wrong, and the others right", t.pastAnEdge())
 	}
 }

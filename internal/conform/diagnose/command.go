@@ -14,12 +14,12 @@ import (
 // This file suspects host commands.
 
 var (
-	fillSuspects = lineUp{
+	fillSuspects = hypotheses{
 		// A fill has one color, which a permutation may fit by chance.
 		exact:  []suspect{wrapped, nearlyStored, permutedValues, srgbSkipped},
 		narrow: []suspect{misplaced, unsaturated, lostWrite, otherChannelType},
 	}
-	transferSuspects = lineUp{narrow: []suspect{misplaced}}
+	transferSuspects = hypotheses{narrow: []suspect{misplaced}}
 )
 
 func command(t trial) Diagnosis {

@@ -98,7 +98,7 @@ func constantResult(t trial, offer offer) {
 		wanted[model] = true
 		return model
 	})
-	if len(wanted) >= convincing && len(t.result.Failed) == len(t.Results) {
+	if len(wanted) >= conclusive && len(t.result.Failed) == len(t.Results) {
 		offer(ConstantResult, constant, patched)
 	}
 }
@@ -115,12 +115,13 @@ func constantImage(t trial, offer offer) {
 		for k := range v {
 			v[k] /= inside
 		}
-		if color = formats.FloatColor(v); d.Format.Type == formats.HalfFloat && inside < 1 {
+		color = formats.FloatColor(v)
+		if d.Format.Type == formats.HalfFloat && inside < 1 {
 			d.Format.Type = formats.Float
 		}
 	}
 	// A few reads that agree prove nothing.
-	if len(t.result.Failed) < telling || t.singleTexels() || inside == 0 || len(t.Image.Data) > maxRewrite {
+	if len(t.result.Failed) < significant || t.singleTexels() || inside == 0 || len(t.Image.Data) > maxRewrite {
 		return
 	}
 	for _, channelType := range []formats.ChannelType{d.Format.Type, formats.Float} {

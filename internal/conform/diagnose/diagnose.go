@@ -31,8 +31,8 @@ type suspect func(t trial, offer offer)
 
 type offer func(cause Cause, summary string, rewritten trial) bool
 
-// A lineUp is the suspects for one operation. Where two fit, the earlier is the likelier or the narrower.
-type lineUp struct {
+// A hypotheses is the suspects for one operation. Where two fit, the earlier is the likelier or the narrower.
+type hypotheses struct {
 	// An exact suspect predicts every value. A narrow one leaves each some freedom, such as that of its layer,
 	// and a broad one only says which samples are wrong, so it would cover many faults.
 	exact, narrow, broad []suspect
@@ -77,7 +77,7 @@ func death(reason string) string {
 }
 
 // search tries one fault, then two at once, and only then the broad claims.
-func (l lineUp) search(t trial) Diagnosis {
+func (l hypotheses) search(t trial) Diagnosis {
 	first, rest := best(t, l.exact)
 	if rest.settles(t) {
 		return first
@@ -88,29 +88,31 @@ func (l lineUp) search(t trial) Diagnosis {
 	if rest.solves(t) {
 		return first
 	}
-	if first.Mixed = true; rest.gain(t) >= 2 && len(rest.result.Failed) > 0 {
+	first.Mixed = true
+	if rest.gain(t) >= 2 && len(rest.result.Failed) > 0 {
 		if second, after := best(rest, slices.Concat(l.exact, l.narrow)); after.solves(rest) && 2*after.gain(t) >= t.result.Samples.Failed {
-			if second.Mixed = true; after.gain(rest) > rest.gain(t) {
+			second.Mixed = true
+			if after.gain(rest) > rest.gain(t) {
 				return second
 			}
 			return first
 		}
 	}
 	mostly := 2*rest.gain(t) >= t.result.Samples.Failed
-	if mostly && rest.gain(t) >= convincing {
+	if mostly && rest.gain(t) >= conclusive {
 		return first
 	}
 	if broad, after := best(t, l.broad); after.solves(t) {
 		return broad
 	}
-	if mostly && rest.gain(t) >= telling {
+	if mostly && rest.gain(t) >= significant {
 		return first
 	}
 	return Diagnosis{Cause: Unknown, Summary: "no known fault gives these results"}
 }
 
-// A wrong hypothesis seldom puts a telling number of samples right by chance, and next to never a convincing one.
-const telling, convincing = 3, 8
+// A wrong hypothesis seldom puts a significant number of samples right by chance, and next to never a conclusive one.
+const significant, conclusive = 3, 8
 
 // best returns the first hypothesis that settles t or, failing that, the one that explains it best.
 func best(t trial, suspects []suspect) (diagnosis Diagnosis, rest trial) {
@@ -120,7 +122,8 @@ func best(t trial, suspects []suspect) (diagnosis Diagnosis, rest trial) {
 			if rest.settles(t) {
 				return false
 			}
-			if rewritten = rewritten.judged(); rewritten.beats(rest, t) {
+			rewritten = rewritten.judged()
+			if rewritten.beats(rest, t) {
 				diagnosis, rest = Diagnosis{Cause: cause, Summary: summary}, rewritten
 			}
 			return !rest.settles(t)

@@ -113,7 +113,8 @@ func FuzzWildOutcomes(f *testing.F) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		c := wildCase(seed, rng)
 		var err error
-		if c.Outcome, err = reference.Run(t.Context(), c); err != nil {
+		c.Outcome, err = reference.Run(t.Context(), c)
+		if err != nil {
 			t.Skip(err)
 		}
 		for range 1 + damage>>(damage&7) {

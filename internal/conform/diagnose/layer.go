@@ -52,7 +52,7 @@ func unclampedLayer(t trial, offer offer) {
 		return
 	}
 	floats := t.withFloatCoords()
-	blame(t, offer, LayerIndex, "a layer outside the array is not clamped", func(i int) bool {
+	offerWrongOnly(t, offer, LayerIndex, "a layer outside the array is not clamped", func(i int) bool {
 		layer := math.RoundToEven(float64(floats.Coords[i][t.Image.Type.Coords()-1]))
 		return layer < 0 || layer >= float64(t.Image.ArraySize)
 	})

@@ -8,13 +8,13 @@ import (
 	"github.com/climage/climage/sampler"
 )
 
-// This file suspects the pitches of reads. placement.go uses its steppings for all that is stored.
+// This file suspects the pitches of reads. placement.go uses its pitchChoices for all that is stored.
 
 // maxRewrite is the largest image, in bytes, that hypotheses copy.
 const maxRewrite = 4 << 20
 
-// stepping is one way to step through rows and slices.
-type stepping struct {
+// pitches is one way to step through rows and slices.
+type pitches struct {
 	summary              string
 	rowPitch, slicePitch int
 }
@@ -24,21 +24,21 @@ const (
 	otherSlices = "slices or layers are stepped by the wrong pitch"
 )
 
-// A steppings lists ways to get a level's pitches wrong, the same ones in the same order for every level.
-type steppings func(l image.Level, element int) []stepping
+// A pitchChoices lists ways to get a level's pitches wrong, the same ones in the same order for every level.
+type pitchChoices func(l image.Level, element int) []pitches
 
-func tightSteppings(l image.Level, _ int) []stepping {
+func tightPitches(l image.Level, _ int) []pitches {
 	const slices = "the slice pitch is ignored, and slices are taken to be tight"
 	rows := "the row pitch is ignored, and rows are taken to be tight"
 	if l.Size.Y == 1 {
 		rows = slices
 	}
-	return []stepping{{slices, l.RowPitch, l.RowPitch * l.Size.Y}, {rows, l.RowBytes, l.RowBytes * l.Size.Y}, {rows, l.RowBytes, l.SlicePitch}}
+	return []pitches{{slices, l.RowPitch, l.RowPitch * l.Size.Y}, {rows, l.RowBytes, l.RowBytes * l.Size.Y}, {rows, l.RowBytes, l.SlicePitch}}
 }
 
-func usualSteppings(l image.Level, element int) []stepping {
+func usualPitches(l image.Level, element int) []pitches {
 	rp, sp, tight, height := l.RowPitch, l.SlicePitch, l.RowBytes, l.Size.Y
-	all := append(tightSteppings(l, element), []stepping{
+	all := append(tightPitches(l, element), []pitches{
 		{otherSlices, rp, tight * height}, {otherSlices, rp, sp + rp}, {otherSlices, rp, sp - rp}, {otherSlices, rp, rp}, {otherSlices, rp, 2 * sp},
 		{otherSlices, rp, sp + element}, {otherSlices, rp, sp - element}, {otherSlices, rp, sp / element}, {otherSlices, rp, sp * element},
 		{otherRows, rp / element, sp / element}, {otherRows, rp * element, sp * element}, {otherRows, sp, rp},
@@ -48,35 +48,36 @@ func usualSteppings(l image.Level, element int) []stepping {
 		rows = append(rows, (tight+alignment-1)/alignment*alignment, (rp+alignment-1)/alignment*alignment)
 	}
 	for _, row := range rows {
-		all = append(all, stepping{otherRows, row, row * height}, stepping{otherRows, row, sp})
+		all = append(all, pitches{otherRows, row, row * height}, pitches{otherRows, row, sp})
 	}
 	return all
 }
 
-// unusualSteppings has every pitch within a few texels or rows of the right one.
-func unusualSteppings(l image.Level, element int) (all []stepping) {
+// unusualPitches has every pitch within a few texels or rows of the right one.
+func unusualPitches(l image.Level, element int) (all []pitches) {
 	for off := 2; off <= 16; off++ {
 		for _, k := range []int{off, -off} {
 			row := l.RowPitch + k*element
 			all = append(all,
-				stepping{otherRows, row, row * l.Size.Y}, stepping{otherRows, row, l.SlicePitch},
-				stepping{otherSlices, l.RowPitch, l.SlicePitch + k*l.RowPitch}, stepping{otherSlices, l.RowPitch, l.SlicePitch + k*element})
+				pitches{otherRows, row, row * l.Size.Y}, pitches{otherRows, row, l.SlicePitch},
+				pitches{otherSlices, l.RowPitch, l.SlicePitch + k*l.RowPitch}, pitches{otherSlices, l.RowPitch, l.SlicePitch + k*element})
 		}
 	}
 	return all
 }
 
-// distinct yields the steppings of a level that differ from its own and from each other, with their places in the list.
-func (list steppings) distinct(l image.Level, element int) iter.Seq2[int, stepping] {
+// distinct yields the pitchChoices of a level that differ from its own and from each other, with their places in the list.
+func (list pitchChoices) distinct(l image.Level, element int) iter.Seq2[int, pitches] {
 	// A pitch that never moves a texel is the same as the right one.
-	effect := func(s stepping) [2]int {
+	effect := func(s pitches) [2]int {
 		return [2]int{s.rowPitch * min(l.Size.Y-1, 1), s.slicePitch * min(l.Size.Z-1, 1)}
 	}
-	return func(yield func(int, stepping) bool) {
-		seen := map[[2]int]bool{effect(stepping{"", l.RowPitch, l.SlicePitch}): true}
+	return func(yield func(int, pitches) bool) {
+		seen := map[[2]int]bool{effect(pitches{"", l.RowPitch, l.SlicePitch}): true}
 		for k, s := range list(l, element) {
 			if key := effect(s); !seen[key] && s.rowPitch > 0 && s.slicePitch > 0 {
-				if seen[key] = true; !yield(k, s) {
+				seen[key] = true
+				if !yield(k, s) {
 					return
 				}
 			}
@@ -85,12 +86,12 @@ func (list steppings) distinct(l image.Level, element int) iter.Seq2[int, steppi
 }
 
 // start returns where a device that steps wrongly looks for a row.
-func (s stepping) start(l *image.Level, y, z int) int64 {
+func (s pitches) start(l *image.Level, y, z int) int64 {
 	return int64(l.Offset) + int64(y)*int64(s.rowPitch) + int64(z)*int64(s.slicePitch)
 }
 
-// restep copies each row of a level from where the stepping finds it in data. What lies past the end is left alone.
-func (s stepping) restep(out, data []byte, l *image.Level) {
+// restep copies each row of a level from where the pitches finds it in data. What lies past the end is left alone.
+func (s pitches) restep(out, data []byte, l *image.Level) {
 	for z := range l.Size.Z {
 		for y := range l.Size.Y {
 			if from := s.start(l, y, z); 0 <= from && from < int64(len(data)) {
@@ -101,24 +102,24 @@ func (s stepping) restep(out, data []byte, l *image.Level) {
 }
 
 // restepped is restep for an image of one level.
-func (s stepping) restepped(data []byte, l *image.Level) []byte {
+func (s pitches) restepped(data []byte, l *image.Level) []byte {
 	out := make([]byte, len(data))
 	s.restep(out, data, l)
 	return out
 }
 
-func readPitch(t trial, offer offer)    { eachStepping(t, offer, usualSteppings) }
-func unusualPitch(t trial, offer offer) { eachStepping(t, offer, unusualSteppings) }
+func readPitch(t trial, offer offer)    { eachPitch(t, offer, usualPitches) }
+func unusualPitch(t trial, offer offer) { eachPitch(t, offer, unusualPitches) }
 
-// eachStepping offers the image as a device sees it under each stepping.
-func eachStepping(t trial, offer offer, list steppings) {
+// eachPitch offers the image as a device sees it under each pitches.
+func eachPitch(t trial, offer offer, list pitchChoices) {
 	layout, err := image.NewLayout(t.Image.Descriptor)
 	if err != nil || layout.ByteSize() > maxRewrite || t.Image.Data == nil {
 		return
 	}
 	element, size := t.Image.Format.ElementSize(), len(t.Image.Data)
 	var levels []image.Level
-	var steps [][]stepping
+	var steps [][]pitches
 	for i := range layout.Levels() {
 		levels, steps = append(levels, layout.Level(i)), append(steps, list(layout.Level(i), element))
 	}
@@ -157,8 +158,8 @@ func anyPitch(t trial, offer offer) {
 				first++
 			}
 		}
-		if failed := len(t.result.Failed); first > 0 && failed >= telling && 4*failed >= 3*suspected {
-			blame(t, offer, Pitch, claim.summary, func(i int) bool { return t.touches(i, claim.stepped) })
+		if failed := len(t.result.Failed); first > 0 && failed >= significant && 4*failed >= 3*suspected {
+			offerWrongOnly(t, offer, Pitch, claim.summary, func(i int) bool { return t.touches(i, claim.stepped) })
 		}
 	}
 }

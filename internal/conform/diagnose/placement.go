@@ -25,10 +25,10 @@ type surface struct {
 type placement struct {
 	from, to surface
 	stores   []store
-	// stepping, if it is set, gives the pitches at which the stores of a level are made.
-	stepping func(image.Level) stepping
+	// pitches, if it is set, gives the pitches at which the stores of a level are made.
+	pitches func(image.Level) pitches
 	// fetch, if it is set, is how the image is stepped through when it is read back.
-	fetch *stepping
+	fetch *pitches
 	// narrow takes the region's width for bytes.
 	narrow  bool
 	layout  image.Layout
@@ -96,8 +96,8 @@ func (p *placement) carryOut() (out []byte, unknown int) {
 	out = slices.Clone(p.to.data)
 	for _, s := range p.stores {
 		l := p.layout.Level(s.level)
-		if p.stepping != nil {
-			step := p.stepping(l)
+		if p.pitches != nil {
+			step := p.pitches(l)
 			l.RowPitch, l.SlicePitch = step.rowPitch, step.slicePitch
 		}
 		if at := l.Row(s.point.Y, s.point.Z) + s.point.X*p.element; at >= 0 && at <= len(out)-p.element {
@@ -149,7 +149,7 @@ func (p *placement) distance() float64 {
 	return float64(differing) + float64(unknown)/8
 }
 
-// misplaced offers the slip that comes nearest to the device's bytes, if it explains most of what is wrong.
+// misplaced offers the fault that comes nearest to the device's bytes, if it explains most of what is wrong.
 // It need not explain all, since the device may order its writes in another way.
 func misplaced(t trial, offer offer) {
 	right, ok := t.placement()
@@ -158,12 +158,13 @@ func misplaced(t trial, offer offer) {
 	}
 	var nearest Diagnosis
 	least := right.distance() / 4
-	right.eachSlip(func(cause Cause, summary string, slip func(p *placement)) {
+	right.eachFault(func(cause Cause, summary string, fault func(p *placement)) {
 		if least == 0 {
 			return
 		}
 		p := right
-		if slip(&p); min(p.to.region.X, p.to.region.Y, p.to.region.Z) < 1 && p.stores == nil {
+		fault(&p)
+		if min(p.to.region.X, p.to.region.Y, p.to.region.Z) < 1 && p.stores == nil {
 			return
 		}
 		if d := p.distance(); d < least {

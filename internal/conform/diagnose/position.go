@@ -24,12 +24,14 @@ func (t trial) withFloatCoords() trial {
 		c.Coords = make([]sampler.Coord, len(c.IntCoords))
 		for i, indices := range c.IntCoords {
 			for k, index := range indices {
-				if c.Coords[i][k] = float32(index); k < c.Image.Type.Axes() {
+				c.Coords[i][k] = float32(index)
+				if k < c.Image.Type.Axes() {
 					c.Coords[i][k] += 0.5
 				}
 			}
 		}
-		if c.IntCoords = nil; c.Sampler == nil {
+		c.IntCoords = nil
+		if c.Sampler == nil {
 			c.Sampler = &sampler.Sampler{Addressing: sampler.ClampToEdge}
 		}
 	})
@@ -81,7 +83,8 @@ func (t trial) withPositions(move func(axis int, u, n float64) float64) trial {
 				}
 				coord[axis] = float32(u)
 			}
-			if lost[i] = p.blends; c.Image.Type.IsCube() {
+			lost[i] = p.blends
+			if c.Image.Type.IsCube() {
 				const edge = 0x1p-12
 				s, v := num.Clamp(coord[0], edge, 1-edge), num.Clamp(coord[1], edge, 1-edge)
 				lost[i] = lost[i] || s != coord[0] || v != coord[1]

@@ -10,7 +10,7 @@ import (
 	"github.com/climage/climage/sampler"
 )
 
-var readSuspects = lineUp{
+var readSuspects = hypotheses{
 	exact: []suspect{
 		permutedResults, missingChannelInside, otherAddressing, otherBorder, otherOrder, permutedTexels,
 		srgbSkipped, srgbAfterFilter, otherCurve, otherFilter, otherLayerRule, constantResult, halfTexel, readPitch, otherSeams, otherMipRule,
@@ -61,9 +61,9 @@ func (t trial) borderWeight(i int) (weight float32) {
 	return weight
 }
 
-// blame offers the claim that the suspected reads are wrong in some way, and no others. It is not made unless
+// offerWrongOnly offers the claim that the suspected reads are wrong in some way, and no others. It is not made unless
 // another read is right, since nothing would then point at these.
-func blame(t trial, offer offer, cause Cause, summary string, suspected func(i int) bool) {
+func offerWrongOnly(t trial, offer offer, cause Cause, summary string, suspected func(i int) bool) {
 	cleared := false
 	patched := t.withResults(func(i int, got formats.Color) formats.Color {
 		if !suspected(i) {

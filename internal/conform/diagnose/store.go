@@ -12,7 +12,7 @@ import (
 
 // This file suspects what writes and fills store.
 
-var writeSuspects = lineUp{
+var writeSuspects = hypotheses{
 	exact:  []suspect{lostWrite, wrapped, permutedValues, srgbSkipped},
 	narrow: []suspect{misplaced, nearlyStored, unsaturated, levelIgnored, otherChannelType, someLostWrites},
 }
@@ -65,9 +65,9 @@ func (t trial) stores(layout *image.Layout) []store {
 	return all
 }
 
-// excusing puts right each stored code that excuse accepts. It is given the component that was
+// correcting puts right each stored code that accept accepts. It is given the component that was
 // stored, the code that it left and the code that was there before.
-func (t trial) excusing(excuse func(ch formats.Channel, value, got, was uint32) bool) trial {
+func (t trial) correcting(accept func(ch formats.Channel, value, got, was uint32) bool) trial {
 	before, err := t.Image.View()
 	if err != nil || t.Bytes == nil || len(t.Bytes) > maxRewrite {
 		return t
@@ -80,7 +80,7 @@ func (t trial) excusing(excuse func(ch formats.Channel, value, got, was uint32) 
 			row := level.Row(s.point.Y, s.point.Z)
 			codes, was := layout.Codec().Codes(c.Bytes[row:], s.point.X), layout.Codec().Codes(before.Bytes()[row:], s.point.X)
 			for _, ch := range channels {
-				if k := ch.Component; excuse(ch, s.color[k], codes[k], was[k]) {
+				if k := ch.Component; accept(ch, s.color[k], codes[k], was[k]) {
 					codes[k] = ch.Encode(s.color[k], formats.Arithmetic{})
 				}
 			}
@@ -92,7 +92,7 @@ func (t trial) excusing(excuse func(ch formats.Channel, value, got, was uint32) 
 func lostWrite(t trial, offer offer) {
 	// Excusing single codes would hide a truncation to the 0 that was there, so all must be unchanged.
 	unchanged, zero := true, true
-	patched := t.excusing(func(_ formats.Channel, _, got, was uint32) bool {
+	patched := t.correcting(func(_ formats.Channel, _, got, was uint32) bool {
 		unchanged, zero = unchanged && got == was, zero && got == 0
 		return true
 	})
@@ -102,12 +102,12 @@ func lostWrite(t trial, offer offer) {
 }
 
 func someLostWrites(t trial, offer offer) {
-	offer(LostWrite, "some colors are not stored", t.excusing(func(_ formats.Channel, _, got, was uint32) bool { return got == was }))
+	offer(LostWrite, "some colors are not stored", t.correcting(func(_ formats.Channel, _, got, was uint32) bool { return got == was }))
 }
 
 func nearlyStored(t trial, offer offer) {
 	truncated := true
-	patched := t.excusing(func(ch formats.Channel, value, got, _ uint32) bool {
+	patched := t.correcting(func(ch formats.Channel, value, got, _ uint32) bool {
 		want := ch.Encode(value, formats.Arithmetic{})
 		off := ch.Integer(got) - ch.Integer(want)
 		switch ch.Encoding {
@@ -130,7 +130,7 @@ func nearlyStored(t trial, offer offer) {
 
 // wrapped suspects what C's conversions do to a number that does not fit.
 func wrapped(t trial, offer offer) {
-	offer(Saturation, notSaturated, t.excusing(func(ch formats.Channel, value, got, _ uint32) bool {
+	offer(Saturation, notSaturated, t.correcting(func(ch formats.Channel, value, got, _ uint32) bool {
 		switch f := float64(math.Float32frombits(value)); ch.Encoding {
 		case formats.EncodingSigned, formats.EncodingUnsigned:
 		case formats.EncodingUnorm, formats.EncodingSnorm:
@@ -140,7 +140,7 @@ func wrapped(t trial, offer offer) {
 		}
 		return got == value&(1<<ch.Bits-1)
 	}))
-	offer(Saturation, "unsigned values of 2³¹ or more are taken to be negative", t.excusing(func(ch formats.Channel, value, got, _ uint32) bool {
+	offer(Saturation, "unsigned values of 2³¹ or more are taken to be negative", t.correcting(func(ch formats.Channel, value, got, _ uint32) bool {
 		return ch.Encoding == formats.EncodingUnsigned && int32(value) < 0 && got == 0
 	}))
 }
@@ -148,7 +148,7 @@ func wrapped(t trial, offer offer) {
 const notSaturated = "values past the format's range are not saturated"
 
 func unsaturated(t trial, offer offer) {
-	offer(Saturation, notSaturated, t.excusing(func(ch formats.Channel, value, _, _ uint32) bool {
+	offer(Saturation, notSaturated, t.correcting(func(ch formats.Channel, value, _, _ uint32) bool {
 		f := math.Float32frombits(value)
 		switch ch.Encoding {
 		case formats.EncodingUnorm, formats.EncodingSRGB:

@@ -57,7 +57,7 @@ func (t trial) gain(before trial) int {
 // solves reports whether nothing fails in t, and not mainly because it became undefined.
 func (t trial) solves(before trial) bool {
 	gain := t.gain(before)
-	return t.result.Samples.Failed == 0 && gain > 0 && (gain >= telling || 2*gain >= before.result.Samples.Failed)
+	return t.result.Samples.Failed == 0 && gain > 0 && (gain >= significant || 2*gain >= before.result.Samples.Failed)
 }
 
 // settles is solves with no sample left undefined. A hypothesis that leaves some has had less to explain.

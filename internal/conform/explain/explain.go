@@ -42,7 +42,8 @@ type page struct {
 func Write(ctx context.Context, w io.Writer, c *cases.Case, o Options) (judge.Verdict, error) {
 	p := page{Options: o, c: c, modelled: new(*c)}
 	var err error
-	if p.modelled.Outcome, err = model.New(o.Profile).Run(ctx, c); err != nil {
+	p.modelled.Outcome, err = model.New(o.Profile).Run(ctx, c)
+	if err != nil {
 		return "", err
 	}
 	if p.modelled.Status != "" {
@@ -88,7 +89,8 @@ func (p *page) subject() *cases.Case {
 }
 
 func (p *page) examine() (err error) {
-	if p.result, err = judge.Case(p.subject(), p.Tolerance); err == nil {
+	p.result, err = judge.Case(p.subject(), p.Tolerance)
+	if err == nil {
 		p.diagnosis = diagnose.Case(p.subject(), p.result, p.Tolerance)
 	}
 	return err

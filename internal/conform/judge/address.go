@@ -7,14 +7,14 @@ import (
 	"github.com/climage/climage/sampler"
 )
 
-// cell is one choice that a device may make on one axis.
-type cell struct {
+// interval is one choice that a device may make on one axis.
+type interval struct {
 	// index holds the taps. One outside the image is the border, or lies past a cube's seam.
 	index [2]int
 	// weight is the range of the second tap's weight, and at its value at the very coordinate.
 	weight Range
 	at     float64
-	// nominal marks the cell that the coordinate itself lies in.
+	// nominal marks the interval that the coordinate itself lies in.
 	nominal bool
 }
 
@@ -40,8 +40,8 @@ func (j *readJudge) position(s, n float64) (u, magnitude float64) {
 	return u, magnitude
 }
 
-// cells appends every cell within the tolerance of the coordinate s, on an axis of the given extent.
-func (j *readJudge) cells(cells []cell, s, offset float64, extent int) []cell {
+// intervals appends every interval within the tolerance of the coordinate s, on an axis of the given extent.
+func (j *readJudge) intervals(intervals []interval, s, offset float64, extent int) []interval {
 	n := float64(extent)
 	u, magnitude := j.position(s, n)
 	u += offset
@@ -49,7 +49,8 @@ func (j *readJudge) cells(cells []cell, s, offset float64, extent int) []cell {
 	reach := j.tolerance.reach(n, j.normalized, j.linear) + 2*epsilon*magnitude
 	lo, hi := u-reach, u+reach
 	if j.exact {
-		if lo, hi = u, u; -num.MinNormal < u && u < 0 {
+		lo, hi = u, u
+		if -num.MinNormal < u && u < 0 {
 			hi = 0 // A device may flush a denormal coordinate.
 		}
 	}
@@ -58,14 +59,14 @@ func (j *readJudge) cells(cells []cell, s, offset float64, extent int) []cell {
 	}
 	for k := math.Floor(lo); k <= hi; k++ {
 		i := int(num.Clamp(k, -n-1, n+0x1p20)) // The clamp keeps i+1 within a 32-bit int.
-		cells = append(cells, cell{
+		intervals = append(intervals, interval{
 			index:   [2]int{j.wrap(i, extent), j.wrap(i+1, extent)},
 			weight:  Range{num.Clamp(lo-k, 0, 1), num.Clamp(hi-k, 0, 1)},
 			at:      num.Clamp(u-k, 0, 1),
 			nominal: k <= u && u < k+1,
 		})
 	}
-	return cells
+	return intervals
 }
 
 func (j *readJudge) wrap(i, n int) int {

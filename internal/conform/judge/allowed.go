@@ -22,7 +22,8 @@ func AllowedReads(c *cases.Case, tolerance Tolerance) ([][][4]Range, error) {
 			all[i] = j.appendCandidate(all[i], allowed, hull, blended)
 		}}
 		// The model's result stands in for the device's, on which no candidate depends.
-		if s.run(i, j.model(i)); s.undefined != "" {
+		s.run(i, j.model(i))
+		if s.undefined != "" {
 			all[i] = nil
 		}
 	}

@@ -19,7 +19,8 @@ func TestAllowedReadsAgreeWithTheVerdicts(t *testing.T) {
 	for range 400 {
 		c := source.Read(16)
 		var err error
-		if c.Outcome, err = model.Kernel(c, sampler.Arithmetic{WeightBits: 8}, formats.Arithmetic{}); err != nil {
+		c.Outcome, err = model.Kernel(c, sampler.Arithmetic{WeightBits: 8}, formats.Arithmetic{})
+		if err != nil {
 			t.Fatal(err)
 		}
 		for i := range c.Results {

@@ -17,10 +17,10 @@ type place struct {
 	face      image.Face
 }
 
-// candidate is one choice of cell on every axis of one level, with the values that it allows.
+// candidate is one choice of interval on every axis of one level, with the values that it allows.
 type candidate struct {
 	level int
-	cells [3]cell
+	intervals [3]interval
 	// blend bounds the filter's exact result, and hull the taps themselves.
 	blend, hull ranges
 	// nominal marks the candidate that the coordinates themselves lie in.
@@ -33,19 +33,19 @@ type candidate struct {
 func (s *search) candidates(list []candidate, at *place, level int) []candidate {
 	size := s.texels.levels[level].Size
 	extents, offsets := [3]int{size.X, size.Y, size.Z}, [3]float64{2: at.zOffset}
-	for axis := range s.cellsOn {
-		cells := s.cellsOn[axis][:0]
+	for axis := range s.intervalsOn {
+		intervals := s.intervalsOn[axis][:0]
 		if axis < s.axes {
-			cells = s.cells(cells, at.coord[axis], offsets[axis], extents[axis])
+			intervals = s.intervals(intervals, at.coord[axis], offsets[axis], extents[axis])
 		} else {
-			cells = append(cells, cell{index: [2]int{at.slice * (axis - 1)}, nominal: true})
+			intervals = append(intervals, interval{index: [2]int{at.slice * (axis - 1)}, nominal: true})
 		}
-		s.cellsOn[axis] = cells
+		s.intervalsOn[axis] = intervals
 	}
-	for _, z := range s.cellsOn[2] {
-		for _, y := range s.cellsOn[1] {
-			for _, x := range s.cellsOn[0] {
-				list = append(list, candidate{level: level, cells: [3]cell{x, y, z}, nominal: x.nominal && y.nominal && z.nominal})
+	for _, z := range s.intervalsOn[2] {
+		for _, y := range s.intervalsOn[1] {
+			for _, x := range s.intervalsOn[0] {
+				list = append(list, candidate{level: level, intervals: [3]interval{x, y, z}, nominal: x.nominal && y.nominal && z.nominal})
 				s.bound(&list[len(list)-1], at.border)
 			}
 		}
@@ -55,7 +55,7 @@ func (s *search) candidates(list []candidate, at *place, level int) []candidate 
 
 // locate says where tap i of a candidate comes from. Bit k of i picks its index on axis k.
 func (j *readJudge) locate(c *candidate, i int) (image.Point, sampler.TapKind) {
-	p := image.Point{X: c.cells[0].index[i&1], Y: c.cells[1].index[i>>1&1], Z: c.cells[2].index[i>>2&1]}
+	p := image.Point{X: c.intervals[0].index[i&1], Y: c.intervals[1].index[i>>1&1], Z: c.intervals[2].index[i>>2&1]}
 	level := &j.texels.levels[c.level]
 	switch n := level.Size.X; {
 	case level.Contains(p):
@@ -97,15 +97,15 @@ func (s *search) bound(c *candidate, border *ranges) {
 	}
 	c.blend = c.hull
 	if s.blended > 0 {
-		extremes(&c.blend, taps, c.cells[:s.blended])
+		extremes(&c.blend, taps, c.intervals[:s.blended])
 	}
 }
 
-// extremes bounds the blend of taps over the box of the cells' weights. The blend is linear in
+// extremes bounds the blend of taps over the box of the intervals' weights. The blend is linear in
 // each weight, so its extremes lie at the corners of the box.
-func extremes(out *ranges, taps []ranges, cells []cell) {
-	last := len(cells) - 1
-	weight := cells[last].weight
+func extremes(out *ranges, taps []ranges, intervals []interval) {
+	last := len(intervals) - 1
+	weight := intervals[last].weight
 	if last == 0 {
 		blendBetween(out, &taps[0], &taps[1], weight)
 		return
@@ -120,9 +120,9 @@ func extremes(out *ranges, taps []ranges, cells []cell) {
 			}
 		}
 		if end == 0 {
-			extremes(out, folded[:half], cells[:last])
+			extremes(out, folded[:half], intervals[:last])
 		} else {
-			extremes(&other, folded[:half], cells[:last])
+			extremes(&other, folded[:half], intervals[:last])
 		}
 	}
 	for k := range out {

@@ -94,7 +94,8 @@ func (e *Expectation) excuse(why string, codes ...clerr.Code) {
 func (e *Expectation) settle(expected []clerr.Code) error {
 	succeeds, lack := len(expected) == 0 || slices.Contains(expected, clerr.Success), ""
 	if len(expected) > 0 {
-		if lack = e.excuses[expected[0]]; lack != "" {
+		lack = e.excuses[expected[0]]
+		if lack != "" {
 			lack = ": " + lack
 		}
 		clear(e.excuses)
@@ -108,7 +109,8 @@ func (e *Expectation) settle(expected []clerr.Code) error {
 	case e.faults == nil:
 		e.faults = []string{cmp.Or(e.lax, "the case expects it to fail"+lack)}
 	}
-	if e.allow(expected...); e.faults != nil {
+	e.allow(expected...)
+	if e.faults != nil {
 		e.Undefined, e.Bytes, e.HostBytes, e.Info, e.Formats = "", nil, nil, nil, nil
 	}
 	return nil

@@ -120,7 +120,8 @@ func (e *Expectation) expectFormats(c *cases.Case) error {
 	if flags&device.KernelReadAndWrite != 0 && v.major < 2 || flags&device.Immutable != 0 {
 		e.excuse("the device does not know the flag", clerr.InvalidValue)
 	}
-	if e.Formats = v.required(t, flags); e.Formats == nil || t.IsCube() {
+	e.Formats = v.required(t, flags)
+	if e.Formats == nil || t.IsCube() {
 		e.Undefined = fmt.Sprintf("OpenCL %s requires no formats for this use", c.Version)
 	}
 	return nil

@@ -34,7 +34,8 @@ func TestTheReferencePassesEveryCommandAndNoChangedOne(t *testing.T) {
 	for _, spec := range commandSpecs(t, runner) {
 		c := spec.Case()
 		var err error
-		if c.Outcome, err = runner.Run(t.Context(), c); err != nil {
+		c.Outcome, err = runner.Run(t.Context(), c)
+		if err != nil {
 			t.Fatalf("%s: %v", c.ID, err)
 		}
 		if r := judged(t, c, judge.Default()); r.Verdict != judge.Exact {
@@ -86,11 +87,13 @@ func TestTheJudgeAdmitsTheReferenceOnOddArguments(t *testing.T) {
 			c.Image.Flags ^= 1 << random.IntN(10)
 		}
 		var err error
-		if c.Outcome, err = runner.Run(t.Context(), c); err != nil {
+		c.Outcome, err = runner.Run(t.Context(), c)
+		if err != nil {
 			continue // The case itself is no longer valid.
 		}
 		r := judged(t, c, judge.Default())
-		if verdicts[r.Verdict]++; r.Verdict.Fails() {
+		verdicts[r.Verdict]++
+		if r.Verdict.Fails() {
 			t.Errorf("%s with flags %v on %v: %v", c.ID, c.Image.Flags, c.Image.Descriptor, r.Failures[0])
 		}
 	}

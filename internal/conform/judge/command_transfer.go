@@ -147,7 +147,8 @@ func (e *Expectation) expectTransfer(c *cases.Case) error {
 		e.Bytes, e.written = s.Bytes(), s.box
 		texels.copy(e.Bytes, host, c.Host.Data)
 	default:
-		if e.HostBytes, e.host = slices.Clone(c.Host.Data), host; c.Op == cases.OpMapRead {
+		e.HostBytes, e.host = slices.Clone(c.Host.Data), host
+		if c.Op == cases.OpMapRead {
 			e.HostBytes = make([]byte, len(host.starts)*host.length)
 		}
 		host.copy(e.HostBytes, texels, s.Bytes())
@@ -216,7 +217,8 @@ func (e *Expectation) hostRows(c *cases.Case, length int) (rows, bool) {
 	}
 	// A pitch that overflows is one that no memory holds.
 	sliceBytes, fits := num.Mul(rowPitch, height)
-	if slicePitch = cmp.Or(slicePitch, sliceBytes); rowPitch < length || fits && slicePitch < sliceBytes {
+	slicePitch = cmp.Or(slicePitch, sliceBytes)
+	if rowPitch < length || fits && slicePitch < sliceBytes {
 		e.mayRefuse("a host pitch is less than the region takes (A16)", clerr.InvalidValue)
 		return rows{}, false
 	}

@@ -107,13 +107,14 @@ func (j *readJudge) appendTaps(taps []Tap, c *candidate, share float64) []Tap {
 	codec := j.texels.codec
 	for i := range 1 << j.blended {
 		tap := Tap{Level: c.level, Offset: -1, Weight: share, Color: codec.Border()}
-		for axis, cell := range c.cells[:j.blended] {
+		for axis, interval := range c.intervals[:j.blended] {
 			if i>>axis&1 == 0 {
-				cell.at = 1 - cell.at
+				interval.at = 1 - interval.at
 			}
-			tap.Weight *= cell.at
+			tap.Weight *= interval.at
 		}
-		if tap.Point, tap.Kind = j.locate(c, i); tap.Kind == sampler.TapTexel {
+		tap.Point, tap.Kind = j.locate(c, i)
+		if tap.Kind == sampler.TapTexel {
 			tap.Offset, _ = j.image.Layout().Offset(c.level, tap.Point)
 			tap.Color = codec.Decode(j.texels.data[j.texels.levels[c.level].Row(tap.Point.Y, tap.Point.Z):], tap.Point.X)
 		}

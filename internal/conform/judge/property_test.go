@@ -35,7 +35,8 @@ func judged(t *testing.T, c *cases.Case, tolerance judge.Tolerance) judge.Result
 func run(t *testing.T, c *cases.Case, reads sampler.Arithmetic, writes formats.Arithmetic) *cases.Case {
 	t.Helper()
 	var err error
-	if c.Outcome, err = model.Kernel(c, reads, writes); err != nil {
+	c.Outcome, err = model.Kernel(c, reads, writes)
+	if err != nil {
 		t.Fatalf("%s: %v", c.ID, err)
 	}
 	return c
@@ -49,7 +50,8 @@ func TestTheReferenceIsAlwaysExact(t *testing.T) {
 			run(t, c, sampler.Arithmetic{}, formats.Arithmetic{})
 			for _, tolerance := range judge.Tolerances() {
 				r := judged(t, c, tolerance)
-				if exact += r.Samples.Exact; r.Samples.Failed+r.Samples.Permitted > 0 {
+				exact += r.Samples.Exact
+				if r.Samples.Failed+r.Samples.Permitted > 0 {
 					t.Fatalf("%s, %v, %v, under %s: %+v: %v", c.ID, c.Image, c.Sampler, tolerance.Name, r.Samples, r.Failures)
 				}
 			}

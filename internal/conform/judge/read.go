@@ -52,7 +52,8 @@ func newReadJudge(c *cases.Case, tolerance Tolerance) (*readJudge, error) {
 	if c.Sampler != nil {
 		s, j.outsideRule = c.Sampler.WithDefaults(), ruleOutsideNone
 	}
-	if j.texture, err = sampler.Bind(img, s); err != nil {
+	j.texture, err = sampler.Bind(img, s)
+	if err != nil {
 		return nil, err
 	}
 	j.mode, j.normalized, j.linear = s.Addressing, s.Normalized || j.cube, s.Filter == sampler.Linear
@@ -64,8 +65,10 @@ func newReadJudge(c *cases.Case, tolerance Tolerance) (*readJudge, error) {
 	if t.IsCube() && !j.cube {
 		j.layers, j.layerCoord = img.Size().Z, 2
 	}
-	if j.seamless = s.Seamless && t.IsCube(); j.seamless {
-		if j.mode = sampler.ClampToEdge; j.linear {
+	j.seamless = s.Seamless && t.IsCube()
+	if j.seamless {
+		j.mode = sampler.ClampToEdge
+		if j.linear {
 			j.mode = sampler.Clamp // It leaves the taps past an edge for locate to move.
 		}
 	}

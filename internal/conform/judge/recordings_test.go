@@ -22,7 +22,8 @@ func TestRealDrivers(t *testing.T) {
 				case r.Verdict.Passes():
 					passed++
 				case r.Verdict.Fails():
-					if failed++; want.wrong == 0 {
+					failed++
+					if want.wrong == 0 {
 						t.Errorf("%s: %v", c.ID, r.Failures[0])
 					}
 				}

@@ -23,7 +23,7 @@ type search struct {
 	// visit, unless nil, is shown what each candidate allows.
 	visit func(allowed, hull ranges, blended bool)
 
-	cellsOn       [3][]cell
+	intervalsOn       [3][]interval
 	taps          [8]ranges
 	choices       []levelChoice
 	first, second []candidate
@@ -45,7 +45,8 @@ type match struct {
 func (s *search) run(i int, got formats.Color) {
 	s.got, s.unbounded = Numbers(got, s.class), ""
 	s.best = match{miss: math.NaN()}
-	if s.undefined = s.undefinedInput(i); s.undefined != "" {
+	s.undefined = s.undefinedInput(i)
+	if s.undefined != "" {
 		return
 	}
 	var coord [4]float64
@@ -76,7 +77,8 @@ func (s *search) run(i int, got formats.Color) {
 // centre returns the coordinates at which an exact nearest read selects the given indices.
 func (s *search) centre(indices [3]int) (coord [4]float64) {
 	for k, index := range indices {
-		if coord[k] = float64(index); k < s.axes {
+		coord[k] = float64(index)
+		if k < s.axes {
 			coord[k] += 0.5
 		}
 	}
@@ -131,7 +133,8 @@ func (s *search) try(at *place, c, next *candidate, choice levelChoice) {
 	}
 	nominal = nominal && at.zOffset == 0
 	if border && s.mode == sampler.None {
-		if s.unbounded = s.outsideRule; nominal {
+		s.unbounded = s.outsideRule
+		if nominal {
 			s.undefined = s.outsideRule
 		}
 	}

@@ -61,7 +61,7 @@ func blendAndHull(taps, weights []float64) (blend float64, hull Range) {
 	return blend, Range{math.Float64frombits(uint64(flip(lo))), math.Float64frombits(uint64(flip(hi)))}
 }
 
-// nominalTaps finds the byte offsets and weights of the cell that a coordinate lies in. It reports
+// nominalTaps finds the byte offsets and weights of the interval that a coordinate lies in. It reports
 // false if a tap lies outside the image.
 func (s *search) nominalTaps(offsets *[8]int, weights *[8]float64, coord *sampler.Coord) bool {
 	level := &s.texels.levels[0]

@@ -14,7 +14,8 @@ func farthestAdmitted(s *search, i int, got formats.Color, k int, toward float32
 	near, far := got.Floats()[k], toward
 	for range 200 {
 		middle := near/2 + far/2
-		if got[k] = math.Float32bits(middle); middle == near || middle == far {
+		got[k] = math.Float32bits(middle)
+		if middle == near || middle == far {
 			break
 		} else if s.plainlyAdmits(i, got) {
 			near = middle

@@ -95,7 +95,8 @@ func explainStore(what string, channels []formats.Channel, color formats.Color, 
 		}
 		return allowedCodes(ch, color[ch.Component])
 	})
-	if sample.Rule = storeRule(decisive, color[decisive.Component]); sample.Verdict.Fails() {
+	sample.Rule = storeRule(decisive, color[decisive.Component])
+	if sample.Verdict.Fails() {
 		sample.Rule = ComponentName(decisive.Component) + " is off; " + sample.Rule
 	}
 	return sample

@@ -125,7 +125,8 @@ func (r *Result) add(index int, v Verdict, explain func() Sample) {
 		r.Samples.Permitted++
 	case Undefined:
 		r.UndefinedAt = append(r.UndefinedAt, index)
-		if r.Samples.Undefined++; r.Samples.Undefined == 1 {
+		r.Samples.Undefined++
+		if r.Samples.Undefined == 1 {
 			r.UndefinedRule = explain().Rule
 		}
 	default:

@@ -35,8 +35,8 @@ func (c Choices) String() string {
 	return strings.Join(words, ", ")
 }
 
-// prober runs cases until the device first fails to. A driver that hangs would cost a timeout each.
-type prober struct {
+// probe runs cases until the device first fails to. A driver that hangs would cost a timeout each.
+type probe struct {
 	run     func(*cases.Case) (cases.Outcome, error)
 	stopped bool
 	found   Choices
@@ -44,7 +44,7 @@ type prober struct {
 
 // Device measures a device. Its faults are left for the suite to find and report.
 func Device(ctx context.Context, device cases.Runner) Choices {
-	p := &prober{found: Choices{}, run: func(c *cases.Case) (cases.Outcome, error) { return device.Run(ctx, c) }}
+	p := &probe{found: Choices{}, run: func(c *cases.Case) (cases.Outcome, error) { return device.Run(ctx, c) }}
 	p.weights()
 	p.readDenormals()
 	p.stores()
@@ -52,7 +52,7 @@ func Device(ctx context.Context, device cases.Runner) Choices {
 	return p.found
 }
 
-func (p *prober) try(c *cases.Case) cases.Outcome {
+func (p *probe) try(c *cases.Case) cases.Outcome {
 	if p.stopped {
 		return cases.Outcome{}
 	}
@@ -63,7 +63,7 @@ func (p *prober) try(c *cases.Case) cases.Outcome {
 }
 
 // read returns the red of each read from an RGBA float image of gray texels, or nil.
-func (p *prober) read(t image.Type, filter sampler.Filter, texels []float32, coords []sampler.Coord) (reds []float32) {
+func (p *probe) read(t image.Type, filter sampler.Filter, texels []float32, coords []sampler.Coord) (reds []float32) {
 	m := cases.Image{Descriptor: image.Descriptor{Type: t, Format: formats.Format{Order: formats.RGBA, Type: formats.Float}, Width: len(texels), Height: 1}}
 	if t.IsCube() {
 		m.Width = 1
@@ -79,7 +79,7 @@ func (p *prober) read(t image.Type, filter sampler.Filter, texels []float32, coo
 }
 
 // store returns the codes that a write of one RGBA color leaves.
-func (p *prober) store(t formats.ChannelType, color [4]float32) (codes formats.Codes, ok bool) {
+func (p *probe) store(t formats.ChannelType, color [4]float32) (codes formats.Codes, ok bool) {
 	d := image.Descriptor{Type: image.Type2D, Format: formats.Format{Order: formats.RGBA, Type: t}, Width: 1, Height: 1}
 	c := &cases.Case{Op: cases.OpWrite, Image: cases.Image{Descriptor: d}, IntCoords: [][3]int{{}}, Values: []formats.Color{formats.FloatColor(color)}}
 	img, err := image.Wrap(d, p.try(c).Bytes)
@@ -98,7 +98,7 @@ func name[T comparable](value T, names map[T]string) string {
 }
 
 // weights reads between a 0 and a 1, where the result is the weight itself.
-func (p *prober) weights() {
+func (p *probe) weights() {
 	const count, fractionBits = 256, 23
 	coords, exact := make([]sampler.Coord, count), make([]float64, count)
 	for i := range coords {
@@ -132,7 +132,7 @@ func (p *prober) weights() {
 // denormal is a float32 denormal that survives being halved.
 const denormal = 0x1p-130
 
-func (p *prober) readDenormals() {
+func (p *probe) readDenormals() {
 	texels, at := []float32{denormal, denormal}, []sampler.Coord{{1, 0.5}}
 	nearest, linear := p.read(image.Type2D, sampler.Nearest, texels, at), p.read(image.Type2D, sampler.Linear, texels, at)
 	if nearest != nil && linear != nil {
@@ -141,7 +141,7 @@ func (p *prober) readDenormals() {
 	}
 }
 
-func (p *prober) stores() {
+func (p *probe) stores() {
 	// Three quarters of a step above ±1, a tie above an odd half, and a denormal half.
 	if codes, ok := p.store(formats.HalfFloat, [4]float32{1 + 0x3p-12, -1 - 0x3p-12, 1 + 0x3p-11, 0x1p-20}); ok {
 		p.found["half-rounding"] = name([3]uint32(codes[:3]), map[[3]uint32]string{{0x3C01, 0xBC01, 0x3C02}: "nearest", {0x3C00, 0xBC00, 0x3C01}: "toward-zero"})
@@ -153,7 +153,7 @@ func (p *prober) stores() {
 }
 
 // cubeTies reads, where two and three faces meet, a cube whose faces hold the name of their axis.
-func (p *prober) cubeTies() {
+func (p *probe) cubeTies() {
 	const x, y, z = 1, 2, 3
 	got := p.read(image.TypeCube, sampler.Nearest, []float32{x, x, y, y, z, z}, []sampler.Coord{{1, 1, 0}, {1, 0, -1}, {0, -1, 1}, {-1, 1, 1}})
 	if got != nil {

@@ -33,7 +33,8 @@ func (r *Runner) command(c *cases.Case) (outcome cases.Outcome, err error) {
 	case cases.OpCopy:
 		src := img
 		if c.Dst != nil {
-			if img, err = r.prepare(c.Dst); err != nil {
+			img, err = r.prepare(c.Dst)
+			if err != nil {
 				return outcome, err
 			}
 		}

@@ -47,7 +47,8 @@ func TestAgreesWithTheKhronosReference(t *testing.T) {
 			continue
 		}
 		worst := worstRead(t, c)
-		if largest = max(largest, worst); !(worst <= 2e-5) {
+		largest = max(largest, worst)
+		if !(worst <= 2e-5) {
 			t.Errorf("%s is off by %g", c.ID, worst)
 		}
 	}
@@ -71,7 +72,8 @@ func TestAgreesWithAnH100OnCubes(t *testing.T) {
 	all, largest := casetest.Recording(t, "h100-cuda-cube"), 0.0
 	for _, c := range all {
 		share := worstRead(t, c) / texelRange(t, c)
-		if largest = max(largest, share); !(share <= 0.01) {
+		largest = max(largest, share)
+		if !(share <= 0.01) {
 			t.Errorf("%s is off by %g of its texels' range", c.ID, share)
 		}
 	}

@@ -62,7 +62,8 @@ func cut(path string) error {
 		if len(c.Image.Data) > 64<<10 || !novel && sha256.Sum256([]byte(c.ID))[0] >= share {
 			continue
 		}
-		if kinds[byType], kinds[byFormat] = true, true; e.Verdict.Fails() {
+		kinds[byType], kinds[byFormat] = true, true
+		if e.Verdict.Fails() {
 			known.Add(&e)
 		}
 		if err := w.Write(c); err != nil {

@@ -28,7 +28,8 @@ func TestTheRecordingIsTheSuitesOwn(t *testing.T) {
 			t.Fatal(err)
 		}
 		spec, ok := specs[c.ID]
-		if n++; !ok {
+		n++
+		if !ok {
 			t.Errorf("the suite has no case %s", c.ID)
 			continue
 		}

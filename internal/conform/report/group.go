@@ -52,7 +52,8 @@ func (g *Group) add(e Entry, minimal json.RawMessage) {
 	}
 	g.Cause, g.Summary, g.Known = e.Cause, e.Summary, e.Excused()
 	g.Count++
-	if g.traits.add(e.Traits); g.calls == nil {
+	g.traits.add(e.Traits)
+	if g.calls == nil {
 		g.calls = map[call]bool{}
 	}
 	g.calls[call{e.Op, e.Invalid}] = true

@@ -34,7 +34,7 @@ type page struct {
 	Columns []string
 	Rows    []row
 	// Opened holds the cells that have something to explain.
-	Opened []*cell
+	Opened []*gridCell
 }
 
 type fault struct {
@@ -44,11 +44,11 @@ type fault struct {
 
 type row struct {
 	Format string
-	Cells  []*cell
+	Cells  []*gridCell
 }
 
-// cell is the cases of one format and operation.
-type cell struct {
+// gridCell is the cases of one format and operation.
+type gridCell struct {
 	Anchor, Title                  string
 	Passed, Failed, Known, Ignored int
 	Cases                          []shownCase
@@ -60,7 +60,7 @@ type shownCase struct {
 }
 
 // Class names the cell's worst content, for the style sheet.
-func (c *cell) Class() string {
+func (c *gridCell) Class() string {
 	switch {
 	case c.Failed > c.Passed:
 		return "fail"
@@ -75,7 +75,7 @@ func (c *cell) Class() string {
 }
 
 // Label gives the failures over the cases checked, or those alone.
-func (c *cell) Label() string {
+func (c *gridCell) Label() string {
 	checked := c.Passed + c.Failed + c.Known
 	switch {
 	case c.Failed+c.Known > 0:
@@ -114,8 +114,8 @@ func placeOf(e *Entry) place {
 	return p
 }
 
-func (r *Report) cells() map[place]*cell {
-	cells := map[place]*cell{}
+func (r *Report) cells() map[place]*gridCell {
+	cells := map[place]*gridCell{}
 	for i := range r.Cases {
 		e := &r.Cases[i]
 		c := obtain(cells, placeOf(e))
@@ -135,7 +135,7 @@ func (r *Report) cells() map[place]*cell {
 	return cells
 }
 
-func (p *page) layOut(cells map[place]*cell) {
+func (p *page) layOut(cells map[place]*gridCell) {
 	formats, columns := map[string]bool{}, map[string]bool{}
 	for at := range cells {
 		formats[at.format], columns[at.column] = true, true
@@ -151,7 +151,8 @@ func (p *page) layOut(cells map[place]*cell) {
 		line := row{Format: format}
 		for _, column := range p.Columns {
 			c := cells[place{format, column}]
-			if line.Cells = append(line.Cells, c); c != nil && c.Cases != nil {
+			line.Cells = append(line.Cells, c)
+			if c != nil && c.Cases != nil {
 				c.Anchor, c.Title = fmt.Sprint("cell", len(p.Opened)), format+", "+column
 				p.Opened = append(p.Opened, c)
 			}

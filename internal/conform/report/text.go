@@ -72,7 +72,8 @@ func listGroups(p text.Printer, groups []Group) {
 			return
 		}
 		p.Linef("%s", g.title())
-		if lines++; !g.Known && g.Rerun != "" {
+		lines++
+		if !g.Known && g.Rerun != "" {
 			p.Linef("  rerun    %s", g.Rerun)
 			lines++
 		}

@@ -33,7 +33,8 @@ type Found struct {
 func (f Finder) InSuite(ctx context.Context, pattern string, seed uint64) (Found, error) {
 	o := suite.Options{Seed: seed, Selection: suite.Selection{Patterns: []string{pattern}}}
 	plan, err := suite.New(f.Runner.Device(), o)
-	if o.Thorough = true; err != nil {
+	o.Thorough = true
+	if err != nil {
 		plan, err = suite.New(f.Runner.Device(), o)
 	}
 	if err != nil {
@@ -56,7 +57,8 @@ func (f Finder) Find(ctx context.Context, pattern string, all iter.Seq2[*cases.C
 		if err != nil {
 			return Found{}, err
 		}
-		if unmatched.See(c.ID); !suite.Match(pattern, c.ID) {
+		unmatched.See(c.ID)
+		if !suite.Match(pattern, c.ID) {
 			continue
 		}
 		matched++
@@ -79,11 +81,13 @@ func (f Finder) Find(ctx context.Context, pattern string, all iter.Seq2[*cases.C
 func (f Finder) judge(ctx context.Context, c *cases.Case) (found Found, err error) {
 	found.Case = new(*c)
 	if f.Runner != nil {
-		if found.Case.Outcome, err = f.Runner.Run(ctx, c); err != nil {
+		found.Case.Outcome, err = f.Runner.Run(ctx, c)
+		if err != nil {
 			return found, err
 		}
 	}
-	if found.Result, err = judge.Case(found.Case, f.Tolerance); errors.Is(err, judge.ErrNoOutcome) {
+	found.Result, err = judge.Case(found.Case, f.Tolerance)
+	if errors.Is(err, judge.ErrNoOutcome) {
 		err = nil
 	}
 	return found, err

@@ -31,11 +31,13 @@ func Program(c *cases.Case, device *cases.Device, tolerance judge.Tolerance, not
 	}
 	p := &program{c: definedWrites(c), tolerance: tolerance}
 	var err error
-	if p.plan, err = clplan.New(p.c, device); err != nil {
+	p.plan, err = clplan.New(p.c, device)
+	if err != nil {
 		return nil, err
 	}
 	if !c.Op.IsKernel() {
-		if p.want, err = judge.Expect(c); err != nil {
+		p.want, err = judge.Expect(c)
+		if err != nil {
 			return nil, err
 		}
 		if p.want.Undefined != "" {

@@ -159,7 +159,8 @@ func (m *maker) copyTo(t image.Type, from box, gaps bool) {
 		// Level 1 of this image has the size worked out above.
 		d.Width, d.Height, d.Depth, d.MipLevels, to.level = 2*d.Width, 2*d.Height, 2*d.Depth, 2, 1
 	case gaps:
-		if d.Width += m.on.group(); m.Image.RowPitch != 0 {
+		d.Width += m.on.group()
+		if m.Image.RowPitch != 0 {
 			d = m.pad(d)
 		}
 	}

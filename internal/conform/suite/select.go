@@ -38,7 +38,8 @@ func Match(pattern, id string) bool {
 		if !more {
 			return strings.HasSuffix(id, part)
 		}
-		if _, id, ok = strings.Cut(id, part); !ok {
+		_, id, ok = strings.Cut(id, part)
+		if !ok {
 			return false
 		}
 		pattern = rest

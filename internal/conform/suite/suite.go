@@ -50,7 +50,8 @@ func (o Options) Depth() string {
 
 // ParseDepth reports whether the name is that of the thorough depth.
 func ParseDepth(name string) (thorough bool, err error) {
-	if thorough = strings.EqualFold(name, DepthThorough); !thorough && !strings.EqualFold(name, DepthDefault) {
+	thorough = strings.EqualFold(name, DepthThorough)
+	if !thorough && !strings.EqualFold(name, DepthDefault) {
 		return false, fmt.Errorf("unknown depth %s; the depths are %s and %s", text.Quote(name), DepthDefault, DepthThorough)
 	}
 	return thorough, nil

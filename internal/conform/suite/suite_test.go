@@ -51,7 +51,8 @@ func TestIDsAreUniqueAndNameTheirCases(t *testing.T) {
 		if seen[spec.ID] {
 			t.Fatalf("%s is listed twice", spec.ID)
 		}
-		if seen[spec.ID] = true; i%23 != 0 {
+		seen[spec.ID] = true
+		if i%23 != 0 {
 			continue
 		}
 		c := spec.Case()

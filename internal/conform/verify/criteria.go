@@ -66,7 +66,8 @@ func (k Criteria) Judge(c *cases.Case) (Judged, error) {
 	}
 	diagnosis := diagnose.Case(c, result, k.Tolerance)
 	if k.exact != nil {
-		if result, diagnosis, err = k.exact.judge(c, result, diagnosis); err != nil {
+		result, diagnosis, err = k.exact.judge(c, result, diagnosis)
+		if err != nil {
 			return Judged{}, err
 		}
 	}

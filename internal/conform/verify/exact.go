@@ -51,7 +51,8 @@ func (e *exact) judge(c *cases.Case, tolerated judge.Result, diagnosis diagnose.
 
 func (e *exact) demand(c *cases.Case) (d *judge.Demand, err error) {
 	d = &judge.Demand{Profile: e.profile.Name}
-	if d.Outcome, err = e.model.Run(context.Background(), c); err == nil && e.profile.Reads == sampler.H100() {
+	d.Outcome, err = e.model.Run(context.Background(), c)
+	if err == nil && e.profile.Reads == sampler.H100() {
 		d.Known, err = model.KnownExact(c, e.profile.Reads, e.profile.Writes)
 	}
 	return d, err

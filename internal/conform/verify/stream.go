@@ -90,7 +90,8 @@ func (k Criteria) Stream(ctx context.Context, source Source, use func(Judged) er
 		if j == nil {
 			return nil
 		}
-		if <-j.judged; j.err != nil {
+		<-j.judged
+		if j.err != nil {
 			return j.err
 		}
 		if err := use(j.Judged); err != nil {
@@ -116,7 +117,8 @@ func (k Criteria) feed(ctx context.Context, source Source, queue chan<- *job) {
 			if err != nil {
 				return
 			}
-			if j.Judged, j.err = k.Judge(c); j.err != nil {
+			j.Judged, j.err = k.Judge(c)
+			if j.err != nil {
 				j.err = source.Locate(c, j.err)
 			}
 		}()

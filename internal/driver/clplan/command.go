@@ -22,7 +22,8 @@ func spare(factors ...int) int {
 	product := 1
 	for _, factor := range factors {
 		var ok bool
-		if product, ok = num.Mul(product, max(factor, 1)); !ok || product > maxSpare {
+		product, ok = num.Mul(product, max(factor, 1))
+		if !ok || product > maxSpare {
 			return maxSpare
 		}
 	}
@@ -50,7 +51,8 @@ func (p *Plan) command() error {
 	case cases.OpCopy:
 		src := m
 		if c.Dst != nil {
-			if m, err = p.image("dst", c.Dst, anyAccess...); err != nil {
+			m, err = p.image("dst", c.Dst, anyAccess...)
+			if err != nil {
 				return err
 			}
 		}

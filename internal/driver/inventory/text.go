@@ -20,7 +20,8 @@ func (inv *Inventory) Text(full bool) string {
 func (d *Device) text(full bool) string {
 	var b strings.Builder
 	row := func(label string, values ...string) {
-		if values = slices.DeleteFunc(values, func(v string) bool { return v == "" }); len(values) > 0 {
+		values = slices.DeleteFunc(values, func(v string) bool { return v == "" })
+		if len(values) > 0 {
 			fmt.Fprintf(&b, "  %-11s %s\n", label, text.Printable(strings.Join(values, "; ")))
 		}
 	}
@@ -45,7 +46,8 @@ func (d *Device) text(full bool) string {
 	label := "formats"
 	for _, g := range d.groups() {
 		row(label, fmt.Sprintf("%d for %s", len(g.formats), g.uses()))
-		if label = ""; full {
+		label = ""
+		if full {
 			for _, line := range byOrder(g.formats) {
 				row("", "  "+line)
 			}

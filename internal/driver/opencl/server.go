@@ -59,7 +59,8 @@ func (s *Server) Handle(request *Request) (reply Reply) {
 			reply.Devices = append(reply.Devices, d.describe())
 		}
 	case request.Open != nil && request.Open.Index < len(s.devices):
-		if s.connection, err = open(s.devices[request.Open.Index]); err == nil {
+		s.connection, err = open(s.devices[request.Open.Index])
+		if err == nil {
 			info := s.connection.describe()
 			info.Formats = s.connection.formats()
 			reply.Devices = []DeviceInfo{info}
@@ -89,7 +90,8 @@ func open(d foundDevice) (*connection, error) {
 	s := &connection{foundDevice: d, version: VersionNumber(text(d.GetDeviceInfo, d.device, deviceVersion)), scopes: map[int]*scope{}}
 	var code status
 	properties := [...]uintptr{contextPlatform, d.id, 0}
-	if s.context = d.CreateContext(&properties[0], 1, &d.device, 0, 0, &code); code != success {
+	s.context = d.CreateContext(&properties[0], 1, &d.device, 0, 0, &code)
+	if code != success {
 		return nil, failed("clCreateContext", code)
 	}
 	s.queue = d.CreateCommandQueue(s.context, d.device, queueProfiling, &code)

@@ -5,11 +5,11 @@ import (
 	"github.com/climage/climage/internal/grid"
 )
 
-// This file lists the slips that a placement may have.
+// This file lists the faults that a placement may have.
 
-type trySlip func(cause Cause, summary string, slip func(p *placement))
+type tryFault func(cause Cause, summary string, fault func(p *placement))
 
-// A side picks the ends of a placement that a slip spoils.
+// A side picks the ends of a placement that a fault spoils.
 type side struct {
 	name string
 	ends func(p *placement) []*surface
@@ -33,33 +33,33 @@ func (p *placement) sides() []side {
 	return []side{{"in the source, ", from}, {"in the destination, ", to}, {"", func(p *placement) []*surface { return []*surface{&p.from, &p.to} }}}
 }
 
-// eachSlip tries the slips, the likelier first.
-func (p *placement) eachSlip(try trySlip) {
+// eachFault tries the faults, the likelier first.
+func (p *placement) eachFault(try tryFault) {
 	for _, side := range p.sides() {
-		p.pitchSlips(try, side, tightSteppings)
+		p.pitchFaults(try, side, tightPitches)
 	}
-	p.uploadSlips(try, tightSteppings)
+	p.uploadFaults(try, tightPitches)
 	if !p.converts() {
 		const summary = "one end of the transfer is stepped by the other's pitches"
 		try(Pitch, summary, func(p *placement) { p.to.RowPitch, p.to.SlicePitch = p.from.RowPitch, p.from.SlicePitch })
 		try(Pitch, summary, func(p *placement) { p.from.RowPitch, p.from.SlicePitch = p.to.RowPitch, p.to.SlicePitch })
 	}
 	if p.stores == nil {
-		p.regionSlips(try)
+		p.regionFaults(try)
 	} else {
-		p.writeSlips(try)
+		p.writeFaults(try)
 	}
 	for _, side := range p.sides() {
-		p.pitchSlips(try, side, usualSteppings)
+		p.pitchFaults(try, side, usualPitches)
 	}
-	p.uploadSlips(try, usualSteppings)
+	p.uploadFaults(try, usualPitches)
 	for _, side := range p.sides() {
-		p.pitchSlips(try, side, unusualSteppings)
+		p.pitchFaults(try, side, unusualPitches)
 	}
 }
 
-// uploadSlips suspects the calls around the one in question, which give the images their bytes and fetch them.
-func (p *placement) uploadSlips(try trySlip, list steppings) {
+// uploadFaults suspects the calls around the one in question, which give the images their bytes and fetch them.
+func (p *placement) uploadFaults(try tryFault, list pitchChoices) {
 	if p.layout.Levels() > 1 {
 		return
 	}
@@ -86,9 +86,9 @@ func (p *placement) uploadSlips(try trySlip, list steppings) {
 	}
 }
 
-func (p *placement) pitchSlips(try trySlip, side side, list steppings) {
+func (p *placement) pitchFaults(try tryFault, side side, list pitchChoices) {
 	ends := side.ends(p)
-	var steps [][]stepping
+	var steps [][]pitches
 	for _, end := range ends {
 		steps = append(steps, list(end.Level, p.element))
 	}
@@ -97,7 +97,7 @@ func (p *placement) pitchSlips(try trySlip, side side, list steppings) {
 			continue
 		}
 		try(Pitch, side.name+s.summary, func(p *placement) {
-			p.stepping = func(l image.Level) stepping {
+			p.pitches = func(l image.Level) pitches {
 				if l.Offset == 0 {
 					return s
 				}
@@ -110,7 +110,7 @@ func (p *placement) pitchSlips(try trySlip, side side, list steppings) {
 	}
 }
 
-func (p *placement) writeSlips(try trySlip) {
+func (p *placement) writeFaults(try tryFault) {
 	moving := func(cause Cause, summary string, move func(at *image.Point, size image.Point)) {
 		try(cause, summary, func(p *placement) {
 			p.stores = mapped(p.stores, func(_ int, s store) store {
@@ -134,12 +134,12 @@ func (p *placement) writeSlips(try trySlip) {
 	moving(Coordinates, "x and y are swapped", func(at *image.Point, _ image.Point) { at.X, at.Y = at.Y, at.X })
 }
 
-func (p *placement) regionSlips(try trySlip) {
+func (p *placement) regionFaults(try tryFault) {
 	for _, side := range p.sides() {
-		each := func(summary string, slip func(s *surface)) {
+		each := func(summary string, fault func(s *surface)) {
 			try(Region, side.name+summary, func(p *placement) {
 				for _, end := range side.ends(p) {
-					slip(end)
+					fault(end)
 				}
 			})
 		}
