@@ -106,7 +106,8 @@ func (f *conformFlags) run(cmd *cobra.Command, patterns []string) error {
 
 func (f *conformFlags) suiteOptions(cmd *cobra.Command, patterns []string) (o suite.Options, err error) {
 	o.Seed, o.Patterns = f.seed, patterns
-	if o.Thorough, err = suite.ParseDepth(f.depth); err == nil && cmd.Flags().Changed("shard") {
+	o.Thorough, err = suite.ParseDepth(f.depth)
+	if err == nil && cmd.Flags().Changed("shard") {
 		o.Shard, err = suite.ParseShard(f.shard)
 	}
 	return o, err
@@ -163,7 +164,8 @@ func (f *conformFlags) conduct(ctx context.Context, cmd *cobra.Command, t trial,
 	defer ledger.Abort()
 	recorder, err := verify.NewRecorder(f.record, cmd.OutOrStdout())
 	defer recorder.Abort()
-	if err = errors.Join(err, ledger.CheckBaseline()); err != nil {
+	err = errors.Join(err, ledger.CheckBaseline())
+	if err != nil {
 		return err
 	}
 	recorder.Begin(verify.Header(t.source, t.plan))

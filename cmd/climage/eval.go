@@ -95,10 +95,12 @@ type evaluation struct {
 
 func (e *evaluation) run(ctx context.Context, r *cases.Reader, out *verify.Recorder) error {
 	for c, err := range r.All() {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return err
 		}
-		if c.Outcome, err = e.model.Run(ctx, c); err != nil {
+		c.Outcome, err = e.model.Run(ctx, c)
+		if err != nil {
 			return r.Locate(c, err)
 		}
 		if c.Status == cases.Skipped {
@@ -123,7 +125,8 @@ type notice struct {
 }
 
 func (n *notice) add(id, reason string) {
-	if n.count++; n.count == 1 {
+	n.count++
+	if n.count == 1 {
 		n.id, n.reason = id, reason
 	}
 }

@@ -48,10 +48,12 @@ func (f *explainFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	var o explain.Options
 	var err error
-	if o.Tolerance, err = judge.ParseTolerance(f.tolerance); err != nil {
+	o.Tolerance, err = judge.ParseTolerance(f.tolerance)
+	if err != nil {
 		return err
 	}
-	if o.Profile, err = f.profile.profile(); err != nil {
+	o.Profile, err = f.profile.profile()
+	if err != nil {
 		return err
 	}
 	if cmd.Flags().Changed("index") {

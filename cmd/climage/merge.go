@@ -60,7 +60,8 @@ func merge(cmd *cobra.Command, f *reportFlags, paths []string) error {
 func (f *reportFlags) readShards(cmd *cobra.Command, paths []string) (shards []*report.Stored, run report.Run, err error) {
 	shards = make([]*report.Stored, len(paths))
 	for i, path := range paths {
-		if shards[i], err = f.readReport(cmd, path); err != nil {
+		shards[i], err = f.readReport(cmd, path)
+		if err != nil {
 			return nil, run, f.limit.hint(err)
 		}
 	}

@@ -83,7 +83,8 @@ func (l *Ledger) CheckBaseline() error {
 // Add counts a case, and returns it with its standing in the baseline.
 func (l *Ledger) Add(e report.Entry, minimal json.RawMessage) report.Entry {
 	if l.known != nil {
-		if e.Baseline = l.known.Standing(&e); l.known.Lists(e.ID) {
+		e.Baseline = l.known.Standing(&e)
+		if l.known.Lists(e.ID) {
 			l.seen[e.ID] = true
 		}
 	}
