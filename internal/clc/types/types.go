@@ -98,6 +98,9 @@ func (s Space) String() string {
 	return [...]string{"", "__private", "__global", "__constant", "__local", "__generic"}[s]
 }
 
+// Holds reports whether a pointer into s can point to whatever lies in inner.
+func (s Space) Holds(inner Space) bool { return s == inner || s == Generic && inner != Constant }
+
 // Qualifiers is a set of type qualifiers.
 type Qualifiers uint8
 
