@@ -1,7 +1,6 @@
 package device
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/climage/climage/internal/base/clerr"
@@ -19,6 +18,10 @@ func (d *Device) CreateBuffer(flags Flags, size int, host any) (*Buffer, error) 
 	}
 	if most := d.profile.Limits.AllocBytes; size < 1 || int64(size) > most {
 		return nil, clerr.Errorf(ErrInvalidBufferSize, "a buffer of %d bytes is outside 1 to %d, the limit of profile %q", size, most, d.profile.Name)
+	}
+	data, err = stageInitial(host, data, size)
+	if err != nil {
+		return nil, err
 	}
 	if data != nil && len(data) < size {
 		return nil, d.refuse(ErrInvalidHostPtr, Finding{
@@ -71,12 +74,7 @@ func (d *Device) transferBuffer(call string, buf *Buffer, how direction, offset 
 	if err != nil {
 		return err
 	}
-	outside := part.tight(data)
-	if err := cmp.Or(part.hostMay(), part.checkHost(call, outside), d.admit(call, part)); err != nil {
-		return err
-	}
-	part.exchange(outside)
-	return nil
+	return d.transfer(call, part, host, part.tight(nil))
 }
 
 // bufferPart finds the bytes from offset on that hold a shape, packed tight.

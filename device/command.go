@@ -28,24 +28,11 @@ func (d *Device) transferImage(call string, img *Image, how direction, r Region,
 	if err != nil {
 		return err
 	}
-	data, err := hostBytes(host, ErrInvalidValue)
-	if err != nil {
-		return err
-	}
-	if data == nil {
-		return clerr.Errorf(ErrInvalidValue, "%s: the host memory is nil", call)
-	}
 	outside, err := hostSpan(part.pixels.Descriptor().Type, part.shape, rowPitch, slicePitch)
 	if err != nil {
 		return fmt.Errorf("%s: %w", call, err)
 	}
-	outside.data = data
-	if err := cmp.Or(part.hostMay(), d.checkHostType(call, img, part.pixels.Format(), host),
-		part.checkHost(call, outside), d.admit(call, part), part.checkWritten(call)); err != nil {
-		return err
-	}
-	part.exchange(outside)
-	return nil
+	return d.transfer(call, part, host, outside)
 }
 
 // hostSpan lays a shape out at the host's pitches, with no data yet.
@@ -74,25 +61,12 @@ func hostSpan(t image.Type, s shape, rowPitch, slicePitch int) (span, error) {
 	return outside, nil
 }
 
-// exchange moves the operand's bytes to or from host memory.
-func (p operand) exchange(outside span) {
-	if p.how == reading {
-		outside.copyFrom(p.span)
-		return
-	}
-	p.copyFrom(outside)
-	p.wrote()
-}
-
 // FillImage stores one color in a region, converted as a kernel's write would be. The color is of
 // the format's class and linear, and a depth is its first component. It holds bits: make a float
 // color with [formats.FloatColor].
 func (d *Device) FillImage(img *Image, r Region, color formats.Color) error {
 	const call = "FillImage"
 	part, err := d.imagePart(call, img, writing, r)
-	if err == nil {
-		err = d.admit(call, part)
-	}
 	if err != nil {
 		return err
 	}
@@ -103,9 +77,18 @@ func (d *Device) FillImage(img *Image, r Region, color formats.Color) error {
 	for x := range group {
 		codec.Encode(pattern, x, color, arithmetic)
 	}
-	part.fill(pattern)
-	part.wrote()
-	return nil
+	return d.fill(call, part, pattern)
+}
+
+func (d *Device) fill(call string, part operand, pattern []byte) error {
+	return d.submit(func() error {
+		if err := d.admit(call, part); err != nil {
+			return err
+		}
+		part.fill(pattern)
+		part.wrote()
+		return nil
+	})
 }
 
 // CopyImage copies the bytes of a region of src to origin in a level of dst. The images have the
@@ -160,6 +143,10 @@ func (d *Device) imageAndBuffer(call string, img *Image, how direction, r Region
 }
 
 func (d *Device) copy(call string, to, from operand) error {
+	return d.submit(func() error { return d.copyNow(call, to, from) })
+}
+
+func (d *Device) copyNow(call string, to, from operand) error {
 	if err := cmp.Or(d.admit(call, from), d.admit(call, to), d.admitPair(call, to, from)); err != nil {
 		return err
 	}

@@ -56,6 +56,10 @@ func (d *Device) createImage(call string, flags Flags, desc image.Descriptor, ho
 	if most := d.profile.Limits.AllocBytes; int64(layout.ByteSize()) > most {
 		return nil, clerr.Errorf(ErrMemObjectAllocationFailure, "%v takes %d bytes, more than the %d of profile %q", desc, layout.ByteSize(), most, d.profile.Name)
 	}
+	data, err = stageInitial(host, data, layout.ByteSize())
+	if err != nil {
+		return nil, err
+	}
 	if data != nil {
 		if err := cmp.Or(d.checkHostType(call, nil, desc.Format, host), d.checkInitialData(call, &layout, data)); err != nil {
 			return nil, err

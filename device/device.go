@@ -35,6 +35,7 @@ type Device struct {
 	ignored  []Rule
 	padMaps  bool
 	workers  int
+	queue    Queue
 
 	hosted hostedList
 }

@@ -14,7 +14,7 @@ func (d *Device) report(f Finding) error {
 	if !d.finds(f.Rule) {
 		return nil
 	}
-	at := callerPlace()
+	at := d.caller()
 	f.File, f.Line, f.Count = at.file, at.line, max(f.Count, 1)
 	return &Report{[]Finding{f}}
 }
@@ -51,7 +51,7 @@ func (o *object) mappedAgainst(how direction) string {
 	o.store.mu.Lock()
 	defer o.store.mu.Unlock()
 	for _, m := range o.store.mappings {
-		if how == reading && m.how == reading {
+		if !m.inEffect || how == reading && m.how == reading {
 			continue
 		}
 		subject := "it"
@@ -74,7 +74,7 @@ func (o *object) outdated() string {
 // sharesHost reports whether two objects were created apart, on host memory that overlaps.
 func (o *object) sharesHost(other *object) bool {
 	a, b := o.store, other.store
-	return a != b && a.onHost && b.onHost && extentOf(a.data).overlaps(extentOf(b.data))
+	return a != b && a.onHost && b.onHost && a.hostExtent(a.data).overlaps(b.hostExtent(b.data))
 }
 
 // admitPair checks the two sides of a copy for being the same memory under two names.
@@ -91,23 +91,6 @@ func (d *Device) admitPair(call string, to, from operand) error {
 		return nil
 	}
 	return d.report(f)
-}
-
-// checkHost checks the host memory of a read or a write.
-func (p operand) checkHost(call string, outside span) error {
-	d, f := p.device, Finding{Call: call, Object: p.memory}
-	if need, _ := outside.reach(); len(outside.data) < need {
-		f.Rule, f.Detail = RuleHostPointer, fmt.Sprintf("the host memory has %d bytes, but the region takes %d at these pitches", len(outside.data), need)
-		return d.refuse(ErrInvalidValue, f)
-	}
-	if host, own := extentOf(outside.whole()), extentOf(p.whole()); host.overlaps(extentOf(p.store.data)) && (host != own || !p.sameSteps(&outside)) {
-		f.Rule, f.Detail = RuleOwnMemory, "the host memory is the object's own, at another place or other pitches than the region has there"
-		return d.report(f)
-	}
-	if p.pixels == nil {
-		return nil
-	}
-	return d.checkAlignment(call, p.memory, p.pixels.Layout().Codec(), outside.data)
 }
 
 func (d *Device) checkAlignment(call string, m Memory, codec *formats.Codec, data []byte) error {

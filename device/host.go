@@ -11,11 +11,23 @@ import (
 	"github.com/climage/climage/internal/base/hostmem"
 )
 
-// hostBytes returns the memory of a host argument, or nil for no slice or a nil one.
+// hostBytes returns the memory of a host argument, or nil for no slice or a nil one. That of
+// another process is empty until it is staged.
 func hostBytes(host any, code Code) ([]byte, error) {
+	if _, remote := host.(hostmem.Remote); remote {
+		return []byte{}, nil
+	}
 	data, err := hostmem.Bytes(host)
 	if err != nil {
 		return nil, clerr.Errorf(code, "%v", err)
+	}
+	return data, nil
+}
+
+// stageInitial returns the size bytes that an object is created from. data is that of hostBytes.
+func stageInitial(host any, data []byte, size int) ([]byte, error) {
+	if remote, ok := host.(hostmem.Remote); ok {
+		return remote.Stage(hostmem.Run(size))
 	}
 	return data, nil
 }
@@ -34,6 +46,12 @@ type extent struct{ lo, hi uintptr }
 func extentOf(b []byte) extent {
 	lo := uintptr(unsafe.Pointer(unsafe.SliceData(b)))
 	return extent{lo, lo + uintptr(len(b))}
+}
+
+// hostExtent returns where the host has some bytes of a store on host memory.
+func (s *store) hostExtent(b []byte) extent {
+	e := extentOf(b)
+	return extent{e.lo + s.hostShift, e.hi + s.hostShift}
 }
 
 func (e extent) overlaps(other extent) bool { return e.lo < other.hi && other.lo < e.hi }
@@ -80,7 +98,7 @@ func (l *hostedList) add(s *store) {
 		l.entries = slices.DeleteFunc(l.entries, func(h hosted) bool { return h.store.Value() == nil })
 		l.entries = slices.Grow(l.entries, len(l.entries))
 	}
-	l.entries = append(l.entries, hosted{extentOf(s.data), weak.Make(s)})
+	l.entries = append(l.entries, hosted{s.hostExtent(s.data), weak.Make(s)})
 }
 
 // outdate notes that a command wrote o. A GPU would keep its own copy of each object on the same
@@ -88,7 +106,7 @@ func (l *hostedList) add(s *store) {
 func (l *hostedList) outdate(o *object) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	written := extentOf(o.store.data)
+	written := o.store.hostExtent(o.store.data)
 	for _, h := range l.entries {
 		if !h.overlaps(written) {
 			continue

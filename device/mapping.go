@@ -40,6 +40,9 @@ type Mapping struct {
 	created place
 	// staged is the copy that the host gets, unless the object is on host memory.
 	staged *span
+	// Under a [Queue], a mapping is inEffect once its command has run, and ended once Unmap has
+	// been called. It leaves its store's list when that has run too.
+	inEffect, ended bool
 }
 
 // Number is an element of a buffer or a mapping. float16.Float16 is one.
@@ -81,7 +84,7 @@ func (d *Device) MapImage(img *Image, flags MapFlags, r Region) (*Mapping, error
 	if err != nil {
 		return nil, err
 	}
-	m, err := d.openMapping(call, part, flags)
+	m, err := d.newMapping(part, flags)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +99,7 @@ func (d *Device) MapImage(img *Image, flags MapFlags, r Region) (*Mapping, error
 	if !sliced(t) {
 		m.SlicePitch = 0
 	}
-	return m, nil
+	return d.openMapping(call, m)
 }
 
 // MapBuffer maps size bytes from offset on, as [Device.MapImage] does a region.
@@ -110,36 +113,67 @@ func (d *Device) MapBuffer(buf *Buffer, flags MapFlags, offset, size int) (*Mapp
 	if err != nil {
 		return nil, err
 	}
-	m, err := d.openMapping(call, part, flags)
-	if err == nil && !part.store.onHost {
+	m, err := d.newMapping(part, flags)
+	if err != nil {
+		return nil, err
+	}
+	if !part.store.onHost {
 		m.stage(part.tight(nil))
 	}
-	return m, err
+	return d.openMapping(call, m)
 }
 
-func (d *Device) openMapping(call string, part operand, flags MapFlags) (*Mapping, error) {
+func (d *Device) newMapping(part operand, flags MapFlags) (*Mapping, error) {
 	flags = cmp.Or(flags, MapRead|MapWrite)
 	err := part.hostMay()
 	if source := part; flags&MapRead != 0 {
 		source.how = reading
 		err = cmp.Or(err, source.hostMay())
 	}
-	if err := cmp.Or(err, part.checkCurrent(call), part.checkWritten(call)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	m := &Mapping{Data: part.whole(), operand: part, flags: flags}
 	if d.sanitize {
-		m.created = callerPlace()
+		m.created = d.caller()
 	}
-	part.store.mu.Lock()
-	defer part.store.mu.Unlock()
-	for _, other := range part.store.mappings {
-		if (m.how == writing || other.how == writing) && part.overlaps(other.operand) {
-			return nil, clerr.Errorf(ErrInvalidOperation, "%s: a mapping for %v would overlap one for %v of %v", call, flags, other.flags, other.memory)
+	return m, nil
+}
+
+func (d *Device) openMapping(call string, m *Mapping) (*Mapping, error) {
+	if err := m.enter(call); err != nil {
+		return nil, err
+	}
+	err := d.submit(func() error {
+		if err := cmp.Or(m.checkCurrent(call), m.checkWritten(call)); err != nil {
+			m.leave()
+			return err
+		}
+		if m.staged != nil && m.flags != MapWriteInvalidate {
+			m.staged.copyFrom(m.span)
+		}
+		m.store.mu.Lock()
+		defer m.store.mu.Unlock()
+		m.inEffect = true
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// enter adds the mapping to its store's list, unless another is in its way.
+func (m *Mapping) enter(call string) error {
+	m.store.mu.Lock()
+	defer m.store.mu.Unlock()
+	for _, other := range m.store.mappings {
+		if !other.ended && (m.how == writing || other.how == writing) && m.overlaps(other.operand) {
+			return clerr.Errorf(ErrInvalidOperation, "%s: a mapping for %v would overlap one for %v of %v", call, m.flags, other.flags, other.memory)
 		}
 	}
-	part.store.mappings = append(part.store.mappings, m)
-	return m, nil
+	m.store.mappings = append(m.store.mappings, m)
+	return nil
 }
 
 // overlaps reports whether two parts of one store have a byte in common.
@@ -172,13 +206,10 @@ func (d *Device) mapPitches(part operand) (rowPitch, slicePitch int) {
 	return rowPitch, rowPitch * height
 }
 
-// stage gives the host a copy that is laid out as s.
+// stage makes room for a copy that is laid out as s.
 func (m *Mapping) stage(s span) {
 	n, _ := s.reach()
 	s.data = bytes.Repeat([]byte{poison}, n)
-	if m.flags != MapWriteInvalidate {
-		s.copyFrom(m.span)
-	}
 	m.Data, m.staged = s.data, &s
 }
 
@@ -192,9 +223,14 @@ func (d *Device) Unmap(m *Mapping) error {
 	if _, err := d.own(call, m.memory); err != nil {
 		return err
 	}
-	if !m.close() {
+	if !m.end() {
 		return clerr.Errorf(ErrInvalidValue, "%s: this mapping of %v was unmapped before", call, m.memory)
 	}
+	return d.submit(func() error { return m.writeBack(call) })
+}
+
+func (m *Mapping) writeBack(call string) error {
+	m.leave()
 	var err error
 	if m.staged != nil {
 		if m.how == writing {
@@ -210,15 +246,19 @@ func (d *Device) Unmap(m *Mapping) error {
 	return err
 }
 
-func (m *Mapping) close() bool {
-	s := m.store
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	i := slices.Index(s.mappings, m)
-	if i >= 0 {
-		s.mappings = slices.Delete(s.mappings, i, i+1)
-	}
-	return i >= 0
+// end reports whether the mapping was still open.
+func (m *Mapping) end() bool {
+	m.store.mu.Lock()
+	defer m.store.mu.Unlock()
+	wasOpen := !m.ended
+	m.ended = true
+	return wasOpen
+}
+
+func (m *Mapping) leave() {
+	m.store.mu.Lock()
+	defer m.store.mu.Unlock()
+	m.store.mappings = slices.DeleteFunc(m.store.mappings, func(other *Mapping) bool { return other == m })
 }
 
 // checkStaged finds what the host wrote to a copy's padding, or to a copy that was for reading.

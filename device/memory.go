@@ -7,6 +7,7 @@ import (
 
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/hostmem"
 )
 
 // Memory is a memory object: a [*Buffer] or an [*Image].
@@ -39,6 +40,8 @@ type MemoryInfo struct {
 type store struct {
 	data   []byte
 	onHost bool
+	// hostShift takes an address in data to the host's own, if the host is another process.
+	hostShift uintptr
 
 	blanks blanks
 	// outdatedBy names another object on the same host memory that a command has written.
@@ -82,12 +85,15 @@ func (d *Device) newObject(flags Flags, size int, host any, data []byte) *object
 	o := &object{device: d, store: &store{onHost: flags&UseHostPtr != 0}, flags: flags, size: size}
 	if o.store.onHost {
 		o.hostPtr, o.store.data = host, data[:min(size, len(data))]
+		if remote, ok := host.(hostmem.Remote); ok {
+			o.store.hostShift = uintptr(remote.Address()) - extentOf(data).lo
+		}
 	} else {
 		o.store.data = make([]byte, size)
 		copy(o.store.data, data)
 	}
 	if d.sanitize {
-		o.created = callerPlace()
+		o.created = d.caller()
 	}
 	if d.finds(RuleNeverWritten) {
 		o.store.blanks.init(len(o.store.data), flags&hostData == 0)
@@ -167,7 +173,7 @@ func (o *object) info() MemoryInfo {
 	o.store.mu.Lock()
 	defer o.store.mu.Unlock()
 	for _, m := range o.store.mappings {
-		if m.object == o {
+		if m.object == o && !m.ended {
 			info.MapCount++
 		}
 	}

@@ -46,7 +46,7 @@ func (d *Device) CreateImageFrom(flags Flags, desc image.Descriptor, parent Memo
 	}
 	o := &object{device: d, store: under.store, flags: flags, size: layout.ByteSize(), parent: parent}
 	if d.sanitize {
-		o.created = callerPlace()
+		o.created = d.caller()
 	}
 	return o.asImage(desc, nil)
 }
