@@ -1,5 +1,5 @@
-// Package expand turns calls of the common and geometric functions, and of mad, into the plain
-// operations of the reference's arithmetic.
+// Package expand turns calls of the common and geometric functions, and of those that are only
+// arithmetic, into the plain operations of the reference's arithmetic.
 //
 // It is a step of its own because each device has its own formulas. A profile's pass runs first,
 // and this one takes the calls that it leaves.
@@ -16,6 +16,12 @@ type formula func(b *ir.Builder, args []*ir.Value) []*ir.Value
 
 var formulas = map[string]formula{
 	"mad":            scalar(mad),
+	"native_divide":  scalar(operation(ir.FDiv)),
+	"half_divide":    scalar(operation(ir.FDiv)),
+	"native_sqrt":    scalar(operation(ir.Sqrt)),
+	"half_sqrt":      scalar(operation(ir.Sqrt)),
+	"native_recip":   scalar(recip),
+	"half_recip":     scalar(recip),
 	"mix":            scalar(mix),
 	"step":           scalar(step),
 	"smoothstep":     scalar(smoothstep),
@@ -40,19 +46,21 @@ func Call(b *ir.Builder, in *ir.Instr) ([]*ir.Value, bool) {
 	if in.Op != ir.Call || formulas[in.Name] == nil {
 		return nil, false
 	}
-	results := formulas[in.Name](b, in.Args)
-	if in.Flags&ir.Half != 0 {
-		for i, result := range results {
-			results[i] = b.Op(ir.RoundHalf, result)
-		}
-	}
-	return results, true
+	return formulas[in.Name](b, in.Args), true
 }
 
 type scalarFormula func(b *ir.Builder, args []*ir.Value) *ir.Value
 
 func scalar(f scalarFormula) formula {
 	return func(b *ir.Builder, args []*ir.Value) []*ir.Value { return []*ir.Value{f(b, args)} }
+}
+
+func operation(op ir.Op) scalarFormula {
+	return func(b *ir.Builder, args []*ir.Value) *ir.Value { return b.Op(op, args...) }
+}
+
+func recip(b *ir.Builder, args []*ir.Value) *ir.Value {
+	return b.Op(ir.FDiv, b.Float(ir.F32, 1), args[0])
 }
 
 func mad(b *ir.Builder, args []*ir.Value) *ir.Value {

@@ -137,7 +137,7 @@ const (
 	NoOverflow Flags = 1 << iota
 	// Contract marks an FMul, FAdd or FSub that a device may fuse with another.
 	Contract
-	// Half marks a Call or a Convert whose floats are halves, and a float operation that a RoundHalf follows.
+	// Half marks a Call or a float operation on halves. A RoundHalf follows each float that it gives.
 	Half
 	// Saturate marks a conversion with _sat. One without it saturates too, but OpenCL leaves that open.
 	Saturate
@@ -145,6 +145,10 @@ const (
 	Unsigned
 	// MayBeUnset marks a Store that copies a union's bytes, of which some may be padding.
 	MayBeUnset
+	// ToByte and ToShort mark a Convert with no _sat whose I32 is then cut to 8 or 16 bits. They change
+	// no result, but OpenCL leaves open what a float past that range gives.
+	ToByte
+	ToShort
 )
 
 // Rounding is the Imm of a Convert or a RoundHalf.

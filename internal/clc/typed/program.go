@@ -76,6 +76,8 @@ type Var struct {
 	// Indexed is set if an Element node picks from it by an index that is not
 	// a Const, or is out of range.
 	Indexed bool
+	// Assigned is set if an Assign or an Update changes the variable or a part of it.
+	Assigned bool
 
 	// Data is the initial value of a Static variable, Type.Size() bytes long.
 	// The 8 bytes of each pointer in Relocs are zero there.
