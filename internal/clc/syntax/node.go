@@ -1,4 +1,4 @@
-// Package syntax parses preprocessed OpenCL C into a tree.
+// Package syntax is the tree that OpenCL C is parsed into.
 //
 // The parser knows which names are types and nothing else of their meaning. A tree is whole only if
 // the log has no error; no other should be checked. No tree is deeper than MaxDepth, so code that
@@ -6,6 +6,10 @@
 package syntax
 
 import "github.com/climage/climage/internal/clc/source"
+
+// MaxDepth bounds the depth of a tree. Each term of a sum and each else-if adds one level, and a pair
+// of parentheses three.
+const MaxDepth = 10000
 
 // Node is any part of the tree.
 type Node interface {

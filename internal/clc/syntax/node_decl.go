@@ -83,6 +83,7 @@ type (
 		Tag        string // may be empty
 		Defined    bool   // has braces
 		Members    []Decl // *Declaration and *StaticAssert
+		Pack       int64  // no field is aligned to more, by #pragma pack; 0 for no bound
 		Attributes []*Attribute
 	}
 
