@@ -4,9 +4,14 @@ package simd
 
 import "golang.org/x/sys/cpu"
 
-var best = func() *Stages {
+// HasAVX2 reports whether the build has assembly, and the CPU what that needs: AVX2, FMA and F16C.
+func HasAVX2() bool {
 	const f16c = 1 << 29 // which package cpu does not report
-	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && featureBits()&f16c != 0 {
+	return cpu.X86.HasAVX2 && cpu.X86.HasFMA && featureBits()&f16c != 0
+}
+
+var best = func() *Stages {
+	if HasAVX2() {
 		return &avx2
 	}
 	return &portable

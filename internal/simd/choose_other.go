@@ -2,4 +2,7 @@
 
 package simd
 
+// HasAVX2 reports whether the build has assembly, and the CPU what that needs.
+func HasAVX2() bool { return false }
+
 var best = &portable

@@ -7,6 +7,8 @@
 // payload. Only fabs, copysign and nan, which work on bits, differ from that.
 package mathlib
 
+//go:generate go run -C ../../simd/gen . -out ../../kernel/mathlib/avx2_amd64.s -stubs ../../kernel/mathlib/avx2_amd64.go -pkg mathlib
+
 import (
 	"maps"
 	"math"

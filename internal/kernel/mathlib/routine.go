@@ -1,22 +1,32 @@
 package mathlib
 
-import "github.com/climage/climage/internal/clc/ir"
+import (
+	"math/bits"
+
+	"github.com/climage/climage/internal/clc/ir"
+)
 
 // A Routine computes one function in one precision, or one conversion.
 type Routine struct {
 	// longArgs and longResults say which values take 64 bits.
 	longArgs, longResults []bool
 	scalar                scalar
-	// blocks, if set, computes whole blocks of lanes from start on for as long as it can, and
-	// returns the first lane that it left.
-	blocks func(c *Call, start int) int
+	vector                vectorForm
 }
 
 // A scalar computes one lane, from bits to bits. A value of 32 bits has zeros above it.
 type scalar func(x, y, z uint64) (first, second uint64)
 
-// blockLanes is the number of lanes in a block.
-const blockLanes = 8
+// A vectorForm is the quick form of a function of floats, for whole vectors.
+type vectorForm struct {
+	// run, unless nil, stops at the first vector with lanes that it does not compute. It returns where
+	// that starts, and a bit for each such lane, whose place in dst it has left as it was.
+	run func(dst, x, y []uint32, parameter float64) (start int, left uint32)
+	// parameter is the base of an exponential or a logarithm, or the phase of a sine.
+	parameter float64
+}
+
+const vectorLanes = 8
 
 // A Column has one value for each lane: in Longs for an I64 or an F64, and else in Words.
 type Column struct {
@@ -68,13 +78,23 @@ func (r *Routine) Eval(x, y, z uint64) (first, second uint64) { return r.scalar(
 
 // Run computes all lanes of a call, with the bits of [Routine.Eval]. It does not allocate.
 func (r *Routine) Run(c *Call) {
-	if r.blocks == nil {
-		r.runLanes(c, 0, c.N)
-		return
+	whole := 0
+	if r.vector.run != nil {
+		whole = c.N &^ (vectorLanes - 1)
+		r.runVectors(c.Results[0].Words[:whole], c.Args[0].Words[:whole], c.Args[len(r.longArgs)-1].Words[:whole])
 	}
-	for start := 0; start < c.N; start += blockLanes {
-		start = r.blocks(c, start)
-		r.runLanes(c, start, min(start+blockLanes, c.N))
+	r.runLanes(c, whole, c.N)
+}
+
+func (r *Routine) runVectors(dst, x, y []uint32) {
+	for done := 0; done < len(dst); done += vectorLanes {
+		start, left := r.vector.run(dst[done:], x[done:], y[done:], r.vector.parameter)
+		done += start
+		for ; left != 0; left &= left - 1 {
+			lane := done + bits.TrailingZeros32(left)
+			result, _ := r.scalar(uint64(x[lane]), uint64(y[lane]), 0)
+			dst[lane] = uint32(result)
+		}
 	}
 }
 

@@ -138,6 +138,17 @@ func binaryStoringInt(f func(x, y float64) (float64, int32)) *Func {
 	})
 }
 
+// pair returns a function that gives the result of first and stores that of second.
+func pair(first, second *Func) *Func {
+	return shaped([]Kind{Real}, []Kind{Real, Real}, func(p Precision, _ *layout) scalar {
+		return func(x, _, _ uint64) (uint64, uint64) {
+			given, _ := first.routines[p].Eval(x, 0, 0)
+			stored, _ := second.routines[p].Eval(x, 0, 0)
+			return given, stored
+		}
+	})
+}
+
 // The three functions that work on bits.
 
 func fabs(_ Precision, l *layout) scalar {

@@ -10,6 +10,8 @@ var (
 	none    = ulps{Unbounded, Unbounded, Unbounded}
 )
 
+var sine, cosine = unary(sin), unary(cos)
+
 // rows has the bounds of the specification's "Relative Error as ULPs", for half, float and double.
 var rows = []struct {
 	name string
@@ -30,7 +32,7 @@ var rows = []struct {
 	{"cbrt", ulps{2, 2, 2}, unary(cbrt)},
 	{"ceil", rounded, unary(math.Ceil)},
 	{"copysign", exact, shaped([]Kind{Real, Real}, []Kind{Real}, copysign)},
-	{"cos", ulps{2, 4, 4}, unary(cos)},
+	{"cos", ulps{2, 4, 4}, cosine},
 	{"cosh", ulps{2, 4, 4}, unary(cosh)},
 	{"cospi", ulps{2, 4, 4}, unary(cospi)},
 	{"erf", ulps{4, 16, 16}, unary(erf)},
@@ -74,8 +76,8 @@ var rows = []struct {
 	{"rootn", ulps{4, 16, 16}, takingInt(rootn)},
 	{"round", rounded, unary(math.Round)},
 	{"rsqrt", ulps{1, 2, 2}, unary(rsqrt)},
-	{"sin", ulps{2, 4, 4}, unary(sin)},
-	{"sincos", ulps{2, 4, 4}, storingReal(sincos)},
+	{"sin", ulps{2, 4, 4}, sine},
+	{"sincos", ulps{2, 4, 4}, pair(sine, cosine)},
 	{"sinh", ulps{2, 4, 4}, unary(sinh)},
 	{"sinpi", ulps{2, 4, 4}, unary(sinpi)},
 	{"sqrt", ulps{1.5, 3, CorrectlyRounded}, unary(math.Sqrt)},
@@ -100,6 +102,12 @@ var table = func() map[string]*Func {
 		row.Name = row.name
 		row.ULPs = row.ulps
 		all[row.name] = row.Func
+	}
+	for name, quick := range quickForms {
+		all[name].quicken(quick)
+	}
+	for name, vector := range vectorForms() {
+		all[name].routines[Float].vector = vector
 	}
 	for _, name := range reduced {
 		full := all[name]

@@ -134,8 +134,6 @@ func cos(x float64) float64 {
 	return fromRadians(x).cos().hi
 }
 
-func sincos(x float64) (float64, float64) { return sin(x), cos(x) }
-
 func tan(x float64) float64 {
 	switch {
 	case math.Abs(x) < negligible:

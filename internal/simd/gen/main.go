@@ -5,6 +5,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"strings"
@@ -33,7 +34,14 @@ const (
 )
 
 func main() {
+	flag.Parse()
 	ConstraintExpr("!purego")
+	packages := map[string]func(){"simd": conversions, "mathlib": mathFunctions}
+	packages[flag.Lookup("pkg").Value.String()]()
+	Generate()
+}
+
+func conversions() {
 	featureBits()
 	for stride := 2; stride <= 4; stride++ {
 		split(stride)
@@ -76,7 +84,6 @@ func main() {
 	shuffle()
 	stream()
 	fence()
-	Generate()
 }
 
 func featureBits() {

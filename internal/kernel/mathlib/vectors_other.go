@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package mathlib
+
+func vectorForms() map[string]vectorForm { return nil }

@@ -1,0 +1,188 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+// These equal the constants of package mathlib.
+const (
+	rounder      = 0x1.8p52
+	floatOctaves = 160
+	rootHalfBits = 0x3FE6A09E667F3BCD
+	pi0          = 0x1.921fb54442d18p+1
+	pi1          = 0x1.1a62633145c07p-53
+)
+
+// Predicates of VCMPPS that hold for a NaN.
+const (
+	notLess   = U8(0x15)
+	notAtMost = U8(0x16)
+	notEqual  = U8(0x04)
+)
+
+func mathFunctions() {
+	function("exp", func(x, _ VecVirtual) (v, left VecVirtual) {
+		return exp2(widen(x).apply(VMULPD, parameter())).narrow(), op(VCMPPS, unordered, x, x)
+	})
+	function("log", func(x, _ VecVirtual) (v, left VecVirtual) {
+		v = log2(widen(x)).apply(VMULPD, parameter()).narrow()
+		v = choose(op(VCMPPS, equal, zero(), x), splatFloat(float32(math.Inf(-1))), v)
+		return v, op(VORPS, notFinite(x), op(VCMPPS, less, zero(), x))
+	})
+	function("pow", pow)
+	function("powr", func(x, y VecVirtual) (v, left VecVirtual) {
+		bothZero := op(VCMPPS, equal, zero(), op(VORPS, x, y))
+		left = op(VORPS, bothZero, op(VCMPPS, less, zero(), x))
+		return power(x, y), op(VORPS, left, eitherNotFinite(x, y))
+	})
+	function("rsqrt", func(x, _ VecVirtual) (v, left VecVirtual) {
+		return op(VDIVPS, op(VSQRTPS, x), splatFloat(1)), op(VCMPPS, notAtMost, x, zero())
+	})
+	function("sine", sine)
+	function("atan2", atan2)
+}
+
+// function writes a vectorForm of package mathlib. compute returns the results, and a mask of the lanes that it leaves.
+func function(name string, compute func(x, y VecVirtual) (v, left VecVirtual)) {
+	defer stage(name, "dst, x, y []uint32, parameter float64", "start int", "left uint32")()
+	dst, xs, ys, i, mask := base("dst"), base("x"), base("y"), GP64(), GP32()
+	n := length("dst")
+	XORQ(i, i)
+	Label("vectors")
+	v, left := compute(load(element(xs, i, 4)), load(element(ys, i, 4)))
+	VMOVMSKPS(left, mask)
+	TESTL(mask, mask)
+	JNE(LabelRef("some"))
+	VMOVUPS(v, element(dst, i, 4))
+	ADDQ(U8(vector), i)
+	CMPQ(i, n)
+	JLT(LabelRef("vectors"))
+	JMP(LabelRef("done"))
+	Label("some")
+	VMOVUPS(choose(left, element(dst, i, 4), v), element(dst, i, 4))
+	Label("done")
+	Store(i, Return("start"))
+	Store(mask, Return("left"))
+}
+
+func magnitude(x VecVirtual) VecVirtual { return op(VANDPS, splat(signBit-1), x) }
+
+func notFinite(x VecVirtual) VecVirtual {
+	return op(VPCMPGTD, splat(exponentField-1), magnitude(x))
+}
+
+func eitherNotFinite(x, y VecVirtual) VecVirtual { return op(VORPS, notFinite(x), notFinite(y)) }
+
+func widen(v VecVirtual) doubles { return halves(VCVTPS2PD, v) }
+
+func (d doubles) narrow() VecVirtual {
+	v, upper := YMM(), XMM()
+	VCVTPD2PSY(d[0], v.AsX())
+	VCVTPD2PSY(d[1], upper)
+	VINSERTF128(U8(1), upper, v, v)
+	return v
+}
+
+func both(v VecVirtual) doubles { return doubles{v, v} }
+func number(f float64) doubles  { return both(splatDouble(f)) }
+func parameter() doubles        { return both(op(VBROADCASTSD, address(Param("parameter")))) }
+
+// apply returns d ∘ e, for the instruction ∘.
+func (d doubles) apply(instruction func(...Op), e doubles) doubles {
+	return doubles{op(instruction, e[0], d[0]), op(instruction, e[1], d[1])}
+}
+
+func (d doubles) shift(instruction func(...Op), bits uint8) doubles {
+	return doubles{op(instruction, U8(bits), d[0]), op(instruction, U8(bits), d[1])}
+}
+
+func (d doubles) compare(predicate U8, e doubles) doubles {
+	return doubles{op(VCMPPD, predicate, e[0], d[0]), op(VCMPPD, predicate, e[1], d[1])}
+}
+
+// choose returns yes where d's sign is set, and no elsewhere.
+func (d doubles) choose(yes, no doubles) doubles {
+	return doubles{op3(VBLENDVPD, d[0], yes[0], no[0]), op3(VBLENDVPD, d[1], yes[1], no[1])}
+}
+
+// fma returns d·e + f.
+func (d doubles) fma(e, f doubles) doubles {
+	for i := range d {
+		d[i] = op(VMOVAPD, d[i])
+		VFMADD213PD(f[i], e[i], d[i])
+	}
+	return d
+}
+
+// polynomial takes its coefficients from an array of package mathlib.
+func (d doubles) polynomial(array string, terms int) doubles {
+	coefficient := func(i int) VecVirtual { return op(VBROADCASTSD, NewDataAddr(Symbol{Name: "·" + array}, 8*i)) }
+	sum := doubles{coefficient(terms - 1), coefficient(terms - 1)}
+	for i := terms - 2; i >= 0; i-- {
+		c := coefficient(i)
+		VFMADD213PD(c, d[0], sum[0])
+		VFMADD213PD(c, d[1], sum[1])
+	}
+	return sum
+}
+
+func exp2(t doubles) doubles {
+	t = t.apply(VMAXPD, number(-floatOctaves)).apply(VMINPD, number(floatOctaves))
+	rounded := t.apply(VADDPD, number(rounder))
+	fraction := t.apply(VSUBPD, rounded.apply(VSUBPD, number(rounder)))
+	return fraction.polynomial("quickExp2Series", 9).apply(VPADDQ, rounded.shift(VPSLLQ, 52))
+}
+
+func log2(x doubles) doubles {
+	// AVX2 has no signed shift of 64 bits, so n is found with a bias.
+	const bias = 1023
+	biased := x.apply(VPADDQ, both(splat64(bias<<52-rootHalfBits))).shift(VPSRLQ, 52)
+	m := x.apply(VPSUBQ, biased.shift(VPSLLQ, 52)).apply(VPADDQ, both(splat64(bias<<52)))
+	n := biased.apply(VORPD, number(0x1p52)).apply(VSUBPD, number(0x1p52+bias))
+	one := number(1)
+	s := m.apply(VSUBPD, one).apply(VDIVPD, m.apply(VADDPD, one))
+	return s.apply(VMULPD, s).polynomial("quickLog2Series", 7).fma(s, n)
+}
+
+// power returns |x|ʸ. The logarithm of 0 is taken as so low that any y but 0 leaves a float's range.
+func power(x, y VecVirtual) VecVirtual {
+	size := widen(magnitude(x))
+	logarithm := log2(size)
+	logarithm = size.compare(equal, both(zero())).choose(number(-0x1p200), logarithm)
+	return exp2(logarithm.apply(VMULPD, widen(y))).narrow()
+}
+
+func pow(x, y VecVirtual) (v, left VecVirtual) {
+	v = power(x, y)
+	broken := op(VCMPPS, notEqual, y, op2(VROUNDPS, down, y))
+	// A y too large to convert gives an even integer, as it should.
+	odd := op(VANDNPS, op(VPSLLD, U8(31), op(VCVTTPS2DQ, y)), broken)
+	left = op(VANDPS, broken, op(VCMPPS, less, zero(), x))
+	return op(VORPS, op(VANDPS, odd, x), v), op(VORPS, left, eitherNotFinite(x, y))
+}
+
+func sine(floats, _ VecVirtual) (v, left VecVirtual) {
+	x := widen(floats)
+	rounded := x.fma(number(1/math.Pi), parameter()).apply(VADDPD, number(rounder))
+	halfTurns := rounded.apply(VSUBPD, number(rounder)).apply(VSUBPD, parameter())
+	r := halfTurns.fma(number(-pi1), halfTurns.fma(number(-pi0), x))
+	r = r.apply(VMULPD, r).polynomial("quickSineSeries", 7).apply(VMULPD, r)
+	return r.apply(VXORPD, rounded.shift(VPSLLQ, 63)).narrow(), op(VCMPPS, notLess, splatFloat(0x1p28), magnitude(floats))
+}
+
+func atan2(y, x VecVirtual) (v, left VecVirtual) {
+	across, up := magnitude(x), magnitude(y)
+	low, high := widen(op(VMINPS, across, up)), widen(op(VMAXPS, across, up)).apply(VMAXPD, number(0x1p-200))
+	diagonal := high.apply(VMULPD, number(math.Sqrt2-1)).compare(less, low)
+	t := low.apply(VSUBPD, high.apply(VANDPD, diagonal))
+	t = t.apply(VDIVPD, high.apply(VADDPD, low.apply(VANDPD, diagonal)))
+	a := t.apply(VMULPD, t).polynomial("quickAtanSeries", 11).fma(t, diagonal.apply(VANDPD, number(math.Pi/4)))
+	steep := halves(VPMOVSXDQ, op(VCMPPS, less, magnitude(y), magnitude(x)))
+	a = steep.choose(number(math.Pi/2).apply(VSUBPD, a), a)
+	a = widen(x).choose(number(math.Pi).apply(VSUBPD, a), a)
+	return op(VORPS, op(VANDPS, splat(signBit), y), a.narrow()), eitherNotFinite(x, y)
+}
