@@ -1,0 +1,121 @@
+package sanitize
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/climage/climage/internal/clc/ir"
+)
+
+// Accesses are those of some lanes to the current binding, which all lie within it.
+type Accesses struct {
+	Kind  Kind
+	Lanes []int32
+	// At holds the first unit of each access, and Size counts its units. The copies of a local or
+	// private variable lie one after the other.
+	At   []int
+	Size int
+	// Stores is nil unless the accesses are stores through a pointer.
+	Stores Stores
+}
+
+// Stores are those of some lanes, which are yet to be carried out.
+type Stores interface {
+	// Repeats carries out those before index k, and reports whether that one would change nothing.
+	Repeats(k int) bool
+}
+
+// track enters accesses in the shadow, and finds their races. It returns false if the attempt is void.
+func (b *Block) track(as *Accesses) bool {
+	on := b.now.on
+	if as.Kind == Read && !on.Written {
+		return true
+	}
+	if on.races.shadow == nil {
+		on.races.shadow = b.run.shadowOf(on.Object)
+	}
+	defer on.races.release()
+	a := actor{span: stamp(b.groupItems) << itemShift, local: on.Space == ir.Local}
+	base, fence := newStamp(b.first, b.clock, b.now.site), on.fenceKind()
+	for k := 0; k < len(as.Lanes); {
+		group := int(as.Lanes[k]) / b.groupItems
+		g, end := &b.groups[group], int32((group+1)*b.groupItems)
+		a.group, a.fenced = newStamp(b.first+int64(group*b.groupItems), 0, 0), g.fenced[fence]
+		g.atomics = g.atomics || as.Kind >= Update && !a.local
+		for ; k < len(as.Lanes) && as.Lanes[k] < end; k++ {
+			a.me = base + stamp(as.Lanes[k])<<itemShift
+			var r rivals
+			on.races.enter(as.At[k], as.Size, as.Kind, &a, &r)
+			switch {
+			case !r.any():
+			case r.foreign && b.run.tentative:
+				b.run.void.Store(true)
+				return false
+			case !(b.run.Handoff && g.atomics && fence == globalFence):
+				b.flagRace(as, k, &a, r)
+			}
+		}
+	}
+	return true
+}
+
+// enter notes an access to some units, and adds what it races with to r.
+func (c *cursor) enter(unit, size int, kind Kind, a *actor, r *rivals) {
+	shift := cellShift(unit, size)
+	for end := unit + size; unit < end; {
+		p, slot := c.cell(unit, shift)
+		if o := c.object; c.saves && kind != Read && !p.written(slot) {
+			copy(p.bytes(slot, o.unitBytes), o.Data[unit*o.unitBytes:])
+		}
+		p.enter(slot, kind, a, r)
+		unit += 1 << p.shift
+	}
+}
+
+func (b *Block) flagRace(as *Accesses, k int, a *actor, r rivals) {
+	on, unit := b.now.on, as.At[k]
+	repeats := as.Stores != nil && r.writer != 0 && !r.atomic && as.Stores.Repeats(k)
+	if repeats && r.reader != 0 {
+		r.writer, repeats = 0, false // As in *sum += 1, the read is what goes wrong.
+	}
+	rule, rival, verb := r.verdict(as.Kind)
+	if repeats {
+		on.races.markSameValue(unit, as.Size)
+	}
+	if repeats || as.Kind == Read && rival&sameValue != 0 {
+		rule = SameValueRace
+	}
+	b.focus(as.Lanes[k])
+	if on.Pixels != nil {
+		b.now.pos = kernelCoords(on.point(unit), on.desc.Type)
+	}
+	b.flag(rule, func() string {
+		where, at := "the texel", ""
+		if on.Pixels == nil {
+			where = fmt.Sprintf("byte %d of %s", unit%cmp.Or(on.stride, on.Size), on.Name)
+		}
+		if rival.site() != maxSite {
+			at = " at " + b.run.Locate(rival.site()).String()
+		}
+		other := b.run.Range.describe(rival.item())
+		return fmt.Sprintf("a race on %s, which %s %s%s; %s", where, other, verb, at, b.whyUnordered(a, rival, as.Lanes[k]))
+	})
+}
+
+func (c *cursor) markSameValue(unit, size int) {
+	for end := unit + size; unit < end; {
+		p, slot := c.find(unit)
+		p.set(Write, 0, slot, p.get(Write, 0, slot)|sameValue)
+		unit += 1 << p.shift
+	}
+}
+
+func (b *Block) whyUnordered(a *actor, rival stamp, lane int32) string {
+	switch {
+	case a.isForeign(rival):
+		return "nothing orders two work-groups"
+	case rival.clock() < b.groups[int(lane)/b.groupItems].barrier:
+		return "the barrier between the two lacks " + fenceNames[b.now.on.fenceKind()]
+	}
+	return "no barrier lies between the two"
+}
