@@ -79,6 +79,9 @@ func (c *checker) target(at positioned, n typed.Node) typed.Place {
 	case components == nil && !c.usableHalf(t):
 		c.errorf(at, "assigning directly to pointer to type '%s' requires %s. Use vector data store builtin functions instead", t, fp16)
 	default:
+		if v := variableOf(p); v != nil {
+			v.Assigned = true
+		}
 		return p
 	}
 	return nil

@@ -76,6 +76,7 @@ func (l *linker) linkStatics(units []*Unit) {
 			targets[s.Var] = target
 			target.AddressTaken = target.AddressTaken || s.AddressTaken
 			target.Indexed = target.Indexed || s.Indexed
+			target.Assigned = target.Assigned || s.Assigned
 			for _, ref := range s.refs {
 				ref.Var = target
 				ref.T = target.Type
