@@ -123,6 +123,9 @@ const (
 	// CheckIndex takes an I64 index into the array Name, of Imm elements, which is a part of a larger
 	// object. It only serves the sanitizer.
 	CheckIndex
+	// Check takes a Bool, and then what a finding needs to be worded. The executor adds it before it
+	// optimizes, and reports the finding that it has numbered Imm where the Bool holds.
+	Check
 
 	// ReadImage takes the coordinates and the [Detail], and gives four components. WriteImage takes
 	// the same and then four components. A depth is the first.
@@ -162,7 +165,7 @@ var opNames = [ops]string{
 	ExtendS: "extend_s", ExtendU: "extend_u", Narrow: "narrow", Convert: "convert", RoundHalf: "round_half",
 	Bitcast: "bitcast", HalfToBits: "half_to_bits", HalfFromBits: "half_from_bits",
 	Call: "call", Advance: "advance", QueryImage: "query_image", Get: "get", Set: "set",
-	Load: "load", Store: "store", Atomic: "atomic", Unset: "unset", CheckIndex: "check_index",
+	Load: "load", Store: "store", Atomic: "atomic", Unset: "unset", CheckIndex: "check_index", Check: "check",
 	ReadImage: "read_image", WriteImage: "write_image", Barrier: "barrier", Fence: "fence", Print: "print",
 	If: "if", Block: "block", Loop: "loop", Break: "break",
 }

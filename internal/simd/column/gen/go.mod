@@ -1,0 +1,3 @@
+module github.com/climage/climage/internal/simd/column/gen
+
+go 1.26.0
