@@ -20,7 +20,9 @@ func H100() Profile {
 			BufferWidth: 1 << 28, ArraySize: 2048, AllocBytes: min(21254373376, math.MaxInt/2),
 		},
 		Formats:    map[Use][]formats.Format{},
-		Extensions: []string{"cl_khr_3d_image_writes"},
+		Extensions: append([]string{"cl_khr_3d_image_writes"}, wideExtensions...),
+		Languages:  allLanguages(),
+		Kernels:    h100Kernels,
 		Reads:      sampler.H100(),
 		Writes:     formats.H100(),
 	}

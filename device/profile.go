@@ -21,15 +21,19 @@ type Profile struct {
 	// Formats lists what the device supports for each use, as clGetSupportedImageFormats does.
 	// An image type that the device lacks has no list.
 	Formats map[Use][]formats.Format
-	// Extensions holds OpenCL's names. The constants that start with Ext are those that matter here.
+	// Extensions holds OpenCL's names. Each is a macro in OpenCL C, and some bring types and built-ins.
 	Extensions []string
+	// Languages lists the versions of OpenCL C that -cl-std may ask for, as 120 for 1.2, and Kernels
+	// bounds what such kernels may use. Either is the reference's if it is left out.
+	Languages []int
+	Kernels   KernelLimits
 	// Reads is the arithmetic of kernels' reads, and Writes that of their writes and of fills.
 	Reads  sampler.Arithmetic
 	Writes formats.Arithmetic
 }
 
-// The extensions that change what a device accepts. Those for depth, sRGB and 3D writes show in
-// its format lists instead.
+// The extensions that change what a device accepts. For Go kernels, those for depth, sRGB and 3D
+// writes show in its format lists instead.
 const (
 	ExtMipmaps         = "cl_khr_mipmap_image"
 	ExtMipWrites       = "cl_khr_mipmap_image_writes"
@@ -105,8 +109,13 @@ func Reference() Profile {
 			BufferWidth: 1 << 28, ArraySize: 8192, PitchAlignment: 1, BaseAlignment: 1,
 			AllocBytes: min(4<<30, math.MaxInt/2),
 		},
-		Formats:    map[Use][]formats.Format{},
-		Extensions: []string{ExtMipmaps, ExtMipWrites, ExtHalf, Ext2DFromBuffer, ExtImageFromBuffer, ExtImmutable},
+		Formats: map[Use][]formats.Format{},
+		Extensions: slices.Concat([]string{
+			ExtMipmaps, ExtMipWrites, ExtHalf, Ext2DFromBuffer, ExtImageFromBuffer, ExtImmutable,
+			"cl_khr_3d_image_writes", "cl_khr_depth_images", "cl_khr_srgb_image_writes",
+		}, wideExtensions),
+		Languages: allLanguages(),
+		Kernels:   referenceKernels,
 	}
 	all := formats.All()
 	writable := slices.DeleteFunc(slices.Clone(all), func(f formats.Format) bool { return f.Order == formats.DepthStencil })
@@ -129,7 +138,9 @@ func Minimum() Profile {
 			Width2D: 16384, Height2D: 16384, Width3D: 2048, Height3D: 2048, Depth3D: 2048,
 			BufferWidth: 65536, ArraySize: 2048, AllocBytes: 1 << 30,
 		},
-		Formats: map[Use][]formats.Format{},
+		Formats:   map[Use][]formats.Format{},
+		Languages: []int{100, 110, 120, 300},
+		Kernels:   minimumKernels,
 	}
 	var required []formats.Format
 	for _, t := range []formats.ChannelType{
@@ -172,7 +183,9 @@ func (p Profile) clone() Profile {
 	for use, list := range p.Formats {
 		lists[use] = slices.Clone(list)
 	}
-	p.Formats, p.Extensions = lists, slices.Clone(p.Extensions)
+	p.Formats = lists
+	p.Extensions = slices.Clone(p.Extensions)
+	p.Languages = slices.Clone(p.Languages)
 	return p
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 // NDRange is the work-items of a run. [Range] makes one.
-type NDRange struct{ size, offset []int }
+type NDRange struct{ size, offset, group []int }
 
 // Range returns a range of 1, 2 or 3 dimensions.
 func Range(size ...int) NDRange { return NDRange{size: slices.Clone(size)} }

@@ -50,6 +50,39 @@ const (
 	InvalidImageDescriptor       Code = -65
 )
 
+// The rest of the core codes.
+const (
+	DeviceNotAvailable                 Code = -2
+	CompilerNotAvailable               Code = -3
+	ProfilingInfoNotAvailable          Code = -7
+	ExecStatusErrorForEventsInWaitList Code = -14
+	CompileProgramFailure              Code = -15
+	LinkerNotAvailable                 Code = -16
+	LinkProgramFailure                 Code = -17
+	DevicePartitionFailed              Code = -18
+	KernelArgInfoNotAvailable          Code = -19
+	InvalidDeviceType                  Code = -31
+	InvalidPlatform                    Code = -32
+	InvalidDevice                      Code = -33
+	InvalidQueueProperties             Code = -35
+	InvalidBinary                      Code = -42
+	InvalidBuildOptions                Code = -43
+	InvalidProgram                     Code = -44
+	InvalidProgramExecutable           Code = -45
+	InvalidKernelDefinition            Code = -47
+	InvalidWorkItemSize                Code = -55
+	InvalidEventWaitList               Code = -57
+	InvalidEvent                       Code = -58
+	InvalidGLObject                    Code = -60
+	InvalidCompilerOptions             Code = -66
+	InvalidLinkerOptions               Code = -67
+	InvalidDevicePartitionCount        Code = -68
+	InvalidPipeSize                    Code = -69
+	InvalidDeviceQueue                 Code = -70
+	InvalidSpecID                      Code = -71
+	MaxSizeRestrictionExceeded         Code = -72
+)
+
 var ordinary = map[Code]string{
 	Success:                      "SUCCESS",
 	DeviceNotFound:               "DEVICE_NOT_FOUND",
@@ -88,18 +121,36 @@ var ordinary = map[Code]string{
 }
 
 var codes = func() text.Enum[Code] {
-	// The rest of the core codes.
 	names := map[Code]string{
-		-2: "DEVICE_NOT_AVAILABLE", -3: "COMPILER_NOT_AVAILABLE", -7: "PROFILING_INFO_NOT_AVAILABLE",
-		-14: "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST", -15: "COMPILE_PROGRAM_FAILURE", -16: "LINKER_NOT_AVAILABLE",
-		-17: "LINK_PROGRAM_FAILURE", -18: "DEVICE_PARTITION_FAILED", -19: "KERNEL_ARG_INFO_NOT_AVAILABLE",
-		-31: "INVALID_DEVICE_TYPE", -32: "INVALID_PLATFORM", -33: "INVALID_DEVICE",
-		-35: "INVALID_QUEUE_PROPERTIES", -42: "INVALID_BINARY", -43: "INVALID_BUILD_OPTIONS",
-		-44: "INVALID_PROGRAM", -45: "INVALID_PROGRAM_EXECUTABLE", -47: "INVALID_KERNEL_DEFINITION",
-		-55: "INVALID_WORK_ITEM_SIZE", -57: "INVALID_EVENT_WAIT_LIST", -58: "INVALID_EVENT",
-		-60: "INVALID_GL_OBJECT", -66: "INVALID_COMPILER_OPTIONS", -67: "INVALID_LINKER_OPTIONS",
-		-68: "INVALID_DEVICE_PARTITION_COUNT", -69: "INVALID_PIPE_SIZE", -70: "INVALID_DEVICE_QUEUE",
-		-71: "INVALID_SPEC_ID", -72: "MAX_SIZE_RESTRICTION_EXCEEDED",
+		DeviceNotAvailable:                 "DEVICE_NOT_AVAILABLE",
+		CompilerNotAvailable:               "COMPILER_NOT_AVAILABLE",
+		ProfilingInfoNotAvailable:          "PROFILING_INFO_NOT_AVAILABLE",
+		ExecStatusErrorForEventsInWaitList: "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
+		CompileProgramFailure:              "COMPILE_PROGRAM_FAILURE",
+		LinkerNotAvailable:                 "LINKER_NOT_AVAILABLE",
+		LinkProgramFailure:                 "LINK_PROGRAM_FAILURE",
+		DevicePartitionFailed:              "DEVICE_PARTITION_FAILED",
+		KernelArgInfoNotAvailable:          "KERNEL_ARG_INFO_NOT_AVAILABLE",
+		InvalidDeviceType:                  "INVALID_DEVICE_TYPE",
+		InvalidPlatform:                    "INVALID_PLATFORM",
+		InvalidDevice:                      "INVALID_DEVICE",
+		InvalidQueueProperties:             "INVALID_QUEUE_PROPERTIES",
+		InvalidBinary:                      "INVALID_BINARY",
+		InvalidBuildOptions:                "INVALID_BUILD_OPTIONS",
+		InvalidProgram:                     "INVALID_PROGRAM",
+		InvalidProgramExecutable:           "INVALID_PROGRAM_EXECUTABLE",
+		InvalidKernelDefinition:            "INVALID_KERNEL_DEFINITION",
+		InvalidWorkItemSize:                "INVALID_WORK_ITEM_SIZE",
+		InvalidEventWaitList:               "INVALID_EVENT_WAIT_LIST",
+		InvalidEvent:                       "INVALID_EVENT",
+		InvalidGLObject:                    "INVALID_GL_OBJECT",
+		InvalidCompilerOptions:             "INVALID_COMPILER_OPTIONS",
+		InvalidLinkerOptions:               "INVALID_LINKER_OPTIONS",
+		InvalidDevicePartitionCount:        "INVALID_DEVICE_PARTITION_COUNT",
+		InvalidPipeSize:                    "INVALID_PIPE_SIZE",
+		InvalidDeviceQueue:                 "INVALID_DEVICE_QUEUE",
+		InvalidSpecID:                      "INVALID_SPEC_ID",
+		MaxSizeRestrictionExceeded:         "MAX_SIZE_RESTRICTION_EXCEEDED",
 	}
 	maps.Copy(names, ordinary)
 	return text.Enum[Code]{Kind: "error code", Names: names}
