@@ -57,17 +57,20 @@ func (o *Overload) takes(args []Arg) bool {
 	return true
 }
 
-// better reports whether a converts no argument worse than b does, and some argument better.
+// better reports whether a converts no argument worse than b does, and some argument better. Where
+// just one of them needs an incompatible pointer, only such arguments count.
 func better(a, b *Overload, args []Arg) bool {
-	wins := false
+	var wins, loses, winsByPointer bool
 	for i, arg := range args {
 		x, y := a.Params[i].rank(arg), b.Params[i].rank(arg)
-		if x > y {
+		if x == incompatiblePointer && y != x {
 			return false
 		}
 		wins = wins || x < y
+		loses = loses || x > y
+		winsByPointer = winsByPointer || y == incompatiblePointer && x != y
 	}
-	return wins
+	return winsByPointer || wins && !loses
 }
 
 // Accepts reports whether a can be converted to the parameter's type.
