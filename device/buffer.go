@@ -1,6 +1,7 @@
 package device
 
 import (
+	"bytes"
 	"fmt"
 
 	"github.com/climage/climage/internal/base/clerr"
@@ -33,6 +34,38 @@ func (d *Device) CreateBuffer(flags Flags, size int, host any) (*Buffer, error) 
 	return b, nil
 }
 
+// CreateSubBuffer creates a buffer that shares size bytes of another, from offset on. Flags that are
+// not given are inherited. The parent must not be a sub-buffer itself.
+func (d *Device) CreateSubBuffer(parent *Buffer, flags Flags, offset, size int) (*Buffer, error) {
+	const call = "CreateSubBuffer"
+	under, err := d.own(call, parent)
+	if err != nil {
+		return nil, err
+	}
+	if under.parent != nil {
+		return nil, clerr.Errorf(ErrInvalidMemObject, "%s: the parent is a sub-buffer itself", call)
+	}
+	if err := d.checkCreation(flags); err != nil {
+		return nil, err
+	}
+	flags, err = flags.inherit(under.flags)
+	switch {
+	case err != nil:
+		return nil, err
+	case size < 1:
+		return nil, clerr.Errorf(ErrInvalidBufferSize, "%s: a range of %d bytes is empty", call, size)
+	case offset < 0 || size > under.size-offset:
+		return nil, clerr.Errorf(ErrInvalidValue, "%s: %d bytes from offset %d do not lie within the buffer's %d", call, size, offset, under.size)
+	}
+	o := under.newChild(parent, flags, offset, size)
+	if o.store.onHost {
+		o.hostPtr = o.data()
+	}
+	b := new(Buffer)
+	b.handle.attach(o)
+	return b, nil
+}
+
 func (b *Buffer) ref() *handle {
 	if b == nil || b.handle.object == nil {
 		return nil
@@ -47,6 +80,20 @@ func (b *Buffer) Info() (MemoryInfo, error) {
 		return MemoryInfo{}, err
 	}
 	return o.info(), nil
+}
+
+// Snapshot returns a copy of the buffer's bytes, for a test to look at. Unlike [Device.ReadBuffer],
+// it disregards the flags for host access.
+func (b *Buffer) Snapshot() ([]byte, error) {
+	const call = "Snapshot"
+	o, err := live(call, b)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.device.admit(call, operand{memory: b, object: o, how: reading}); err != nil {
+		return nil, err
+	}
+	return bytes.Clone(o.data()), nil
 }
 
 // Release ends the buffer's use: see [Memory].
@@ -90,6 +137,6 @@ func (d *Device) bufferPart(call string, buf *Buffer, how direction, offset int,
 		return operand{}, clerr.Errorf(ErrInvalidValue, "%s: %d bytes from offset %d do not lie within the buffer's %d", call, size, offset, o.size)
 	}
 	part := operand{memory: buf, object: o, how: how, span: s.tight(o.store.data)}
-	part.offset = offset
+	part.offset = o.origin + offset
 	return part, part.mutable()
 }

@@ -7,28 +7,10 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/base/num"
-	"github.com/climage/climage/sampler"
+	"github.com/climage/climage/internal/sanitize"
 )
 
 // No built-in is inlined, so that the kernel's line is always as many frames up.
-
-// builtin describes a built-in to the sanitizer.
-type builtin struct {
-	name   string
-	class  formats.Class
-	half   bool
-	coords coordKind
-	// needs is the extension that brings the built-in, or "".
-	needs string
-}
-
-type coordKind uint8
-
-const (
-	noCoords coordKind = iota
-	integerCoords
-	floatCoords
-)
 
 const (
 	suffixF = iota
@@ -37,41 +19,28 @@ const (
 	suffixH
 )
 
-func family(name string, coords coordKind, needs string) [4]builtin {
-	return [...]builtin{
-		suffixF:  {name + "F", formats.ClassFloat, false, coords, needs},
-		suffixI:  {name + "I", formats.ClassInt, false, coords, needs},
-		suffixUI: {name + "UI", formats.ClassUint, false, coords, needs},
-		suffixH:  {name + "H", formats.ClassFloat, true, coords, ExtHalf},
+func family(name string, coords sanitize.CoordKind, needs string) [4]sanitize.Call {
+	return [...]sanitize.Call{
+		suffixF:  {Name: name + "F", Class: formats.ClassFloat, Coords: coords, Needs: needs},
+		suffixI:  {Name: name + "I", Class: formats.ClassInt, Coords: coords, Needs: needs},
+		suffixUI: {Name: name + "UI", Class: formats.ClassUint, Coords: coords, Needs: needs},
+		suffixH:  {Name: name + "H", Class: formats.ClassFloat, Half: true, Coords: coords, Needs: ExtHalf},
 	}
 }
 
 var (
-	read       = family("Read", floatCoords, "")
-	readPos    = family("ReadPos", integerCoords, "")
-	fetch      = family("Fetch", integerCoords, "")
-	readLevel  = family("ReadLevel", floatCoords, ExtMipmaps)
-	readGrad   = family("ReadGrad", floatCoords, ExtMipmaps)
-	write      = family("Write", integerCoords, "")
-	writeLevel = family("WriteLevel", integerCoords, ExtMipWrites)
+	read       = family("Read", sanitize.FloatCoordinates, "")
+	readPos    = family("ReadPos", sanitize.IntegerCoordinates, "")
+	fetch      = family("Fetch", sanitize.IntegerCoordinates, "")
+	readLevel  = family("ReadLevel", sanitize.FloatCoordinates, ExtMipmaps)
+	readGrad   = family("ReadGrad", sanitize.FloatCoordinates, ExtMipmaps)
+	write      = family("Write", sanitize.IntegerCoordinates, "")
+	writeLevel = family("WriteLevel", sanitize.IntegerCoordinates, ExtMipWrites)
 
-	loadBuffer  = builtin{name: "Load", coords: integerCoords}
-	storeBuffer = builtin{name: "Store", coords: integerCoords}
-	imageQuery  = builtin{name: "an image query"}
+	loadBuffer  = sanitize.Call{Name: "Load", Coords: sanitize.IntegerCoordinates}
+	storeBuffer = sanitize.Call{Name: "Store", Coords: sanitize.IntegerCoordinates}
+	imageQuery  = sanitize.Call{Name: "an image query"}
 )
-
-// detail is a read's level of detail.
-type detail struct {
-	sampler.LOD
-	// given holds the level, or the two gradients.
-	given [2]sampler.Coord
-}
-
-func atLevel(lod float32) *detail { return &detail{sampler.AtLevel(lod), [2]sampler.Coord{{lod}}} }
-
-func byGradients(dx, dy sampler.Coord) *detail {
-	return &detail{sampler.Gradients(dx, dy), [2]sampler.Coord{dx, dy}}
-}
 
 // recast and bitsOf move a color whole. Built up from its components, it would stall the CPU at
 // the next copy.
@@ -100,7 +69,7 @@ func fromHalves(halves [4]float16.Float16) formats.Color {
 //go:noinline
 func Load[T Number](it *Item, buf *Buffer, i int) T {
 	var value T
-	it.move(&loadBuffer, buf, reading, i, bytesOf(&value))
+	it.move(&loadBuffer, buf, sanitize.Read, i, bytesOf(&value))
 	return value
 }
 
@@ -108,7 +77,7 @@ func Load[T Number](it *Item, buf *Buffer, i int) T {
 //
 //go:noinline
 func Store[T Number](it *Item, buf *Buffer, i int, value T) {
-	it.move(&storeBuffer, buf, writing, i, bytesOf(&value))
+	it.move(&storeBuffer, buf, sanitize.Write, i, bytesOf(&value))
 }
 
 func bytesOf[T Number](p *T) []byte {

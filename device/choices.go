@@ -19,7 +19,8 @@ var choices = map[string]func(p *Profile, value string) error{
 		if v == "float" {
 			v = "0"
 		}
-		if p.Reads.WeightBits, err = strconv.Atoi(v); err != nil {
+		p.Reads.WeightBits, err = strconv.Atoi(v)
+		if err != nil {
 			return fmt.Errorf("%s is neither a number nor float", text.Quote(v))
 		}
 		return nil
@@ -40,7 +41,8 @@ var choices = map[string]func(p *Profile, value string) error{
 }
 
 func either(field *bool, value, off, on string) error {
-	if *field = value == on; value != on && value != off {
+	*field = value == on
+	if value != on && value != off {
 		return fmt.Errorf("%s is neither %s nor %s", text.Quote(value), off, on)
 	}
 	return nil

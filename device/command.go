@@ -132,7 +132,8 @@ func (d *Device) CopyBufferToImage(src *Buffer, offset int, dst *Image, r Region
 }
 
 func (d *Device) imageAndBuffer(call string, img *Image, how direction, r Region, buf *Buffer, offset int) (texels, packed operand, err error) {
-	if texels, err = d.imagePart(call, img, how, r); err != nil {
+	texels, err = d.imagePart(call, img, how, r)
+	if err != nil {
 		return texels, packed, err
 	}
 	if texels.pixels.Descriptor().Type == image.Type1DBuffer && texels.parent == Memory(buf) {
@@ -151,11 +152,11 @@ func (d *Device) copyNow(call string, to, from operand) error {
 		return err
 	}
 	// As in memory, a copy of what was never written is no fault until something reads it.
-	blank := from.store.blanks.within(&from.span)
+	blank := from.partsIn(&from.store.blanks)
 	to.copyFrom(from.span)
 	to.wrote()
 	for _, run := range blank {
-		to.store.blanks.set(to.start(run.row)+run.lo, to.start(run.row)+run.hi, true)
+		to.store.blanks.Add(to.start(run.row)+run.lo, to.start(run.row)+run.hi)
 	}
 	return nil
 }

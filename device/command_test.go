@@ -199,7 +199,7 @@ func TestAMapHasPitchesOfItsOwn(t *testing.T) {
 	if m.RowPitch <= 12 || m.RowPitch%4 != 0 || m.SlicePitch != 0 {
 		t.Fatalf("the pitches are %d and %d", m.RowPitch, m.SlicePitch)
 	}
-	equal(t, m.Data[m.RowPitch:], counting(24)[12:])
+	equal(t, m.Data[m.RowPitch:][:12], counting(24)[12:])
 	equal(t, m.Data[12:m.RowPitch], bytes.Repeat([]byte{0xDB}, m.RowPitch-12))
 	equal(t, must(img.Info()).MapCount, 1)
 	check(t, dev.Unmap(m))

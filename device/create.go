@@ -69,7 +69,7 @@ func (d *Device) createImage(call string, flags Flags, desc image.Descriptor, ho
 }
 
 func (o *object) asImage(desc image.Descriptor, host any) (*Image, error) {
-	pixels, err := image.Wrap(desc, o.store.data)
+	pixels, err := image.Wrap(desc, o.data())
 	if err != nil {
 		return nil, err
 	}

@@ -302,3 +302,12 @@ func TestProfiles(t *testing.T) {
 	clear(dev.Profile().Formats)
 	equal(t, count(dev, 0, image.Type2D), 11)
 }
+
+func TestTheMinimumHasNoViewInTheSameOrder(t *testing.T) {
+	view := func(profile device.Profile) error {
+		p := program{t: t}.on(profile)
+		return errorOf(p.CreateImageFrom(0, square, p.zeros(0, square)))
+	}
+	refused(t, view(device.Minimum()), device.ErrInvalidImageFormatDescriptor, "no such pair")
+	check(t, view(device.Reference()))
+}

@@ -21,8 +21,12 @@
 package device
 
 import (
+	"io"
+	"os"
 	"runtime"
 	"slices"
+
+	"github.com/climage/climage/internal/sanitize"
 )
 
 // Device is a device with its context and one in-order queue. Use [New] to make one.
@@ -32,10 +36,13 @@ type Device struct {
 	invalid error
 
 	sanitize bool
-	ignored  []Rule
-	padMaps  bool
-	workers  int
-	queue    Queue
+	// extra holds the rules that are asked for, and ignored those that are not wanted.
+	extra, ignored []Rule
+	found          func(Finding)
+	printed        io.Writer
+	padMaps        bool
+	workers        int
+	queue          Queue
 
 	hosted hostedList
 }
@@ -45,7 +52,7 @@ type Option struct{ apply func(*Device) }
 
 // New returns a device with the [Reference] profile and the sanitizer on, unless options say otherwise.
 func New(options ...Option) *Device {
-	d := &Device{profile: Reference(), sanitize: true}
+	d := &Device{profile: Reference(), sanitize: true, printed: os.Stdout}
 	for _, option := range options {
 		if option.apply != nil {
 			option.apply(d)
@@ -68,6 +75,18 @@ func WithoutRules(rules ...Rule) Option {
 	return Option{func(d *Device) { d.ignored = append(d.ignored, rules...) }}
 }
 
+// WithRules switches on rules that are off by default, such as [RuleSameValueRace].
+func WithRules(rules ...Rule) Option {
+	return Option{func(d *Device) { d.extra = append(d.extra, rules...) }}
+}
+
+// WithFindings hands each finding to found, in place of a [*Report]. A command with a finding then
+// goes on as a driver's would, and fails only if OpenCL has an error code for the mistake.
+func WithFindings(found func(Finding)) Option { return Option{func(d *Device) { d.found = found }} }
+
+// WithPrintf sends what kernels print to w, in place of standard output.
+func WithPrintf(w io.Writer) Option { return Option{func(d *Device) { d.printed = w }} }
+
 // WithPaddedMaps gives mapped images pitches that are never tight, with poison in the padding,
 // so that code which ignores a mapping's pitches fails here as it would on a GPU. An image on
 // host memory is mapped in place, and keeps its own pitches.
@@ -87,4 +106,7 @@ func (d *Device) workerCount() int {
 }
 
 // finds reports whether the sanitizer is to report a rule.
-func (d *Device) finds(rule Rule) bool { return d.sanitize && !slices.Contains(d.ignored, rule) }
+func (d *Device) finds(rule Rule) bool {
+	wanted := !sanitize.Rule(rule).Optional() || slices.Contains(d.extra, rule)
+	return d.sanitize && wanted && !slices.Contains(d.ignored, rule)
+}

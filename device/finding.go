@@ -5,18 +5,17 @@ import (
 	"path"
 	"reflect"
 	"runtime"
-	"strconv"
 	"strings"
 
-	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/text"
+	"github.com/climage/climage/internal/sanitize"
 )
 
 // Finding is one rule, broken on one object at one line. Its fields describe the first time, in
 // the order of work-items, so it is the same on every run.
 type Finding struct {
 	Rule Rule
-	// Object is nil if the call was to create it.
+	// Object is nil if the call was to create it, and if the rule concerns no buffer or image.
 	Object Memory
 	// Call is the built-in or the command, such as "ReadF", and File and Line are where it is called.
 	Call string
@@ -31,46 +30,48 @@ type Finding struct {
 	// Count is how many accesses or texels break the rule.
 	Count int64
 
+	// The rest is set only in OpenCL C. Name is the parameter or the variable that is used, if any.
+	Kernel, Name string
+	Column       int
+	// Callers says how the kernel came to a line of another function: "in f, called at blur.cl:20:3".
+	Callers []string
+
 	// code is set if OpenCL has one for the mistake.
 	code Code
 }
 
-// String describes the finding in three lines.
+// String describes the finding in a few lines: where and what, the first access, and the object.
 func (f Finding) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%v: %v", place{f.File, f.Line}, f.Rule)
+	fmt.Fprintf(&b, "%v: %v", sanitize.Place{File: f.File, Line: f.Line, Column: f.Column}, f.Rule)
 	if f.Count > 1 {
 		fmt.Fprintf(&b, ", %d times", f.Count)
 	}
 	fmt.Fprintf(&b, "\n\t%s", f.Call)
 	if f.Coords != nil {
-		fmt.Fprintf(&b, " at %s", formatCoords(f.Coords))
+		fmt.Fprintf(&b, " at %s", sanitize.FormatCoords(f.Coords))
 	}
 	if f.Item != nil {
 		fmt.Fprintf(&b, " by work-item %v", *f.Item)
+	}
+	if f.Kernel != "" {
+		fmt.Fprintf(&b, " of %s", f.Kernel)
 	}
 	fmt.Fprintf(&b, ": %s", f.Detail)
 	if f.code != 0 {
 		fmt.Fprintf(&b, " (%v)", f.code)
 	}
 	if f.Object != nil && f.Object.ref() != nil {
-		fmt.Fprintf(&b, "\n\t%s", f.Object.ref().label())
+		b.WriteString("\n\t")
+		if f.Name != "" {
+			b.WriteString(f.Name + ": ")
+		}
+		b.WriteString(f.Object.ref().label())
+	}
+	for _, caller := range f.Callers {
+		b.WriteString("\n\t" + caller)
 	}
 	return b.String()
-}
-
-func formatCoords(coords []float64) string {
-	words := make([]string, len(coords))
-	for i, c := range coords {
-		if words[i] = strconv.FormatFloat(c, 'g', -1, 32); c == float64(int64(c)) && max(c, -c) < 1<<53 {
-			words[i] = strconv.FormatInt(int64(c), 10)
-		}
-	}
-	return "(" + strings.Join(words, ", ") + ")"
-}
-
-func intCoords(p Pos, t image.Type) []float64 {
-	return []float64{float64(p.X), float64(p.Y), float64(p.Z)}[:min(t.Coords(), 3)]
 }
 
 // Report is the sanitizer's error. A host command that returns one has changed nothing, but for
@@ -93,7 +94,8 @@ func (r *Report) Error() string {
 func (r *Report) Unwrap() []error {
 	var errs []error
 	for _, f := range r.Findings {
-		if errs = append(errs, f.Rule); f.code != 0 {
+		errs = append(errs, f.Rule)
+		if f.code != 0 {
 			errs = append(errs, f.code)
 		}
 	}

@@ -90,13 +90,13 @@ func (f Flags) check() error {
 	return nil
 }
 
-// inherit returns the flags of an image that is created with f over an object that has parent.
+// inherit returns the flags of an image or a sub-buffer that is created with f over an object that has parent.
 func (f Flags) inherit(parent Flags) (Flags, error) {
 	if f&hostPointer != 0 {
-		return 0, clerr.Errorf(ErrInvalidValue, "%v cannot be given to an image over another object, which inherits it", f&hostPointer)
+		return 0, clerr.Errorf(ErrInvalidValue, "%v cannot be given to an object over another, which inherits it", f&hostPointer)
 	}
 	if parent&Immutable > f&Immutable {
-		return 0, clerr.Errorf(ErrInvalidValue, "the parent is %v, so the image must say so too", Immutable)
+		return 0, clerr.Errorf(ErrInvalidValue, "the parent is %v, so the new object must say so too", Immutable)
 	}
 	if f&(kernelAccess|Immutable) == 0 {
 		f |= parent & kernelAccess
@@ -106,9 +106,9 @@ func (f Flags) inherit(parent Flags) (Flags, error) {
 	}
 	switch kernel, host := parent.access(), parent&hostAccess; {
 	case kernel != ReadWrite && f.access() != kernel:
-		return 0, clerr.Errorf(ErrInvalidValue, "the parent is %v, so the image cannot be %v", kernel, f.access())
+		return 0, clerr.Errorf(ErrInvalidValue, "the parent is %v, so the new object cannot be %v", kernel, f.access())
 	case host != 0 && f&(host|HostNoAccess) == 0:
-		return 0, clerr.Errorf(ErrInvalidValue, "the parent is %v, so the image cannot be %v", host, f&hostAccess)
+		return 0, clerr.Errorf(ErrInvalidValue, "the parent is %v, so the new object cannot be %v", host, f&hostAccess)
 	}
 	f |= parent & hostPointer
 	return f, f.check()

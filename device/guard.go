@@ -5,6 +5,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/sanitize"
 )
 
 // This file is the sanitizer's part in host commands.
@@ -16,7 +17,18 @@ func (d *Device) report(f Finding) error {
 	}
 	at := d.caller()
 	f.File, f.Line, f.Count = at.file, at.line, max(f.Count, 1)
-	return &Report{[]Finding{f}}
+	return d.deliver([]Finding{f})
+}
+
+// deliver returns findings as an error, unless there are none or [WithFindings] takes them.
+func (d *Device) deliver(findings []Finding) error {
+	if d.found == nil && len(findings) > 0 {
+		return &Report{findings}
+	}
+	for _, f := range findings {
+		d.found(f)
+	}
+	return nil
 }
 
 // refuse is report for a command that cannot be carried out, with or without the sanitizer.
@@ -48,19 +60,15 @@ func (p operand) checkCurrent(call string) error {
 
 // mappedAgainst describes a mapping that forbids a use of the object, or returns "".
 func (o *object) mappedAgainst(how direction) string {
-	o.store.mu.Lock()
-	defer o.store.mu.Unlock()
-	for _, m := range o.store.mappings {
-		if !m.inEffect || how == reading && m.how == reading {
-			continue
-		}
-		subject := "it"
-		if m.object != o {
-			subject = "it shares storage with " + m.label() + ", which"
-		}
-		return fmt.Sprintf("%s is still mapped for %v from %v", subject, m.flags, m.created)
+	m := o.store.mappings.forbidding(o, how)
+	if m == nil {
+		return ""
 	}
-	return ""
+	subject := "it"
+	if m.object != o {
+		subject = "it shares storage with " + m.label() + ", which"
+	}
+	return fmt.Sprintf("%s is still mapped for %v from %v", subject, m.flags, m.created)
 }
 
 // outdated says why a GPU's copy of an object on host memory would be stale, or returns "".
@@ -69,6 +77,11 @@ func (o *object) outdated() string {
 		return "its host memory overlaps that of " + *other + ", which a command has written since"
 	}
 	return ""
+}
+
+// sharesStorage reports whether two objects have a byte in common.
+func (o *object) sharesStorage(other *object) bool {
+	return o.store == other.store && o.origin < other.origin+other.size && other.origin < o.origin+o.size
 }
 
 // sharesHost reports whether two objects were created apart, on host memory that overlaps.
@@ -85,7 +98,7 @@ func (d *Device) admitPair(call string, to, from operand) error {
 		return nil
 	case to.sharesHost(from.object):
 		f.Rule, f.Detail = RuleHostOverlap, "its host memory overlaps that of the source, "+from.label()
-	case to.store == from.store && to.object != from.object:
+	case to.object != from.object && to.sharesStorage(from.object):
 		f.Rule, f.Detail = RuleAlias, "it shares storage with the source, "+from.label()
 	default:
 		return nil
@@ -110,7 +123,7 @@ func (p operand) checkWritten(call string) error {
 	if p.how == writing || p.pixels == nil {
 		return nil
 	}
-	runs := p.store.blanks.within(&p.span)
+	runs := p.partsIn(&p.store.blanks)
 	if runs == nil {
 		return nil
 	}
@@ -124,18 +137,14 @@ func (p operand) checkWritten(call string) error {
 	}
 	origin, first := p.region.Origin, runs[0]
 	at := Pos{origin.X + first.lo/groupBytes*group, origin.Y + first.row%p.rows, origin.Z + first.row/p.rows}
-	f.Coords = intCoords(at, p.pixels.Descriptor().Type)
+	f.Coords = sanitize.IntCoords(at.array(), p.pixels.Descriptor().Type)
 	f.Detail = fmt.Sprintf("nothing has written this texel of level %d", p.region.Level)
 	return p.device.report(f)
 }
 
 // wrote notes that a command has written the operand.
 func (p operand) wrote() {
-	if p.store.blanks.any() {
-		for _, start := range p.starts() {
-			p.store.blanks.set(start, start+p.rowBytes, false)
-		}
-	}
+	p.removeFrom(&p.store.blanks)
 	p.outdateOthers()
 }
 

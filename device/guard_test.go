@@ -16,7 +16,8 @@ var corner = device.Rect(0, 0, 1, 1)
 func whileMapped(flags device.MapFlags, use func(program, *device.Buffer, *device.Image) error) func(program) error {
 	return func(p program) error {
 		buf, img := p.aliased()
-		if m := must(p.MapImage(img, flags, corner)); !p.bad {
+		m := must(p.MapImage(img, flags, corner))
+		if !p.bad {
 			check(p.t, p.Unmap(m))
 		}
 		return use(p, buf, img)
@@ -48,9 +49,9 @@ var hostMistakes = []mistake{
 		buf, img := p.aliased()
 		return p.CopyImageToBuffer(img, corner, pick(p, roomyBuffer(p.Device), buf), 0)
 	}},
-	{device.RuleOutsideMapping, "a tight pitch assumed", func(p program) error {
-		m := must(p.MapImage(p.zeros(0, square), device.MapWrite, device.Rect(0, 0, 4, 2)))
-		m.Data[pick(p, m.RowPitch, 16)] = 1
+	{device.RuleOutsideMapping, "the padding, mapped for reading", func(p program) error {
+		m := must(p.MapImage(p.zeros(0, square), pick(p, device.MapWrite, device.MapRead), device.Rect(0, 0, 4, 2)))
+		m.Data[len(m.Data)-1] = 1
 		return p.Unmap(m)
 	}},
 	{device.RuleOutsideMapping, "mapped for reading", func(p program) error {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/clc"
-	kernelio "github.com/climage/climage/internal/kernel/builtin"
+	"github.com/climage/climage/internal/kernel/builtin"
 )
 
 // Group returns the range with the size of its work-groups, which must divide the range's own. Without
@@ -61,12 +61,12 @@ func (d *Device) Launch(ctx context.Context, p *Program, kernel string, r NDRang
 }
 
 // groups returns the range divided into work-groups.
-func (r NDRange) groups(k *clc.Kernel, limits KernelLimits) (kernelio.Range, error) {
+func (r NDRange) groups(k *clc.Kernel, limits KernelLimits) (builtin.Range, error) {
 	g, err := r.grid()
 	if err != nil {
-		return kernelio.Range{}, err
+		return builtin.Range{}, err
 	}
-	divided := kernelio.Range{
+	divided := builtin.Range{
 		Dims: len(r.size), Size: [3]int{g.size.X, g.size.Y, g.size.Z}, Offset: [3]int{g.offset.X, g.offset.Y, g.offset.Z},
 		Group: [3]int{1, 1, 1},
 	}
@@ -85,7 +85,7 @@ func (r NDRange) groups(k *clc.Kernel, limits KernelLimits) (kernelio.Range, err
 	return divided, checkGroup(divided, limits)
 }
 
-func checkGroup(r kernelio.Range, limits KernelLimits) error {
+func checkGroup(r builtin.Range, limits KernelLimits) error {
 	items := int64(1)
 	for i, n := range r.Group {
 		shown := max(r.Dims, i+1)

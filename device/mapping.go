@@ -3,6 +3,7 @@ package device
 import (
 	"bytes"
 	"cmp"
+	"container/list"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -29,7 +30,8 @@ func (f MapFlags) String() string { return joinBits(f, mapFlagNames) }
 
 // Mapping is a part of a memory object that the host may use until [Device.Unmap].
 type Mapping struct {
-	// Data runs from the region's first texel to its last.
+	// Data starts at the region's first texel. It holds every row at its full pitch, or every slice
+	// if there is a slice pitch. In host memory it stops at the last texel, if others lie beside the region.
 	Data []byte
 	// RowPitch and SlicePitch count bytes, and need not be the image's. SlicePitch is 0 for 1D
 	// and 2D images, and steps the layers of a 1D array. A buffer's mapping has neither.
@@ -43,6 +45,7 @@ type Mapping struct {
 	// Under a [Queue], a mapping is inEffect once its command has run, and ended once Unmap has
 	// been called. It leaves its store's list when that has run too.
 	inEffect, ended bool
+	entry           *list.Element
 }
 
 // Number is an element of a buffer or a mapping. float16.Float16 is one.
@@ -94,12 +97,26 @@ func (d *Device) MapImage(img *Image, flags MapFlags, r Region) (*Mapping, error
 		m.RowPitch, m.SlicePitch = d.mapPitches(part)
 		staged := span{shape: part.shape}
 		staged.setPitches(t, m.RowPitch, m.SlicePitch)
-		m.stage(staged)
+		m.stage(staged, m.extent(t))
+	} else if whole := part.extents(r.Level); r.Size.X == whole.X && (r.Size.Y == whole.Y || !sliced(t) || t == image.Type1DArray) {
+		end := min(m.offset+m.extent(t), len(m.span.data))
+		m.Data = m.span.data[m.offset:end:end]
 	}
 	if !sliced(t) {
 		m.SlicePitch = 0
 	}
 	return d.openMapping(call, m)
+}
+
+// extent returns the bytes that an image's mapping spans (OpenCL API, "Mapping Image Objects").
+func (m *Mapping) extent(t image.Type) int {
+	switch {
+	case t == image.Type1DArray:
+		return m.SlicePitch * m.rows
+	case sliced(t):
+		return m.SlicePitch * m.slices
+	}
+	return m.RowPitch * m.rows
 }
 
 // MapBuffer maps size bytes from offset on, as [Device.MapImage] does a region.
@@ -118,7 +135,7 @@ func (d *Device) MapBuffer(buf *Buffer, flags MapFlags, offset, size int) (*Mapp
 		return nil, err
 	}
 	if !part.store.onHost {
-		m.stage(part.tight(nil))
+		m.stage(part.tight(nil), size)
 	}
 	return d.openMapping(call, m)
 }
@@ -141,39 +158,25 @@ func (d *Device) newMapping(part operand, flags MapFlags) (*Mapping, error) {
 }
 
 func (d *Device) openMapping(call string, m *Mapping) (*Mapping, error) {
-	if err := m.enter(call); err != nil {
+	if err := m.store.mappings.add(call, m); err != nil {
 		return nil, err
 	}
 	err := d.submit(func() error {
 		if err := cmp.Or(m.checkCurrent(call), m.checkWritten(call)); err != nil {
-			m.leave()
+			m.store.mappings.end(m)
+			m.store.mappings.remove(m)
 			return err
 		}
 		if m.staged != nil && m.flags != MapWriteInvalidate {
 			m.staged.copyFrom(m.span)
 		}
-		m.store.mu.Lock()
-		defer m.store.mu.Unlock()
-		m.inEffect = true
+		m.store.mappings.begin(m)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	return m, nil
-}
-
-// enter adds the mapping to its store's list, unless another is in its way.
-func (m *Mapping) enter(call string) error {
-	m.store.mu.Lock()
-	defer m.store.mu.Unlock()
-	for _, other := range m.store.mappings {
-		if !other.ended && (m.how == writing || other.how == writing) && m.overlaps(other.operand) {
-			return clerr.Errorf(ErrInvalidOperation, "%s: a mapping for %v would overlap one for %v of %v", call, m.flags, other.flags, other.memory)
-		}
-	}
-	m.store.mappings = append(m.store.mappings, m)
-	return nil
 }
 
 // overlaps reports whether two parts of one store have a byte in common.
@@ -206,9 +209,8 @@ func (d *Device) mapPitches(part operand) (rowPitch, slicePitch int) {
 	return rowPitch, rowPitch * height
 }
 
-// stage makes room for a copy that is laid out as s.
-func (m *Mapping) stage(s span) {
-	n, _ := s.reach()
+// stage makes room for a copy of n bytes that is laid out as s.
+func (m *Mapping) stage(s span, n int) {
 	s.data = bytes.Repeat([]byte{poison}, n)
 	m.Data, m.staged = s.data, &s
 }
@@ -223,20 +225,21 @@ func (d *Device) Unmap(m *Mapping) error {
 	if _, err := d.own(call, m.memory); err != nil {
 		return err
 	}
-	if !m.end() {
+	if !m.store.mappings.end(m) {
 		return clerr.Errorf(ErrInvalidValue, "%s: this mapping of %v was unmapped before", call, m.memory)
 	}
 	return d.submit(func() error { return m.writeBack(call) })
 }
 
 func (m *Mapping) writeBack(call string) error {
-	m.leave()
+	m.store.mappings.remove(m)
 	var err error
 	if m.staged != nil {
 		if m.how == writing {
 			m.copyFrom(*m.staged)
+		} else {
+			err = m.checkUnchanged(call)
 		}
-		err = m.checkStaged(call)
 		all := shape{len(m.staged.data), 1, 1}.tight(m.staged.data)
 		all.fill([]byte{poison})
 	}
@@ -246,38 +249,28 @@ func (m *Mapping) writeBack(call string) error {
 	return err
 }
 
-// end reports whether the mapping was still open.
-func (m *Mapping) end() bool {
-	m.store.mu.Lock()
-	defer m.store.mu.Unlock()
-	wasOpen := !m.ended
-	m.ended = true
-	return wasOpen
-}
-
-func (m *Mapping) leave() {
-	m.store.mu.Lock()
-	defer m.store.mu.Unlock()
-	m.store.mappings = slices.DeleteFunc(m.store.mappings, func(other *Mapping) bool { return other == m })
-}
-
-// checkStaged finds what the host wrote to a copy's padding, or to a copy that was for reading.
-func (m *Mapping) checkStaged(call string) error {
+// checkUnchanged finds what the host wrote to a copy that was for reading.
+func (m *Mapping) checkUnchanged(call string) error {
 	if !m.device.finds(RuleOutsideMapping) {
 		return nil
 	}
-	f, s, end := Finding{Rule: RuleOutsideMapping, Call: call, Object: m.memory}, m.staged, 0
+	report := func(format string, n int) error {
+		detail := fmt.Sprintf("the host wrote "+format+" of a mapping that is only for reading", n)
+		return m.device.report(Finding{Rule: RuleOutsideMapping, Call: call, Object: m.memory, Detail: detail})
+	}
+	s := m.staged
 	for i, start := range s.starts() {
-		if at := slices.IndexFunc(s.data[end:start], func(b byte) bool { return b != poison }); at >= 0 {
-			f.Detail = fmt.Sprintf("the host wrote byte %d of the mapping, which is padding: its rows have %d bytes and are %d apart", end+at, s.rowBytes, s.rowStep)
-			return m.device.report(f)
-		}
 		// Only the rule against use while mapped keeps the object as it was.
-		if m.how == reading && m.device.finds(RuleMapped) && !bytes.Equal(s.row(i), m.row(i)) {
-			f.Detail = fmt.Sprintf("the host wrote row %d of a mapping that is only for reading", i)
-			return m.device.report(f)
+		if m.device.finds(RuleMapped) && !bytes.Equal(s.row(i), m.row(i)) {
+			return report("row %d", i)
 		}
-		end = start + s.rowBytes
+		end, next := start+s.rowBytes, len(s.data)
+		if i+1 < s.rows*s.slices {
+			next = s.start(i + 1)
+		}
+		if at := slices.IndexFunc(s.data[end:next], func(b byte) bool { return b != poison }); at >= 0 {
+			return report("byte %d, which is padding,", end+at)
+		}
 	}
 	return nil
 }

@@ -2,10 +2,10 @@ package device
 
 import (
 	"fmt"
-	"sync"
 	"sync/atomic"
 
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/bitset"
 	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/base/hostmem"
 )
@@ -32,36 +32,39 @@ type MemoryInfo struct {
 	MapCount, ReferenceCount int
 	// Device stands for the context.
 	Device *Device
-	// Parent is the object that an image was created over, or nil.
+	// Parent is the object that an image or a sub-buffer was created over, or nil. Offset is where
+	// in it a sub-buffer starts.
 	Parent Memory
+	Offset int
 }
 
-// store is the storage that an object shares with the images over it.
+// store is the storage that an object shares with the images and sub-buffers over it.
 type store struct {
 	data   []byte
 	onHost bool
 	// hostShift takes an address in data to the host's own, if the host is another process.
 	hostShift uintptr
 
-	blanks blanks
+	// blanks has the bytes that nothing has written, which hold zeros.
+	blanks bitset.Set
 	// outdatedBy names another object on the same host memory that a command has written.
 	outdatedBy atomic.Pointer[string]
 
-	mu       sync.Mutex
-	mappings []*Mapping
+	mappings mappingList
 }
 
 // object is a cl_mem.
 type object struct {
-	device  *Device
-	store   *store
-	flags   Flags
-	size    int
-	hostPtr any
-	parent  Memory
+	device *Device
+	store  *store
+	flags  Flags
+	// The object has size bytes of its store, from origin on.
+	origin, size int
+	hostPtr      any
+	parent       Memory
 	// created is the caller's place at creation, if the sanitizer is on.
-	created place
-	handles atomic.Int32
+	created           place
+	handles, mapCount atomic.Int32
 
 	// pixels is nil in a buffer.
 	pixels *image.Image
@@ -95,14 +98,26 @@ func (d *Device) newObject(flags Flags, size int, host any, data []byte) *object
 	if d.sanitize {
 		o.created = d.caller()
 	}
-	if d.finds(RuleNeverWritten) {
-		o.store.blanks.init(len(o.store.data), flags&hostData == 0)
+	if d.finds(RuleNeverWritten) || d.finds(RuleUnsetValue) {
+		o.store.blanks.Init(len(o.store.data), flags&hostData == 0)
 	}
 	if o.store.onHost && d.finds(RuleHostOverlap) {
 		d.hosted.add(o.store)
 	}
 	return o
 }
+
+// newChild makes an object of size bytes on the storage of another, from offset on.
+func (o *object) newChild(parent Memory, flags Flags, offset, size int) *object {
+	child := &object{device: o.device, store: o.store, flags: flags, origin: o.origin + offset, size: size, parent: parent}
+	if o.device.sanitize {
+		child.created = o.device.caller()
+	}
+	return child
+}
+
+// data returns the object's bytes. Host memory may lack the padding after an image's last texel.
+func (o *object) data() []byte { return o.store.data[o.origin:min(o.origin+o.size, len(o.store.data))] }
 
 // checkCreation checks what the creation of every object shares.
 func (d *Device) checkCreation(flags Flags) error {
@@ -158,9 +173,12 @@ func (d *Device) own(call string, m Memory) (*object, error) {
 }
 
 func release(m Memory) error {
-	if h := m.ref(); h != nil && !h.released.Swap(true) {
-		h.handles.Add(-1)
-		return nil
+	if h := m.ref(); h != nil {
+		wasReleased := h.released.Swap(true)
+		if !wasReleased {
+			h.handles.Add(-1)
+			return nil
+		}
 	}
 	_, err := live("Release", m)
 	return err
@@ -168,14 +186,11 @@ func release(m Memory) error {
 
 func (o *object) info() MemoryInfo {
 	info := MemoryInfo{
-		Flags: o.flags, Size: o.size, HostPtr: o.hostPtr, ReferenceCount: int(o.handles.Load()), Device: o.device, Parent: o.parent,
+		Flags: o.flags, Size: o.size, HostPtr: o.hostPtr, Device: o.device, Parent: o.parent,
+		MapCount: int(o.mapCount.Load()), ReferenceCount: int(o.handles.Load()),
 	}
-	o.store.mu.Lock()
-	defer o.store.mu.Unlock()
-	for _, m := range o.store.mappings {
-		if m.object == o && !m.ended {
-			info.MapCount++
-		}
+	if o.pixels == nil {
+		info.Offset = o.origin
 	}
 	return info
 }
@@ -185,10 +200,13 @@ func (o *object) describe() string {
 	if flags&(kernelAccess|Immutable) == 0 {
 		flags |= ReadWrite
 	}
-	if o.pixels == nil {
-		return fmt.Sprintf("buffer of %d bytes, %v", o.size, flags)
+	switch {
+	case o.pixels != nil:
+		return fmt.Sprintf("image %v, %v", o.pixels, flags)
+	case o.parent != nil:
+		return fmt.Sprintf("sub-buffer of %d bytes from offset %d, %v", o.size, o.origin, flags)
 	}
-	return fmt.Sprintf("image %v, %v", o.pixels, flags)
+	return fmt.Sprintf("buffer of %d bytes, %v", o.size, flags)
 }
 
 // label tells apart objects that look alike. A serial number would differ between parallel runs.

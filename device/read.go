@@ -4,6 +4,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/climage/climage/formats"
+	"github.com/climage/climage/internal/sanitize"
 	"github.com/climage/climage/sampler"
 )
 
@@ -101,7 +102,7 @@ func (it *Item) FetchH(img *Image, p Pos) [4]float16.Float16 {
 //
 //go:noinline
 func (it *Item) ReadLevelF(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) (color [4]float32) {
-	it.sample(bitsOf(&color), &readLevel[suffixF], img, &s, &c, atLevel(lod))
+	it.sample(bitsOf(&color), &readLevel[suffixF], img, &s, &c, new(sanitize.AtLevel(lod)))
 	return color
 }
 
@@ -109,7 +110,7 @@ func (it *Item) ReadLevelF(img *Image, s sampler.Sampler, c sampler.Coord, lod f
 //
 //go:noinline
 func (it *Item) ReadLevelI(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) (color [4]int32) {
-	it.sample(bitsOf(&color), &readLevel[suffixI], img, &s, &c, atLevel(lod))
+	it.sample(bitsOf(&color), &readLevel[suffixI], img, &s, &c, new(sanitize.AtLevel(lod)))
 	return color
 }
 
@@ -117,7 +118,7 @@ func (it *Item) ReadLevelI(img *Image, s sampler.Sampler, c sampler.Coord, lod f
 //
 //go:noinline
 func (it *Item) ReadLevelUI(img *Image, s sampler.Sampler, c sampler.Coord, lod float32) (color [4]uint32) {
-	it.sample(bitsOf(&color), &readLevel[suffixUI], img, &s, &c, atLevel(lod))
+	it.sample(bitsOf(&color), &readLevel[suffixUI], img, &s, &c, new(sanitize.AtLevel(lod)))
 	return color
 }
 
@@ -125,7 +126,7 @@ func (it *Item) ReadLevelUI(img *Image, s sampler.Sampler, c sampler.Coord, lod 
 //
 //go:noinline
 func (it *Item) ReadGradF(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) (color [4]float32) {
-	it.sample(bitsOf(&color), &readGrad[suffixF], img, &s, &c, byGradients(dx, dy))
+	it.sample(bitsOf(&color), &readGrad[suffixF], img, &s, &c, new(sanitize.ByGradients(dx, dy)))
 	return color
 }
 
@@ -133,7 +134,7 @@ func (it *Item) ReadGradF(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord
 //
 //go:noinline
 func (it *Item) ReadGradI(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) (color [4]int32) {
-	it.sample(bitsOf(&color), &readGrad[suffixI], img, &s, &c, byGradients(dx, dy))
+	it.sample(bitsOf(&color), &readGrad[suffixI], img, &s, &c, new(sanitize.ByGradients(dx, dy)))
 	return color
 }
 
@@ -141,6 +142,6 @@ func (it *Item) ReadGradI(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord
 //
 //go:noinline
 func (it *Item) ReadGradUI(img *Image, s sampler.Sampler, c, dx, dy sampler.Coord) (color [4]uint32) {
-	it.sample(bitsOf(&color), &readGrad[suffixUI], img, &s, &c, byGradients(dx, dy))
+	it.sample(bitsOf(&color), &readGrad[suffixUI], img, &s, &c, new(sanitize.ByGradients(dx, dy)))
 	return color
 }

@@ -100,6 +100,7 @@ func locate(call string, img *Image, how direction, r Region) (operand, error) {
 	level := layout.Level(r.Level)
 	s := span{data: o.store.data, shape: shape{r.Size.X / group * groupBytes, r.Size.Y, r.Size.Z}}
 	s.offset, _ = layout.Offset(r.Level, desc.Type.Point(r.Origin.array()))
+	s.offset += o.origin
 	s.setPitches(desc.Type, level.RowPitch, level.SlicePitch)
 	return operand{img, o, s, how, r}, nil
 }

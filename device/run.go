@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/sanitize"
+	"github.com/climage/climage/internal/sanitize/callsite"
 )
 
 // NDRange is the work-items of a run. [Range] makes one.
@@ -60,10 +62,12 @@ func (g *grid) pos(item int64) Pos {
 }
 
 func (g *grid) advance(p *Pos) {
-	if p.X++; p.X < g.offset.X+g.size.X {
+	p.X++
+	if p.X < g.offset.X+g.size.X {
 		return
 	}
-	if p.X, p.Y = g.offset.X, p.Y+1; p.Y == g.offset.Y+g.size.Y {
+	p.X, p.Y = g.offset.X, p.Y+1
+	if p.Y == g.offset.Y+g.size.Y {
 		p.Y, p.Z = g.offset.Y, p.Z+1
 	}
 }
@@ -108,21 +112,24 @@ func (d *Device) Run(ctx context.Context, r NDRange, kernel func(*Item)) error {
 	run := &run{ctx: ctx, device: d, grid: g, kernel: kernel, workers: workers}
 	run.limit.Store(g.items)
 	if d.sanitize {
-		run.journal = newJournal(run)
+		run.objects = watched{}
+		run.journal = sanitize.NewJournal(sanitize.Config{
+			Range:   sanitize.Range{Dims: len(r.size), Size: g.size.array(), Group: [3]int{1, 1, 1}, Offset: g.offset.array()},
+			Profile: d.profile.Name, Extensions: d.profile.Extensions, Finds: d.findsInKernel, Locate: locateCall,
+		}, workers)
 	}
 	halted := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		defer close(halted)
 		run.halt(0, nil)
 	})
-	items := make([]*Item, workers)
 	var wg sync.WaitGroup
-	for i := range items {
-		items[i] = newItem(run)
-		wg.Go(items[i].work)
+	for range workers {
+		wg.Go(newItem(run).work)
 	}
 	wg.Wait()
-	if !stop() {
+	neverRuns := stop()
+	if !neverRuns {
 		<-halted
 	}
 
@@ -132,9 +139,15 @@ func (d *Device) Run(ctx context.Context, r NDRange, kernel func(*Item)) error {
 	case ctx.Err() != nil:
 		return fmt.Errorf("the kernel was stopped: %w", ctx.Err())
 	case d.sanitize:
-		return run.conclude(items)
+		return d.reportRun("", run.journal.Finish())
 	}
 	return nil
+}
+
+// locateCall takes the site of a Go kernel, which is a program counter.
+func locateCall(site sanitize.Site) sanitize.Place {
+	file, line := callsite.Line(uintptr(site))
+	return sanitize.Place{File: file, Line: line}
 }
 
 // run is what the workers of one [Device.Run] share.
@@ -144,7 +157,7 @@ type run struct {
 	grid
 	kernel  func(*Item)
 	workers int
-	journal *journal
+	journal *sanitize.Journal
 
 	// Work-items from next on are unclaimed, and those from limit on are not to go on.
 	next, limit atomic.Int64
@@ -152,8 +165,15 @@ type run struct {
 	mu       sync.Mutex
 	failure  error
 	failedAt int64
+	objects  watched
 	// packed guards RAW images, whose neighbouring pixels share a byte.
 	packed sync.Mutex
+}
+
+func (r *run) watch(o *object) *sanitize.Object {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.objects.of(o)
 }
 
 // halt stops the work-items from item on. Those before it go on, in case one of them fails too.
@@ -165,7 +185,7 @@ func (r *run) halt(item int64, failure error) {
 		r.failure, r.failedAt = failure, item
 	}
 	if r.journal != nil {
-		r.journal.abandon()
+		r.journal.Abandon()
 	}
 }
 
@@ -193,7 +213,8 @@ func (it *Item) work() {
 			r.halt(it.index, &PanicError{Item: it.pos, Value: value, Stack: string(debug.Stack())})
 		}
 	}()
-	for it.workChunk() {
+	for more := true; more; {
+		more = it.workChunk()
 	}
 	returned = true
 }
@@ -201,7 +222,7 @@ func (it *Item) work() {
 func (it *Item) workChunk() (more bool) {
 	r, check, want := it.run, it.check, int64(maxChunk)
 	if check != nil {
-		want = check.chunk
+		want = min(check.Chunk(), want)
 	}
 	if r.ctx.Err() != nil {
 		return false
@@ -216,13 +237,13 @@ func (it *Item) workChunk() (more bool) {
 			return false
 		}
 		if check != nil {
-			check.startItem(lo, it.index)
+			check.StartItem(lo, it.index)
 		}
 		r.kernel(it)
 		r.advance(&it.pos)
 	}
 	if check != nil {
-		check.endChunk(lo, hi)
+		check.EndChunk(lo, hi)
 	}
 	return true
 }

@@ -107,7 +107,11 @@ var kernelMistakes = []mistake{
 	}},
 	{device.RuleAddressNone, "nearest", func(p program) error { return p.sample(p.row(0, 0), unbound, pick[float32](p, 1.99, 2)) }},
 	{device.RuleAddressNone, "first half texel", linearEdge(device.Reference(), 0.5, 0.499)},
-	{device.RuleAddressNone, "tap of no weight", linearEdge(device.Reference(), 1.499, 1.5)},
+	{device.RuleAddressNone, "past the last centre", linearEdge(device.Reference(), 1.5, 1.501)},
+	{device.RuleWeightlessTap, "when asked for", func(p program) error {
+		p.Device = device.New(device.WithRules(device.RuleWeightlessTap))
+		return p.sample(p.row(0, 0), sampler.Sampler{Addressing: sampler.None, Filter: sampler.Linear}, pick[float32](p, 1.499, 1.5))
+	}},
 	// The GPU's 8-bit weights round the first of these up to the edge, and the second into the image.
 	{device.RuleAddressNone, "on a GPU", linearEdge(device.H100(), 1.4999, 0.4999)},
 	{device.RuleAddressNone, "integers, with the layer clamped", func(p program) error {
@@ -149,10 +153,16 @@ var kernelMistakes = []mistake{
 		img := p.chain()
 		return p.run(1, func(it *device.Item) { it.ReadLevelF(img, pick(p, normalized, nearest), sampler.Coord{}, 1) })
 	}},
+	{device.RuleUnnormalizedMip, "no level", func(p program) error { return p.sample(p.chain(), pick(p, normalized, nearest)) }},
+	{device.RuleUnnormalizedMip, "integers", func(p program) error {
+		img := pick(p, p.zeros(0, square), p.chain())
+		return p.run(1, func(it *device.Item) { it.ReadPosF(img, nearest, origin) })
+	}},
 	{device.RuleMixedSamplers, "two work-items", func(p program) error {
 		a, b := p.row(0), p.row(0)
 		return p.run(2, func(it *device.Item) {
-			if it.FetchF(a, origin); it.Pos().X == 0 {
+			it.FetchF(a, origin)
+			if it.Pos().X == 0 {
 				it.ReadF(a, normalized, sampler.Coord{})
 			} else {
 				it.ReadF(pick(p, b, a), nearest, sampler.Coord{})
@@ -226,7 +236,8 @@ var kernelMistakes = []mistake{
 		buf, img := p.aliased()
 		return p.run(1, func(it *device.Item) {
 			it.FetchF(img, origin)
-			if device.Load[uint8](it, buf, 100); p.bad {
+			device.Load[uint8](it, buf, 100)
+			if p.bad {
 				device.Store[uint8](it, buf, 100, 1)
 			}
 		})
@@ -322,8 +333,9 @@ func TestAFindingInFull(t *testing.T) {
 	img, created := must(dev.CreateImage(0, describe(image.Type1DArray, r32f, 4, 0, 3), nil)), thisLine()
 	var line int
 	err := dev.Run(t.Context(), device.Range(3, 2).Offset(2, 1), func(it *device.Item) {
-		if it.WriteF(img, it.Pos(), white); it.Pos() == xyz(2, 1, 0) {
-			line = thisLine() - 1
+		it.WriteF(img, it.Pos(), white)
+		if it.Pos() == xyz(2, 1, 0) {
+			line = thisLine() - 2
 		}
 	})
 	equal(t, err.Error(), fmt.Sprintf(`the sanitizer has 1 finding:

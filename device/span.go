@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/bitset"
 	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/base/parallel"
 )
@@ -116,4 +117,65 @@ func (s *span) fill(pattern []byte) {
 	}
 	all := s.whole()
 	parallel.For(len(all), grainBytes/len(block)*len(block), func(lo, hi int) { repeat(0, all[lo:hi]) })
+}
+
+// runs yields the span's bytes as ranges [lo, hi) of its data.
+func (s *span) runs() iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		if s.gapless() {
+			yield(s.offset, s.offset+s.bytes())
+			return
+		}
+		for _, start := range s.starts() {
+			if !yield(start, start+s.rowBytes) {
+				return
+			}
+		}
+	}
+}
+
+func (s *span) addTo(set *bitset.Set) {
+	for lo, hi := range s.runs() {
+		set.Add(lo, hi)
+	}
+}
+
+func (s *span) removeFrom(set *bitset.Set) {
+	if !set.Any() {
+		return
+	}
+	for lo, hi := range s.runs() {
+		set.Remove(lo, hi)
+	}
+}
+
+func (s *span) touches(set *bitset.Set) bool {
+	if !set.Any() {
+		return false
+	}
+	for lo, hi := range s.runs() {
+		if set.Touches(lo, hi-lo) {
+			return true
+		}
+	}
+	return false
+}
+
+// rowPart is the bytes [lo, hi) of one row of a span.
+type rowPart struct{ row, lo, hi int }
+
+// partsIn lists the span's bytes that a set has, in order.
+func (s *span) partsIn(set *bitset.Set) (parts []rowPart) {
+	if !set.Any() {
+		return nil
+	}
+	for row, start := range s.starts() {
+		end := start + s.rowBytes
+		for lo := set.Find(start, end, true); lo < end; {
+			hi := set.Find(lo, end, false)
+			parts = append(parts, rowPart{row, lo - start, hi - start})
+			lo = set.Find(hi, end, true)
+		}
+	}
+	return parts
 }

@@ -25,7 +25,8 @@ func (d *Device) CreateImageFrom(flags Flags, desc image.Descriptor, parent Memo
 	if err := d.checkCreation(flags); err != nil {
 		return nil, err
 	}
-	if flags, err = flags.inherit(under.flags); err != nil {
+	flags, err = flags.inherit(under.flags)
+	if err != nil {
 		return nil, err
 	}
 	if under.pixels != nil && desc.RowPitch == 0 && desc.Width == under.pixels.Size().X {
@@ -39,16 +40,12 @@ func (d *Device) CreateImageFrom(flags Flags, desc image.Descriptor, parent Memo
 	case under.pixels == nil:
 		err = d.checkOverBuffer(&layout, under)
 	default:
-		err = checkView(layout.Descriptor(), under.pixels.Descriptor())
+		err = d.checkView(layout.Descriptor(), under.pixels.Descriptor())
 	}
 	if err != nil {
 		return nil, err
 	}
-	o := &object{device: d, store: under.store, flags: flags, size: layout.ByteSize(), parent: parent}
-	if d.sanitize {
-		o.created = d.caller()
-	}
-	return o.asImage(desc, nil)
+	return under.newChild(parent, flags, 0, layout.ByteSize()).asImage(desc, nil)
 }
 
 func (d *Device) checkOverBuffer(layout *image.Layout, buffer *object) error {
@@ -78,7 +75,7 @@ func (d *Device) checkOverBuffer(layout *image.Layout, buffer *object) error {
 		pixel /= 3 // Addresses align to powers of two, so three channels count as one.
 	}
 	if pixels := max(limits.BaseAlignment, 1); buffer.store.onHost {
-		if off := misalignment(buffer.store.data, pixels*pixel); off != 0 {
+		if off := misalignment(buffer.data(), pixels*pixel); off != 0 {
 			return clerr.Errorf(ErrInvalidImageFormatDescriptor,
 				"the buffer's host memory starts %d bytes past a multiple of the base alignment, %d pixels of %d bytes", off, pixels, pixel)
 		}
@@ -93,7 +90,7 @@ var viewOrders = map[formats.Order]formats.Order{
 	formats.R: formats.Depth,
 }
 
-func checkView(view, parent image.Descriptor) error {
+func (d *Device) checkView(view, parent image.Descriptor) error {
 	if view.Type != image.Type2D || parent.Type != image.Type2D {
 		return clerr.Errorf(ErrInvalidImageDescriptor, "an image over an image and its parent must both be 2d, not %s and %s", view.Type.Short(), parent.Type.Short())
 	}
@@ -102,8 +99,21 @@ func checkView(view, parent image.Descriptor) error {
 	if same != parent {
 		return clerr.Errorf(ErrInvalidImageFormatDescriptor, "%v differs from its parent, %v, in more than the channel order", view, parent)
 	}
-	if order := parent.Format.Order; !slices.Contains([]formats.Order{order, viewOrders[order]}, view.Format.Order) {
+	switch order := parent.Format.Order; {
+	case view.Format.Order == viewOrders[order]:
+	case view.Format.Order != order:
 		return clerr.Errorf(ErrInvalidImageFormatDescriptor, "%v cannot be viewed as %v: a view trades sRGB and linear, or takes R as DEPTH", order, view.Format.Order)
+	case !d.hasViews():
+		return clerr.Errorf(ErrInvalidImageFormatDescriptor,
+			"the view has its parent's order, %v: OpenCL lists no such pair, and profile %q has none of the orders that views are for", order, d.profile.Name)
 	}
 	return nil
+}
+
+// hasViews reports whether the profile lists an sRGB or a depth format. Drivers that do also take a
+// view in its parent's own order, although "Compatible Image Channel Orders" has no such pair.
+func (d *Device) hasViews() bool {
+	return slices.ContainsFunc(d.profile.Formats[Use{image.Type2D, ReadOnly}], func(f formats.Format) bool {
+		return slices.Contains([]formats.Order{formats.SRGBA, formats.SBGRA, formats.SRGB, formats.SRGBx, formats.Depth}, f.Order)
+	})
 }

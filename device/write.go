@@ -55,6 +55,6 @@ func (it *Item) WriteLevelUI(img *Image, p Pos, level int, color [4]uint32) {
 // atomic_work_item_fence with CLK_IMAGE_MEM_FENCE.
 func (it *Item) Fence() {
 	if it.check != nil {
-		it.check.fences++
+		it.check.Fence()
 	}
 }

@@ -87,7 +87,7 @@ func (b *Block) FindUnset(as *Accesses, elemBytes int, found func(lane int32, el
 		}
 		defer on.races.release()
 		for k, at := range as.At {
-			if !on.Blanks.touches(on.Origin+at, as.Size) {
+			if !on.Blanks.Touches(on.Origin+at, as.Size) {
 				continue
 			}
 			for elem := range as.Size / elemBytes {

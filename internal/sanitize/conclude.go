@@ -76,7 +76,7 @@ func (r *Run) finish(how ending) []Finding {
 		for _, earlier := range used[:i] {
 			c.checkPair(u, earlier)
 		}
-		if u.of[written].count > 0 && u.Wrote != nil {
+		if u.of[written].count > 0 && u.Written && u.Wrote != nil {
 			u.Wrote()
 		}
 	}

@@ -158,7 +158,7 @@ func (l *Lane) load(offset int, value []byte) {
 		known, _ = l.own.find(b, offset, len(value), value)
 		l.log(Read, offset, len(value))
 	}
-	if !b.Blanks.touches(b.Origin+offset, len(value)) {
+	if !b.Blanks.Touches(b.Origin+offset, len(value)) {
 		return
 	}
 	for k := range value {

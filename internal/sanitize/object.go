@@ -6,6 +6,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/bitset"
 	"github.com/climage/climage/internal/clc/ir"
 )
 
@@ -20,9 +21,9 @@ type Object struct {
 	Data []byte
 	// Pixels is nil unless the object is an image.
 	Pixels *image.Image
-	// Blanks belongs to the storage, in which Data starts at Origin. Objects share storage if they
-	// share their Blanks.
-	Blanks *Blanks
+	// Blanks has the bytes that nothing has written, which hold zeros. It belongs to the storage, in
+	// which Data starts at Origin. Objects share storage if they share their Blanks.
+	Blanks *bitset.Set
 	Origin int
 	// HostAddress is where the host has Data, or 0 if the object is not on host memory.
 	HostAddress uintptr
@@ -128,9 +129,9 @@ func (o *Object) isBlank(unit int) bool {
 	}
 	if o.packed {
 		offset, index := o.packedGroup(unit)
-		return o.Blanks.touches(o.Origin+offset+index, 1) // The byte with the pixel's high bits.
+		return o.Blanks.Touches(o.Origin+offset+index, 1) // The byte with the pixel's high bits.
 	}
-	return o.Blanks.touches(o.Origin+unit*o.unitBytes, o.unitBytes)
+	return o.Blanks.Touches(o.Origin+unit*o.unitBytes, o.unitBytes)
 }
 
 func (g *geometry) describeOutside(level int) string {

@@ -1,8 +1,12 @@
 package sanitize
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Rule is the id of a kind of mistake, as reports and docs/reference/rules.md give it.
@@ -54,6 +58,13 @@ const (
 	Released       Rule = "released"
 )
 
+// The rules that only a program in another process can break.
+const (
+	BadHandle      Rule = "bad-handle"
+	SourceChanged  Rule = "source-changed"
+	HostPtrChanged Rule = "host-ptr-changed"
+)
+
 var summaries = map[Rule]string{
 	Class:           "built-in of the wrong class for the channel type",
 	LinearInteger:   "linear filter on an integer read",
@@ -91,10 +102,26 @@ var summaries = map[Rule]string{
 	HostType:       "host memory of the wrong floating-point type",
 	NeverWritten:   "read of what was never written",
 	Released:       "use after release",
+
+	BadHandle:      "handle that names no object",
+	SourceChanged:  "source of a write changed before the write was done",
+	HostPtrChanged: "host memory changed behind its object",
 }
 
 // Rules lists every rule, sorted by id.
 func Rules() []Rule { return slices.Sorted(maps.Keys(summaries)) }
+
+// LookupRule returns the rule with an id, in any letter case.
+func LookupRule(id string) (Rule, error) {
+	var ids []string
+	for _, rule := range Rules() {
+		if strings.EqualFold(string(rule), strings.TrimSpace(id)) {
+			return rule, nil
+		}
+		ids = append(ids, string(rule))
+	}
+	return "", fmt.Errorf("unknown rule %s; the rules are %s", text.Quote(id), text.List(ids))
+}
 
 // Summary returns a few words on the rule, or "" if there is no such rule.
 func (r Rule) Summary() string { return summaries[r] }

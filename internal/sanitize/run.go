@@ -104,7 +104,7 @@ func (r *Run) shadowOf(o *Object) *shadow {
 		o.shadow = newShadow(o, o.units)
 		o.shadow.shared = r.tentative
 		// Blank memory holds zeros, so there is nothing to save.
-		o.shadow.saves = r.tentative && !o.Blanks.all()
+		o.shadow.saves = r.tentative && !o.Blanks.Full()
 		r.shadows = append(r.shadows, o.shadow)
 	}
 	return o.shadow

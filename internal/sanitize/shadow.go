@@ -303,7 +303,7 @@ func (s *shadow) endPage(p *page, first int, how ending) {
 			clear(cells[copy(cells, data):])
 		}
 		if how != restore {
-			o.Blanks.Set(o.Origin+start, o.Origin+start+size, false)
+			o.Blanks.Remove(o.Origin+start, o.Origin+start+size)
 		}
 		lo = hi - 1
 	}
@@ -316,6 +316,6 @@ func (o *Object) endPacked(unit int, data []byte, how ending) {
 		o.codec.SetCodes(o.Data[offset:], index, o.codec.Codes(data, 0))
 	}
 	for _, at := range [...]int{offset + index, offset + group} {
-		o.Blanks.Set(o.Origin+at, o.Origin+at+1, false)
+		o.Blanks.Remove(o.Origin+at, o.Origin+at+1)
 	}
 }

@@ -33,7 +33,7 @@ type Image struct {
 	data      []byte
 	codec     *formats.Codec
 	levels    []image.Level
-	textures  []*Texture
+	textures  []*texture
 }
 
 // NewImage binds an image. Goroutines that may use it at once give the same lock, and a lone one nil.
@@ -54,8 +54,8 @@ func isPacked(pixels *image.Image) bool {
 	return group > 1
 }
 
-// Texture is an image bound to a sampler.
-type Texture struct {
+// texture is an image bound to a sampler.
+type texture struct {
 	reads *sampler.Texture
 	rules sanitize.Texture
 }
@@ -63,8 +63,8 @@ type Texture struct {
 // maxTextures bounds what a kernel costs that makes up a sampler for each work-item.
 const maxTextures = 32
 
-// Texture finds or makes the image's binding to a sampler, and fails if that is not valid.
-func (m *Image) Texture(s *sampler.Sampler) (*Texture, error) {
+// bind finds or makes the image's binding to a sampler, and fails if that is not valid.
+func (m *Image) bind(s *sampler.Sampler) (*texture, error) {
 	for _, t := range m.textures {
 		if sameSampler(&t.rules.Sampler, s) {
 			return t, nil
@@ -74,7 +74,7 @@ func (m *Image) Texture(s *sampler.Sampler) (*Texture, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Texture{reads, sanitize.Texture{Sampler: *s}}
+	t := &texture{reads, sanitize.Texture{Sampler: *s}}
 	if m.check != nil {
 		t.rules = textureRules(m.pixels, *s, m.arithmetic)
 	}
@@ -99,23 +99,32 @@ func sameSampler(a, b *sampler.Sampler) bool {
 
 // Read is a read with float coordinates, and lod is nil if it has no level of detail. It fills in
 // its caller's result, since each return of an array copies it twice.
-func (m *Image) Read(color *formats.Color, t *Texture, c *sampler.Coord, lod *sanitize.Detail) {
-	if lod == nil {
+func (m *Image) Read(color *formats.Color, s *sampler.Sampler, c *sampler.Coord, lod *sanitize.Detail) error {
+	t, err := m.bind(s)
+	switch {
+	case err != nil:
+		return err
+	case lod == nil:
 		*color = t.reads.Read(sampler.Coord{c[0], c[1], c[2], c[3]})
-	} else {
+	default:
 		*color = t.reads.ReadLOD(*c, lod.LOD)
 	}
 	if m.check != nil {
 		m.check.Sampled(&t.rules, c, lod, color)
 	}
+	return nil
 }
 
 // ReadPos is a read with a sampler and integer coordinates.
-func (m *Image) ReadPos(t *Texture, x, y, z int) formats.Color {
+func (m *Image) ReadPos(s *sampler.Sampler, x, y, z int) (formats.Color, error) {
+	t, err := m.bind(s)
+	if err != nil {
+		return formats.Color{}, err
+	}
 	if m.check != nil {
 		m.check.SampledAt(&t.rules, x, y, z)
 	}
-	return t.reads.ReadInt([3]int{x, y, z})
+	return t.reads.ReadInt([3]int{x, y, z}), nil
 }
 
 // row returns the offset of the row that holds a texel, if the image has that texel.

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/bitset"
 	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/clc/ir"
 	"github.com/climage/climage/internal/sanitize"
@@ -35,7 +36,7 @@ func Pixels(img *image.Image) Arg { return unowned(img.Bytes(), img) }
 func unowned(data []byte, pixels *image.Image) Arg {
 	return Arg{Memory: &sanitize.Object{
 		Space: ir.Global, Label: func() string { return text.Count(len(data), "byte") },
-		Size: len(data), Data: data, Pixels: pixels, Blanks: new(sanitize.Blanks), Readable: true, Writable: true,
+		Size: len(data), Data: data, Pixels: pixels, Blanks: new(bitset.Set), Readable: true, Writable: true,
 	}}
 }
 
