@@ -146,7 +146,7 @@ const (
 	// MayBeUnset marks a Store that copies a union's bytes, of which some may be padding.
 	MayBeUnset
 	// Shadowed marks an instruction that the executor has prepared for the sanitizer. The second
-	// half of its arguments, and of its results, are I32s that are not 0 where the first half is unset.
+	// half of its arguments, and of any results but a color, are I32s that are not 0 where the first half is unset.
 	// The Imm of such an Unset is the shadow that it gives.
 	Shadowed
 	// ToByte and ToShort mark a Convert with no _sat whose I32 is then cut to 8 or 16 bits. They change

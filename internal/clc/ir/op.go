@@ -124,7 +124,7 @@ const (
 	// object. It only serves the sanitizer.
 	CheckIndex
 	// Check takes a Bool, and then what a finding needs to be worded. The executor adds it before it
-	// optimizes, and reports the finding that it has numbered Imm where the Bool holds.
+	// optimizes, and reports a finding where the Bool holds.
 	Check
 
 	// ReadImage takes the coordinates and the [Detail], and gives four components. WriteImage takes

@@ -50,29 +50,3 @@ func byNonzero(divide func(x, y uint64) uint64) Func {
 		return divide(x, y)
 	}
 }
-
-// Atomic returns the function that gives what an Atomic stores, from the old value and the operands.
-func Atomic(in *ir.Instr) Func {
-	t := in.Access.Elem.Type()
-	minimum, maximum := ir.MinS, ir.MaxS
-	if in.Flags&ir.Unsigned != 0 {
-		minimum, maximum = ir.MinU, ir.MaxU
-	}
-	switch in.Imm {
-	case ir.AtomicLoad:
-		return func(old, _, _ uint64) uint64 { return old }
-	case ir.AtomicExchange:
-		return func(_, value, _ uint64) uint64 { return value }
-	case ir.AtomicCompareExchange:
-		return func(old, expected, value uint64) uint64 {
-			if old == expected {
-				return value
-			}
-			return old
-		}
-	}
-	return For([...]ir.Op{
-		ir.AtomicAdd: ir.Add, ir.AtomicSub: ir.Sub, ir.AtomicMin: minimum, ir.AtomicMax: maximum,
-		ir.AtomicAnd: ir.And, ir.AtomicOr: ir.Or, ir.AtomicXor: ir.Xor,
-	}[in.Imm], t)
-}

@@ -93,11 +93,11 @@ type Unit struct {
 	// in the portable unit.
 	routines *[routineCount]uintptr
 	run      func(code *call, arena *uint64, active []uint64)
-	// gather and scatter take a multiple of 8 lanes, and data of at least 4 bytes.
-	gather, scatter func(words []uint32, data []byte, at []uint32)
+	// gather and scatter move elements of 4 bytes.
+	gather, scatter func(transfer)
 }
 
-var portable = Unit{name: "portable", gather: gather[uint32], scatter: scatter[uint32]}
+var portable = Unit{name: "portable", gather: gather[uint32, uint32], scatter: scatter[uint32, uint32]}
 
 // String returns "portable" or "avx2".
 func (u *Unit) String() string { return u.name }

@@ -108,36 +108,84 @@ func compareUnits(t *testing.T, instrs []Instr, start Arena) {
 	}
 }
 
-func TestGatherAndScatterStayInTheirData(t *testing.T) {
+func TestGatherAndScatterStayInTheirObjects(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
-	for range 2000 {
-		const margin, lanes = 64, 24
-		size, length := 1<<r.IntN(3), r.IntN(120)
-		memory := make([]byte, length+2*margin)
-		for i := range memory {
-			memory[i] = byte(1 + r.IntN(255))
+	for range 600 {
+		const margin, lanes = 64, 2 * Strip
+		s := Span{
+			Size: r.IntN(300), Element: 1 << r.IntN(4), Bias: r.Uint32(), Active: []uint64{1<<64 - 1, r.Uint64() & r.Uint64()},
+			Bases: make([]uint32, lanes), Offsets: make([]uint32, lanes),
 		}
-		at, values := make([]uint32, lanes), make([]uint32, lanes)
-		for i := range at {
-			at[i], values[i] = uint32(r.IntN(length+16)-8), r.Uint32()
+		columns := make([]Operand, 1+r.IntN(5))
+		sharing, bytes := 1<<r.IntN(8), len(columns)*s.Element
+		for i := range lanes {
+			s.Bases[i], s.Offsets[i] = uint32(i/sharing*s.Size), uint32(r.IntN(s.Size+16)-8)-s.Bias
 			if i%8 > 0 && r.IntN(12) > 0 {
-				at[i] = at[i-1] + uint32(size)
+				s.Offsets[i] = s.Offsets[i-1] + uint32(bytes)
 			}
 		}
-		loaded, stored := make([]uint32, lanes), slices.Clone(memory)
-		for i, offset := range at {
-			for b := 0; b < size && int64(offset)+int64(size) <= int64(length); b++ {
-				loaded[i] |= uint32(memory[margin+int(offset)+b]) << (8 * b)
-				stored[margin+int(offset)+b] = byte(values[i] >> (8 * b))
-			}
+		memory := make([]byte, lanes/sharing*s.Size+2*margin)
+		for i := range memory {
+			memory[i] = byte(1 + i%255)
+		}
+		start := NewArena(len(columns) * (lanes + 8))
+		for i := range start {
+			start[i] = r.Uint64()
+		}
+		for i := range columns {
+			columns[i] = Operand{[]Kind{Words, Longs}[s.Element/8], int32(i * (lanes + 8))}
 		}
 		for _, u := range All() {
-			got, changed := slices.Clone(values), slices.Clone(memory)
-			u.Gather(got, changed[margin:][:length], at, size)
-			u.Scatter(values, changed[margin:][:length], at, size)
-			if !slices.Equal(got, loaded) || !slices.Equal(changed, stored) {
-				t.Fatalf("%v: elements of %d bytes at %v in %d bytes: loaded %x, want %x", u, size, at, length, got, loaded)
+			loaded, stored := slices.Clone(start), slices.Clone(memory)
+			s.Data = stored[margin : len(stored)-margin]
+			u.Gather(&s, loaded, columns)
+			u.Scatter(&s, start, columns)
+			checkTransfers(t, &s, columns, start, loaded, memory[margin:])
+			if !slices.Equal(stored[:margin], memory[:margin]) || !slices.Equal(stored[len(stored)-margin:], memory[len(stored)-margin:]) {
+				t.Fatalf("%v: %+v stores outside the data", u, s)
 			}
+		}
+	}
+}
+
+// checkTransfers takes the arena before and after a gather, and the data before a scatter.
+func checkTransfers(t *testing.T, s *Span, columns []Operand, before, after Arena, data []byte) {
+	t.Helper()
+	lane := func(a Arena, o Operand, i int) uint64 {
+		if o.Kind == Words {
+			return uint64(a.Words(o.Index, i+1)[i])
+		}
+		return a[int(o.Index)+i]
+	}
+	// Where the elements of two lanes overlap in part, either may stay.
+	allowed := make([][]byte, len(s.Data))
+	for i, offset := range s.Offsets {
+		address := int64(offset + s.Bias)
+		inside := address+int64(len(columns)*s.Element) <= int64(s.Size)
+		for n := 0; s.Active[i/Strip]>>(i%Strip)&1 != 0 && n < len(columns); n++ {
+			var want uint64
+			for b := 0; inside && b < s.Element; b++ {
+				at := int(s.Bases[i]) + int(address) + n*s.Element + b
+				want |= uint64(data[at]) << (8 * b)
+				if len(columns) == 1 {
+					allowed[at] = nil
+				}
+				allowed[at] = append(allowed[at], byte(lane(before, columns[n], i)>>(8*b)))
+			}
+			if got := lane(after, columns[n], i); got != want {
+				t.Fatalf("%+v: element %d of lane %d is %x, want %x", *s, n, i, got, want)
+			}
+		}
+	}
+	for at, b := range s.Data {
+		if allowed[at] == nil && b != data[at] || allowed[at] != nil && !slices.Contains(allowed[at], b) {
+			t.Fatalf("%+v: byte %d is %x, want one of %x, or %x if there are none", *s, at, b, allowed[at], data[at])
+		}
+	}
+	for _, o := range columns {
+		end := int(o.Index) + o.Kind.Size(len(s.Offsets))
+		if !slices.Equal(before[end:][:8], after[end:][:8]) {
+			t.Fatalf("%+v loads past the end of a column", *s)
 		}
 	}
 }

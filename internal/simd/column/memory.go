@@ -2,63 +2,89 @@ package column
 
 import "unsafe"
 
-// Nowhere is an offset past the end of all data.
-const Nowhere = 1<<32 - 1
+// A Span is an address for each of some whole strips of lanes, at which some elements lie side by side.
+//
+// Each lane has an object of Size bytes, which starts at its entry of Bases. Those never decrease.
+type Span struct {
+	Data  []byte
+	Bases []uint32
+	Size  int
+	// A lane's address in its object is the sum of Bias and its entry of Offsets, modulo 2³².
+	Offsets []uint32
+	Bias    uint32
+	// Active has a bit for each lane that takes part.
+	Active []uint64
+	// Element is the bytes of an element: 1, 2 or 4 in a column of words, and 8 in one of longs.
+	Element int
+}
 
-// MaxData is the most bytes that offsets reach.
-const MaxData = 1<<31 - 1
+// A transfer moves one element of each lane.
+type transfer struct {
+	data           unsafe.Pointer
+	bases, offsets []uint32
+	active         []uint64
+	// starts is the number of addresses at which all the elements fit.
+	bias, starts uint32
+	column       unsafe.Pointer
+}
 
-// Gather loads an element of 1, 2 or 4 bytes from each offset, with zeros above it. One that does
-// not lie wholly in data gives 0. The lanes are a multiple of 8.
-func (u *Unit) Gather(dst []uint32, data []byte, at []uint32, size int) {
-	data, at = data[:min(len(data), MaxData)], at[:len(dst)]
-	switch {
-	case size == 1:
-		gather[uint8](dst, data, at)
-	case size == 2:
-		gather[uint16](dst, data, at)
-	case len(data) < size || len(dst)%8 != 0 || len(dst) == 0:
-		gather[uint32](dst, data, at)
-	default:
-		u.gather(dst, data, at)
+// transfers calls move for each element that has a column. The assembly checks no bounds but starts.
+func (s *Span) transfers(a Arena, columns []Operand, move func(transfer)) {
+	lanes := len(s.Offsets)
+	t := transfer{
+		bases: s.Bases[:lanes], offsets: s.Offsets, active: s.Active[:lanes/Strip],
+		bias: s.Bias, starts: uint32(max(s.Size-len(columns)*s.Element+1, 0)),
 	}
-}
-
-// Scatter is the inverse of [Unit.Gather]. Where offsets are equal, the last lane's value stays.
-func (u *Unit) Scatter(src []uint32, data []byte, at []uint32, size int) {
-	data, at = data[:min(len(data), MaxData)], at[:len(src)]
-	switch {
-	case size == 1:
-		scatter[uint8](src, data, at)
-	case size == 2:
-		scatter[uint16](src, data, at)
-	case len(data) < size || len(src)%8 != 0 || len(src) == 0:
-		scatter[uint32](src, data, at)
-	default:
-		u.scatter(src, data, at)
+	if lanes%Strip != 0 || int64(s.Bases[lanes-1])+int64(s.Size) > min(int64(len(s.Data)), 1<<31-1) {
+		panic("column: the span does not fit its data")
 	}
-}
-
-// starts returns the number of offsets at which an element fits.
-func starts[Element uint8 | uint16 | uint32](data []byte) uint32 {
-	return uint32(max(len(data)-int(unsafe.Sizeof(Element(0)))+1, 0))
-}
-
-func gather[Element uint8 | uint16 | uint32](dst []uint32, data []byte, at []uint32) {
-	base, limit := unsafe.Pointer(unsafe.SliceData(data)), starts[Element](data)
-	for i, offset := range at[:len(dst)] {
-		dst[i] = 0
-		if offset < limit {
-			dst[i] = uint32(*(*Element)(unsafe.Add(base, offset)))
+	for i, o := range columns {
+		if o.Kind == 0 {
+			continue
 		}
+		if t.starts > 0 {
+			t.data = unsafe.Pointer(&s.Data[i*s.Element])
+		}
+		t.column = unsafe.Pointer(&a[o.Index:][:lanes*max(s.Element, 4)/8][0])
+		move(t)
 	}
 }
 
-func scatter[Element uint8 | uint16 | uint32](src []uint32, data []byte, at []uint32) {
-	base, limit := unsafe.Pointer(unsafe.SliceData(data)), starts[Element](data)
-	for i, offset := range at[:len(src)] {
-		if offset < limit {
-			*(*Element)(unsafe.Add(base, offset)) = Element(src[i])
+// Gather loads an element into each column that has a kind, with zeros above it. A lane whose elements
+// do not all lie in its object gets 0, and one that is not active any value.
+func (u *Unit) Gather(s *Span, a Arena, columns []Operand) {
+	s.transfers(a, columns, [...]func(transfer){
+		1: gather[uint8, uint32], 2: gather[uint16, uint32], 4: u.gather, 8: gather[uint64, uint64],
+	}[s.Element])
+}
+
+// Scatter is the inverse of [Unit.Gather]. Where addresses are equal, the last lane's value stays.
+func (u *Unit) Scatter(s *Span, a Arena, columns []Operand) {
+	s.transfers(a, columns, [...]func(transfer){
+		1: scatter[uint8, uint32], 2: scatter[uint16, uint32], 4: u.scatter, 8: scatter[uint64, uint64],
+	}[s.Element])
+}
+
+type element interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+func gather[Element, Lane element](t transfer) {
+	column, bases := unsafe.Slice((*Lane)(t.column), len(t.offsets)), t.bases[:len(t.offsets)]
+	for i, offset := range t.offsets {
+		var value Element
+		if address := offset + t.bias; address < t.starts {
+			value = *(*Element)(unsafe.Add(t.data, bases[i]+address))
+		}
+		column[i] = Lane(value)
+	}
+}
+
+func scatter[Element, Lane element](t transfer) {
+	column, bases := unsafe.Slice((*Lane)(t.column), len(t.offsets)), t.bases[:len(t.offsets)]
+	for i, offset := range t.offsets {
+		if address := offset + t.bias; address < t.starts && t.active[uint(i)/Strip]>>(uint(i)%Strip)&1 != 0 {
+			*(*Element)(unsafe.Add(t.data, bases[i]+address)) = Element(column[i])
 		}
 	}
 }

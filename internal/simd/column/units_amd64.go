@@ -10,7 +10,7 @@ var units = func() []*Unit {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || featureBits()&f16c == 0 {
 		return all
 	}
-	return append(all, &Unit{"avx2", routinesAVX2(), runAVX2, gatherAVX2, scatterAVX2})
+	return append(all, &Unit{"avx2", routinesAVX2(), runAVX2, func(t transfer) { gatherAVX2(&t) }, func(t transfer) { scatterAVX2(&t) }})
 }()
 
 // featureBits returns ECX of CPUID's leaf 1.
@@ -22,7 +22,7 @@ func routinesAVX2() *[routineCount]uintptr
 func runAVX2(code *call, arena *uint64, active []uint64)
 
 //go:noescape
-func gatherAVX2(words []uint32, data []byte, at []uint32)
+func gatherAVX2(t *transfer)
 
 //go:noescape
-func scatterAVX2(words []uint32, data []byte, at []uint32)
+func scatterAVX2(t *transfer)

@@ -1,0 +1,200 @@
+// Package lanes runs a kernel's IR, some hundred work-items at a time.
+//
+// Each work-item of a block has a lane. A value is a column with an entry for each lane, unless it is
+// the same in all, and is then computed once. Control flow is a mask of the active lanes. The lanes
+// run in step and a block holds whole work-groups, so a barrier has nothing to wait for.
+//
+// Blocks do not depend on the number of workers or on the CPU, and so neither do results.
+package lanes
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/climage/climage/internal/clc/expand"
+	"github.com/climage/climage/internal/clc/ir"
+	"github.com/climage/climage/internal/clc/opt"
+	"github.com/climage/climage/internal/kernel/builtin"
+	"github.com/climage/climage/internal/kernel/scalar"
+	"github.com/climage/climage/internal/simd/column"
+)
+
+// Arithmetic is where a profile differs from the reference, which has the zero value.
+type Arithmetic struct {
+	// Rewrite returns the kernel as the device computes it, and leaves its argument alone. It sees
+	// each Call as the source has it, and must keep the sanitizer's Check and Shadowed instructions.
+	Rewrite func(*ir.Kernel) *ir.Kernel
+	// Routine finds the routine of a Call that Rewrite adds. It returns nil for any other.
+	Routine scalar.Routines
+}
+
+// Options are those of one run.
+type Options struct {
+	// Workers is the most goroutines to use, or 0 for one on each core.
+	Workers int
+	// Printf receives what the kernel prints: group by group, and between two barriers work-item by
+	// work-item. It may be nil.
+	Printf io.Writer
+}
+
+// Stopped is the error of a run whose context ended.
+type Stopped struct {
+	// Site is the loop that a work-item was in, or else the kernel. Item is that work-item's global id.
+	Site *ir.Site
+	Item [3]int
+	// Err is the context's cause.
+	Err error
+
+	inLoop bool
+}
+
+func (e *Stopped) Error() string {
+	place := "before its start"
+	if e.inLoop {
+		place = fmt.Sprintf("in the loop at %v", e.Site)
+	}
+	return fmt.Sprintf("stopped with work-item (%d, %d, %d) %s: %v", e.Item[0], e.Item[1], e.Item[2], place, e.Err)
+}
+
+func (e *Stopped) Unwrap() error { return e.Err }
+
+// Kernel is ready to run, by any number of goroutines at once.
+type Kernel struct {
+	source     *ir.Kernel
+	arithmetic Arithmetic
+	traits     traits
+	unit       *column.Unit
+
+	mu       sync.Mutex
+	programs map[variant]*program
+}
+
+// A variant is what a program assumes of its launches.
+type variant struct {
+	sanitized bool
+	// narrow says that ids and offsets in memory can be computed in 32 bits.
+	narrow bool
+	lanes  int
+}
+
+// New returns a kernel, which is compiled when it first runs. It does not change k.
+func New(k *ir.Kernel, a Arithmetic) *Kernel {
+	return &Kernel{
+		source: k, arithmetic: a, traits: traitsOf(k), unit: column.Best(),
+		programs: map[variant]*program{},
+	}
+}
+
+func (k *Kernel) program(v variant) *program {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.programs[v] == nil {
+		k.programs[v] = k.compile(v)
+	}
+	return k.programs[v]
+}
+
+func (k *Kernel) compile(v variant) *program {
+	code := k.source
+	var checks *instrumenter
+	if v.sanitized {
+		code, checks = instrument(code)
+	}
+	if k.arithmetic.Rewrite != nil {
+		code = k.arithmetic.Rewrite(code)
+	}
+	code = ir.Rewrite(code, func(b *ir.Builder, in *ir.Instr) ([]*ir.Value, bool) {
+		switch {
+		case !v.sanitized && (in.Op == ir.CheckIndex || in.Op == ir.Fence || in.Op == ir.Barrier && !k.traits.prints):
+			return nil, true
+		case v.narrow && isWorkItemFunction(in.Op) && in.Results[0].Type == ir.I64:
+			return []*ir.Value{b.To(ir.I64, ir.ExtendS, b.Value(ir.I32, &ir.Instr{Op: in.Op, Imm: in.Imm}))}, true
+		}
+		return expand.Call(b, in)
+	})
+	code = opt.Kernel(code, k.arithmetic.Routine.Of)
+	legalize(code, v)
+	schedule(code)
+	return generate(code, k, v, checks)
+}
+
+func isWorkItemFunction(op ir.Op) bool { return ir.GlobalID <= op && op <= ir.WorkDim }
+
+// Run runs every work-item of a launch, and leaves [builtin.Launch.Finish] to its caller. If the
+// context ends first, the error is a [*Stopped].
+func (k *Kernel) Run(ctx context.Context, launch *builtin.Launch, o Options) error {
+	r := &run{launch: launch, layout: layoutOf(k.traits, launch), printf: o.Printf}
+	if r.layout.blocks() == 0 {
+		return nil
+	}
+	r.program = k.program(variant{launch.Sanitized(), isNarrow(launch, r.layout.lanes), r.layout.lanes})
+	if r.program.err != nil {
+		return r.program.err
+	}
+	workers := o.Workers
+	if workers <= 0 {
+		workers = runtime.GOMAXPROCS(0)
+	}
+	if k.traits.prints {
+		workers = 1
+	}
+	r.cancelled.Store(ctx.Err() != nil)
+	defer context.AfterFunc(ctx, func() { r.cancelled.Store(true) })()
+	return launch.Schedule(int(min(int64(workers), r.layout.blocks())), func(workers int) error {
+		stopped := r.all(workers)
+		if stopped == nil {
+			return r.printErr
+		}
+		stopped.Err = context.Cause(ctx)
+		return stopped
+	})
+}
+
+// A run is what the workers of one launch share.
+type run struct {
+	launch  *builtin.Launch
+	layout  layout
+	program *program
+
+	// A kernel that prints has one worker.
+	printf   io.Writer
+	printErr error
+
+	cancelled atomic.Bool
+}
+
+// all runs every block. If the run is cancelled, it returns where some worker was, preferably in a loop.
+func (r *run) all(workers int) (stopped *Stopped) {
+	// A worker takes neighbouring blocks, which share cache lines, and yet all finish at about one time.
+	const turnsEach, mostAtOnce = 16, 32
+	blocks := r.layout.blocks()
+	atOnce := min(max(blocks/int64(workers*turnsEach), 1), mostAtOnce)
+	var next atomic.Int64
+	places := make([]*Stopped, workers)
+	work := func(worker int) {
+		m := r.newMachine()
+		defer m.release()
+		for end := next.Add(atOnce); end-atOnce < blocks && !m.halted; end = next.Add(atOnce) {
+			for block := end - atOnce; block < min(end, blocks) && !m.halted; block++ {
+				m.runBlock(block)
+			}
+		}
+		places[worker] = m.stopped
+	}
+	var others sync.WaitGroup
+	for worker := 1; worker < workers; worker++ {
+		others.Go(func() { work(worker) })
+	}
+	work(0)
+	others.Wait()
+	for _, place := range places {
+		if stopped == nil || place != nil && place.inLoop && !stopped.inLoop {
+			stopped = place
+		}
+	}
+	return stopped
+}
