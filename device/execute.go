@@ -4,21 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
 
+	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/clc/ir"
 	"github.com/climage/climage/internal/kernel/builtin"
+	"github.com/climage/climage/internal/kernel/lanes"
 	"github.com/climage/climage/sampler"
 )
 
 // executable is a kernel of OpenCL C. Its code is made at its first launch.
 type executable struct {
 	name     string
-	prepared func() *builtin.Kernel
+	prepared *builtin.Kernel
+	code     *lanes.Kernel
 }
 
 func newExecutable(k *ir.Kernel) *executable {
-	return &executable{k.Name, sync.OnceValue(func() *builtin.Kernel { return builtin.Prepare(k) })}
+	return &executable{k.Name, builtin.Prepare(k), lanes.New(k, lanes.Arithmetic{})}
 }
 
 // argument is what a launch passes for a parameter, whose kind says which field counts.
@@ -37,12 +39,17 @@ func (d *Device) execute(ctx context.Context, k *executable, r builtin.Range, ar
 		if d.sanitize {
 			on.Finds = d.findsInKernel
 		}
-		launch, err := k.prepared().Launch(r, launchArguments(args), on)
+		launch, err := k.prepared.Launch(r, launchArguments(args), on)
 		if err != nil {
-			return fmt.Errorf("kernel %s: %w", k.name, err)
+			return fmt.Errorf("kernel %s: %w", k.name, clerr.Replace(err, ErrInvalidValue, ErrInvalidSampler))
 		}
-		err = ctx.Err()
-		return errors.Join(err, errors.ErrUnsupported, d.reportRun(k.name, launch.Finish()))
+		err = k.code.Run(ctx, launch, lanes.Options{Workers: d.workerCount(), Printf: d.printed})
+		report := d.reportRun(k.name, launch.Finish())
+		if err != nil {
+			// What was found so far often says why a kernel does not end.
+			return errors.Join(fmt.Errorf("kernel %s: %w", k.name, err), report)
+		}
+		return report
 	})
 }
 
