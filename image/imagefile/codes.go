@@ -7,6 +7,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile/internal/raster"
 	"github.com/climage/climage/internal/base/parallel"
 )
 
@@ -167,7 +168,7 @@ func (rw rowWriter) write(w io.Writer, img *image.Image) error {
 		if rw.bigEndian {
 			copy(buffer, row)
 			row = buffer
-			swapBytes(row, firstChannel(rw.format).Bits/8)
+			raster.SwapBytes(row, firstChannel(rw.format).Bits/8)
 		}
 		if _, err := w.Write(row); err != nil {
 			return err

@@ -6,15 +6,14 @@
 package imagefile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile/internal/raster"
 	"github.com/climage/climage/internal/base/atomicfile"
 )
 
@@ -26,6 +25,9 @@ var (
 	ErrTooLarge = errors.New("is past the limit")
 	// ErrUnknown is wrapped by the error for a file of no known kind that nothing describes.
 	ErrUnknown = errors.New("not a PNG, .npy, PFM, PGM, PPM or KTX2 file")
+	// ErrDamaged is matched by the error for a file that is cut short or corrupt, and by none for a sound file that
+	// this package or these options cannot read.
+	ErrDamaged = raster.ErrDamaged
 )
 
 // File is an image as a file holds it.
@@ -37,6 +39,12 @@ type File struct {
 	GuessedType, GuessedFormat bool
 	// Notices tell what a person should know about the reading, such as that float64 was rounded.
 	Notices []string
+	// Float64 is nil unless the file holds float64 values that Image's FLOAT cannot. Then it has them all, one for
+	// each four of Image's bytes.
+	Float64 []float64
+
+	// shape is that of a NumPy array.
+	shape []int
 }
 
 func (f *File) notice(format string, args ...any) {
@@ -54,6 +62,9 @@ type Options struct {
 	// holds the channels in the format's stored order.
 	NPYType   image.Type
 	NPYFormat formats.Format
+	// NPYChannelsFirst reads the shapes (C, H, W), (N, C, H, W) and (C, D, H, W), as PyTorch has them. An array
+	// that has more than 4 in the place of C is read as usual.
+	NPYChannelsFirst bool
 }
 
 // Read reads the image at path with the default options.
@@ -106,86 +117,15 @@ func (o Options) decode(r io.Reader, path string, beside description) (*File, er
 	var f *File
 	err = beside.err
 	if err == nil {
-		f, err = s.readRaw(beside.Descriptor)
+		f, err = s.readRaw(beside.Descriptor, true)
+		err = s.unlessStranger(err)
 	}
 	if err != nil && read != nil {
-		if f, other := read(s); other == nil {
-			return f, nil
+		signed, signedErr := read(s)
+		// A description that does not fit says nothing of the health of a file that has a signature.
+		if signedErr == nil || beside.err != nil || errors.Is(err, ErrDamaged) {
+			return signed, signedErr
 		}
 	}
 	return f, err
-}
-
-// IsImage reports whether the file at path is meant as an image, without decoding it: it has an image's extension
-// or signature, or a description beside it. It need not be of a kind that can be read.
-func IsImage(path string) bool {
-	if isImageName(path) || describedBeside(path).exists {
-		return true
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	head, _ := io.ReadAll(io.LimitReader(file, headSize)) // What cannot be read has no signature.
-	return readerFor(head) != nil || strangerFor(head) != ""
-}
-
-func isImageName(path string) bool {
-	_, err := KindOf(path)
-	return err == nil
-}
-
-// readerFor returns the reader for a file that starts with head, or nil.
-func readerFor(head []byte) func(*source) (*File, error) {
-	switch {
-	case bytes.HasPrefix(head, []byte(pngSignature)):
-		return (*source).readPNG
-	case bytes.HasPrefix(head, []byte(npySignature)):
-		return (*source).readNPY
-	case bytes.HasPrefix(head, []byte(ktxSignature)):
-		return (*source).readKTX2
-	case netpbmStart.Match(head):
-		return (*source).readNetpbm
-	}
-	return nil
-}
-
-// strangers are files that people take for ones that we read.
-var strangers = []struct{ signature, name string }{
-	{"version https://git-lfs", "a Git LFS pointer (run git lfs pull)"},
-	{"\x89PNG", "a PNG damaged by a change of line endings"},
-	{"\xABKTX 11", "KTX 1"},
-	{"\xFF\xD8\xFF", "JPEG"},
-	{"GIF8", "GIF"},
-	{"II*\x00", "TIFF"},
-	{"MM\x00*", "TIFF"},
-	{"DDS ", "DDS"},
-	{"\x76\x2F\x31\x01", "OpenEXR"},
-	{"PK\x03\x04", "a zip or .npz archive"},
-	{"\x1F\x8B\x08", "gzip"},
-	{"P1\n", "PBM"},
-	{"P4\n", "PBM"},
-	{"P7\n", "PAM"},
-}
-
-// strangerFor names the kind of a file that starts with head, or returns "".
-func strangerFor(head []byte) string {
-	for _, stranger := range strangers {
-		if bytes.HasPrefix(head, []byte(stranger.signature)) {
-			return stranger.name
-		}
-	}
-	return ""
-}
-
-func (s *source) unknown() error {
-	if s.size == 0 {
-		return errors.New("the file is empty")
-	}
-	if name := strangerFor(s.head); name != "" {
-		return fmt.Errorf("the file looks like %s, which cannot be read", name)
-	}
-	return fmt.Errorf("%w, and nothing describes its %d bytes: put a description in a file of the same name plus .json, "+
-		"or give its format and size", ErrUnknown, s.size)
 }

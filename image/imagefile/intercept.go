@@ -14,6 +14,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile/internal/raster"
 	"github.com/climage/climage/internal/base/text"
 )
 
@@ -39,11 +40,15 @@ func parseDumpName(path string) (dump, bool) {
 	return dump{filepath.Dir(path), fmt.Sprintf("Image_MetaData_%d.txt", n[0]), [3]int(n[1:4]), n[4]}, true
 }
 
+// metadataPaths lists where the metadata may be. A replay keeps its dumps in Pre, Post and Test, below it.
+func (p dump) metadataPaths() []string {
+	return []string{filepath.Join(p.folder, p.metadata), filepath.Join(p.folder, "..", p.metadata)}
+}
+
 // describe takes the format and type from the dump's metadata, or else from given.
 func (p dump) describe(given image.Descriptor) (image.Descriptor, error) {
-	// A replay keeps its dumps in Pre, Post and Test, below the metadata.
-	for _, folder := range []string{p.folder, filepath.Join(p.folder, "..")} {
-		file, err := os.Open(filepath.Join(folder, p.metadata))
+	for _, path := range p.metadataPaths() {
+		file, err := os.Open(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -79,16 +84,17 @@ func (p dump) readMetadata(r io.Reader) (d image.Descriptor, err error) {
 		return d, fmt.Errorf("it has %s, and should have %d", text.Count(len(fields), "number"), len(n))
 	}
 	for i, field := range fields {
-		if n[i], err = strconv.ParseUint(field, 10, 64); err != nil {
+		n[i], err = strconv.ParseUint(field, 10, 64)
+		if err != nil {
 			return d, fmt.Errorf("line %d: %s is not a whole number", i+1, text.Quote(field))
 		}
 	}
-	region, bits := [3]int{extent(n[0]), extent(n[1]), extent(n[2])}, 8*int(min(n[3], 1<<20))
+	region, bits := [3]int{raster.Extent(n[0]), raster.Extent(n[1]), raster.Extent(n[2])}, 8*int(min(n[3], 1<<20))
 	if p.bits != 0 && (region != p.region || bits != p.bits) {
 		return d, fmt.Errorf("it describes %d×%d×%d texels of %d bits, which is not what the dump's name says", n[0], n[1], n[2], bits)
 	}
 	p.region, p.bits = region, bits
-	return p.descriptor(image.Type(extent(n[8])), formats.Format{Order: formats.Order(extent(n[7])), Type: formats.ChannelType(extent(n[6]))})
+	return p.descriptor(image.Type(raster.Extent(n[8])), formats.Format{Order: formats.Order(raster.Extent(n[7])), Type: formats.ChannelType(raster.Extent(n[6]))})
 }
 
 func (p dump) descriptor(t image.Type, f formats.Format) (image.Descriptor, error) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile/internal/raster"
 	"github.com/climage/climage/internal/base/text"
 )
 
@@ -40,7 +41,7 @@ type ktxHeader struct {
 type ktxLevel struct{ Offset, Length, Uncompressed int64 }
 
 func (s *source) unmarshal(offset int64, into any) error {
-	b, err := s.bytes(offset, int64(binary.Size(into)))
+	b, err := s.Bytes(offset, int64(binary.Size(into)))
 	if err == nil {
 		_, err = binary.Decode(b, le, into)
 	}
@@ -73,7 +74,8 @@ func (s *source) readKTX2() (*File, error) {
 		return nil, err
 	}
 	f := &File{Kind: KTX2}
-	if f.Image, err = s.readLevels(h.Scheme, r.stored); err != nil {
+	f.Image, err = s.readLevels(h.Scheme, r.stored)
+	if err != nil {
 		return nil, err
 	}
 	if orientation := keys["KTXorientation"]; strings.ContainsAny(orientation, "lu") {
@@ -92,15 +94,15 @@ func (s *source) keyValues(h *ktxHeader) (map[string]string, error) {
 	if h.KVDLength > maxKeyValues {
 		return nil, fmt.Errorf("it has %d bytes of metadata, more than the limit of %d", h.KVDLength, maxKeyValues)
 	}
-	if err := s.need(int64(h.DFDOffset), int64(h.DFDLength)); err != nil {
+	if err := s.Need(int64(h.DFDOffset), int64(h.DFDLength)); err != nil {
 		return nil, err
 	}
-	b, err := s.bytes(int64(h.KVDOffset), int64(h.KVDLength))
+	b, err := s.Bytes(int64(h.KVDOffset), int64(h.KVDLength))
 	keys := map[string]string{}
 	for err == nil && len(b) >= 4 {
-		n := extent(le.Uint32(b))
+		n := raster.Extent(le.Uint32(b))
 		if n > len(b)-4 {
-			return nil, errors.New("its key/value data is damaged")
+			return nil, raster.Damagedf("its key/value data is damaged")
 		}
 		key, value, _ := bytes.Cut(b[4:4+n], []byte{0})
 		if name := string(key); name == tagKey || name == "KTXswizzle" || name == "KTXorientation" {
@@ -119,7 +121,8 @@ type ktxReading struct {
 }
 
 func interpretKTX(h *ktxHeader, keys map[string]string) (r ktxReading, err error) {
-	if r.stored, err = h.descriptor(); err != nil {
+	r.stored, err = h.descriptor()
+	if err != nil {
 		return r, err
 	}
 	t, err := parseTag(keys[tagKey])
@@ -167,7 +170,8 @@ func swizzled(v vkFormat, letters string) (formats.Format, swizzle, error) {
 	}
 	var pick swizzle
 	for i := range pick {
-		if pick[i] = strings.IndexByte(swizzleLetters, letters[i]); pick[i] < pickZero {
+		pick[i] = strings.IndexByte(swizzleLetters, letters[i])
+		if pick[i] < pickZero {
 			pick[i] = read[pick[i]]
 		}
 	}
@@ -193,8 +197,8 @@ func isDepth(f formats.Format) bool {
 
 func (h *ktxHeader) descriptor() (image.Descriptor, error) {
 	d := image.Descriptor{
-		Width: extent(h.Width), Height: extent(h.Height), Depth: extent(h.Depth),
-		ArraySize: extent(h.Layers), MipLevels: extent(h.Levels),
+		Width: raster.Extent(h.Width), Height: raster.Extent(h.Height), Depth: raster.Extent(h.Depth),
+		ArraySize: raster.Extent(h.Layers), MipLevels: raster.Extent(h.Levels),
 	}
 	d.Type = impliedType(d)
 	switch {
@@ -219,27 +223,27 @@ func (s *source) readLevels(scheme Compression, d image.Descriptor) (*image.Imag
 	if err := s.unmarshal(ktxHeaderSize, index); err != nil {
 		return nil, err
 	}
-	ratio := map[Compression]int64{Uncompressed: 1, Zlib: maxDeflateRatio, Zstd: maxZstdRatio}[scheme]
+	ratio := map[Compression]int64{Uncompressed: 1, Zlib: raster.MaxDeflateRatio, Zstd: raster.MaxZstdRatio}[scheme]
 	for i, entry := range index {
 		level := layout.Level(i)
 		size := int64(level.SlicePitch * level.Size.Z)
 		if entry.Uncompressed != size || scheme == Uncompressed && entry.Length != size {
-			return nil, fmt.Errorf("level %d has %d bytes, but that of %v takes %d", i, uint64(entry.Uncompressed), d, size)
+			return nil, raster.Damagedf("level %d has %d bytes, but that of %v takes %d", i, uint64(entry.Uncompressed), d, size)
 		}
-		if err := s.need(entry.Offset, entry.Length); err != nil {
+		if err := s.Need(entry.Offset, entry.Length); err != nil {
 			return nil, fmt.Errorf("level %d: %w", i, err)
 		}
 		if entry.Offset < int64(ktxHeaderSize+ktxLevelSize*len(index)) || size/ratio > entry.Length {
-			return nil, fmt.Errorf("level %d: %d bytes at offset %d cannot hold its %d", i, entry.Length, entry.Offset, size)
+			return nil, raster.Damagedf("level %d: %d bytes at offset %d cannot hold its %d", i, entry.Length, entry.Offset, size)
 		}
 	}
 	img := allocate(layout)
 	for i, entry := range index {
 		data := img.Bytes()[layout.Level(i).Offset:][:entry.Uncompressed]
 		if scheme == Uncompressed {
-			err = s.fill(data, entry.Offset)
+			err = s.Fill(data, entry.Offset)
 		} else {
-			err = inflate(data, bufio.NewReaderSize(io.NewSectionReader(s.data, entry.Offset, entry.Length), 64<<10), scheme)
+			err = inflate(data, bufio.NewReaderSize(io.NewSectionReader(s.Data, entry.Offset, entry.Length), 64<<10), scheme)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("level %d: %w", i, err)
@@ -259,17 +263,12 @@ func inflate(data []byte, compressed io.Reader, scheme Compression) (err error) 
 		r = decoder.IOReadCloser()
 	}
 	if err != nil {
-		return err
+		return raster.Damaged(err)
 	}
 	defer func() { _ = r.Close() }()
-	if n, err := io.ReadFull(r, data); err != nil {
-		return fmt.Errorf("its compressed data fails after %d of %d bytes: %w", n, len(data), err)
+	err = raster.ReadAll(data, r)
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return fmt.Errorf("its zstd window is larger than the %d MiB that can be read", zstdWindow>>20)
 	}
-	// Reading to the end checks the checksum.
-	if n, err := io.CopyN(io.Discard, r, 1); n > 0 {
-		return fmt.Errorf("it inflates to more than its %d bytes", len(data))
-	} else if !errors.Is(err, io.EOF) {
-		return fmt.Errorf("its compressed data is damaged: %w", err)
-	}
-	return nil
+	return err
 }

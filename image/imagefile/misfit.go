@@ -7,15 +7,18 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile/internal/raster"
 )
 
 // misfit explains a raw file of the wrong size, with the descriptions that it would fit.
-func misfit(d image.Descriptor, tight *image.Layout, needed, size int64) error {
+func misfit(d image.Descriptor, tight *image.Layout, needed, size int64, own bool) error {
 	var guesses []string
 	if tight.Levels() == 1 {
 		guesses = likelyPitches(d, tight.Level(0), size)
 	}
 	guesses = append(guesses, likelyFormats(d, size)...)
+	// A cut may fall between two rows, but a file that fits another format or pitch is more likely described wrongly.
+	isCut := own && size < needed && len(guesses) == 0
 	guesses = append(guesses, likelyExtents(d, tight, size)...)
 	message := fmt.Sprintf("the file has %d bytes, but %v takes %d", size, d, needed)
 	switch {
@@ -25,6 +28,9 @@ func misfit(d image.Descriptor, tight *image.Layout, needed, size int64) error {
 		message += "; it may have been cut short"
 	default:
 		message += fmt.Sprintf("; the other %d may be a header", size-needed)
+	}
+	if isCut {
+		return raster.Damaged(errors.New(message))
 	}
 	return errors.New(message)
 }
@@ -65,7 +71,8 @@ func likelyFormats(d image.Descriptor, size int64) (guesses []string) {
 	}
 	try := func(order formats.Order, channelType formats.ChannelType) {
 		other := d.Tight()
-		if other.Format = (formats.Format{Order: order, Type: channelType}); other.Format != d.Format && takes(other, size) {
+		other.Format = formats.Format{Order: order, Type: channelType}
+		if other.Format != d.Format && takes(other, size) {
 			guesses = append(guesses, "format "+other.Format.String())
 		}
 	}
@@ -82,7 +89,8 @@ func likelyFormats(d image.Descriptor, size int64) (guesses []string) {
 
 func likelyExtents(d image.Descriptor, tight *image.Layout, size int64) []string {
 	for levels, other := 1, d.Tight(); levels <= 31; levels++ {
-		if other.MipLevels = levels; levels != tight.Levels() && takes(other, size) {
+		other.MipLevels = levels
+		if levels != tight.Levels() && takes(other, size) {
 			return []string{fmt.Sprintf("a mip level count of %d", levels)}
 		}
 	}

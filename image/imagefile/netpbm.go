@@ -13,6 +13,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile/internal/raster"
 	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/base/text"
 )
@@ -29,6 +30,8 @@ type tokens struct {
 	word   []byte
 }
 
+func isBlank(c byte) bool { return c == ' ' || c >= '\t' && c <= '\r' }
+
 func (t *tokens) next() []byte {
 	const longest = 64
 	t.word = t.word[:0]
@@ -38,9 +41,11 @@ func (t *tokens) next() []byte {
 			break
 		}
 		t.offset, t.last = t.offset+1, c
-		switch comment = c == '#' || comment && c != '\n' && c != '\r'; {
+		endsLine := c == '\n' || c == '\r'
+		comment = c == '#' || comment && !endsLine
+		switch {
 		case comment:
-		case c != ' ' && (c < '\t' || c > '\r'):
+		case !isBlank(c):
 			t.word = append(t.word, c)
 		case len(t.word) > 0:
 			return t.word
@@ -52,17 +57,17 @@ func (t *tokens) next() []byte {
 func (t *tokens) number(what string, lowest, highest uint64) (uint64, error) {
 	word := t.next()
 	if len(word) == 0 {
-		return 0, fmt.Errorf("the file is cut short before %s", what)
+		return 0, raster.Damagedf("the file is cut short before %s", what)
 	}
 	n, err := strconv.ParseUint(string(word), 10, 64)
 	if err != nil || n < lowest || n > highest {
-		return 0, fmt.Errorf("%s is %s, and should be from %d to %d", what, text.Quote(string(word)), lowest, highest)
+		return 0, raster.Damagedf("%s is %s, and should be from %d to %d", what, text.Quote(string(word)), lowest, highest)
 	}
 	return n, nil
 }
 
 func (s *source) readNetpbm() (*File, error) {
-	t := &tokens{Reader: bufio.NewReaderSize(s.from(0), 64<<10)}
+	t := &tokens{Reader: bufio.NewReaderSize(s.From(0), 64<<10)}
 	word := t.next()
 	magic := word[len(word)-1]
 	d := image.Descriptor{Type: image.Type2D, Format: formats.Format{Order: formats.RGB}}
@@ -90,27 +95,39 @@ func (s *source) readNetpbm() (*File, error) {
 	return f, err
 }
 
-// rasterStart returns where n bytes of raster start, and checks that nothing of substance follows them.
-func (s *source) rasterStart(t *tokens, n int64) (int64, error) {
+// rasterStart returns where n bytes of raster start.
+func (s *source) rasterStart(f *File, t *tokens, n int64) (int64, error) {
 	start := t.offset
-	if next, _ := t.Peek(1); t.last == '\r' && string(next) == "\n" && s.size > start+n {
+	if next, _ := t.Peek(1); t.last == '\r' && string(next) == "\n" && s.Size > start+n {
 		start++
 	}
-	if err := s.need(start, n); err != nil {
+	if err := s.Need(start, n); err != nil {
 		return 0, err
 	}
-	extra := s.size - start - n
-	if rest, err := s.bytes(start+n, min(extra, 3)); err != nil || extra > 2 || len(bytes.Trim(rest, "\r\n")) > 0 {
-		return 0, errors.Join(err, fmt.Errorf("the file has %s more than its header says", text.Count(extent(extra), "byte")))
+	return start, s.checkTail(f, start+n)
+}
+
+// checkTail notes what follows the last pixel. It refuses a second image, which a comparison would miss.
+func (s *source) checkTail(f *File, end int64) error {
+	extra := s.Size - end
+	tail, err := s.Bytes(end, min(extra, headSize))
+	rest := bytes.TrimLeft(tail, " \t\r\n")
+	switch {
+	case err != nil:
+		return err
+	case netpbmStart.Match(rest):
+		return fmt.Errorf("the file has %s more, which are another image; Netpbm's pamsplit gives each a file", text.Count(extra, "byte"))
+	case len(rest) > 0 || extra > int64(len("\r\n")):
+		f.notice("its last pixel is followed by %s, which the header does not count", text.Count(extra, "byte"))
 	}
-	return start, nil
+	return nil
 }
 
 func (s *source) readPFM(f *File, d image.Descriptor, t *tokens) error {
 	word := string(t.next())
 	scale, err := strconv.ParseFloat(word, 64)
 	if err != nil || scale == 0 || !num.Finite(scale) {
-		return fmt.Errorf("the scale is %s, and should be a number whose sign gives the byte order", text.Quote(word))
+		return raster.Damagedf("the scale is %s, and should be a number whose sign gives the byte order", text.Quote(word))
 	}
 	if math.Abs(scale) != 1 {
 		f.notice("its scale, %v, is not applied", math.Abs(scale))
@@ -120,19 +137,19 @@ func (s *source) readPFM(f *File, d image.Descriptor, t *tokens) error {
 	if err != nil {
 		return err
 	}
-	start, err := s.rasterStart(t, int64(layout.ByteSize()))
+	start, err := s.rasterStart(f, t, int64(layout.ByteSize()))
 	if err != nil {
 		return err
 	}
 	f.Image = allocate(layout)
-	r := bufio.NewReaderSize(s.from(start), 64<<10)
+	r := bufio.NewReaderSize(s.From(start), 64<<10)
 	for y := d.Height - 1; y >= 0; y-- {
 		if _, err := io.ReadFull(r, f.Image.Row(y, 0)); err != nil {
 			return err
 		}
 	}
 	if scale > 0 {
-		swapBytes(f.Image.Bytes(), 4)
+		raster.SwapBytes(f.Image.Bytes(), 4)
 	}
 	return nil
 }
@@ -170,28 +187,34 @@ func (s *source) readSamples(f *File, d image.Descriptor, t *tokens, ascii bool)
 	}
 	samples := int64(d.Width) * int64(d.Height) * int64(len(components(d.Format)))
 	if ascii {
-		if err := s.need(t.offset, 2*samples-1); err != nil {
+		if err := s.Need(t.offset, 2*samples-1); err != nil {
 			return err
 		}
 		f.Image = allocate(layout)
-		err := setSamples(f.Image, code, func() (uint64, error) { return t.number("a sample", 0, maxval) })
-		if err == nil && len(t.next()) > 0 {
-			err = fmt.Errorf("there are more than the %d samples that its header says", samples)
+		err := setCodes(f.Image, code, func() (uint64, error) { return t.number("a sample", 0, maxval) })
+		if err != nil {
+			return err
 		}
-		return err
+		end := t.offset
+		switch next := t.next(); {
+		case len(next) == 0:
+			return nil
+		case next[0] >= '0' && next[0] <= '9':
+			return fmt.Errorf("there are more than the %d samples that its header says", samples)
+		}
+		return s.checkTail(f, end)
 	}
 	word := 1 + int(min(maxval>>8, 1))
-	start, err := s.rasterStart(t, samples*int64(word))
+	start, err := s.rasterStart(f, t, samples*int64(word))
 	if err != nil {
 		return err
 	}
 	f.Image = allocate(layout)
 	if !whole {
-		return setSamples(f.Image, code, binarySamples(bufio.NewReader(s.from(start)), word, maxval))
+		return setCodes(f.Image, code, binarySamples(bufio.NewReader(s.From(start)), word, maxval))
 	}
-	if err = s.fill(f.Image.Bytes(), start); word > 1 {
-		swapBytes(f.Image.Bytes(), word)
-	}
+	err = s.Fill(f.Image.Bytes(), start)
+	raster.SwapBytes(f.Image.Bytes(), word)
 	return err
 }
 
@@ -205,13 +228,13 @@ func binarySamples(r io.ByteReader, word int, maxval uint64) func() (uint64, err
 			n = n<<8 | uint64(c)
 		}
 		if n > maxval {
-			err = fmt.Errorf("a sample is %d, and should be from 0 to %d", n, maxval)
+			err = raster.Damagedf("a sample is %d, and should be from 0 to %d", n, maxval)
 		}
 		return n, err
 	}
 }
 
-func setSamples(img *image.Image, code func(uint32) uint32, next func() (uint64, error)) error {
+func setCodes(img *image.Image, code func(uint32) uint32, next func() (uint64, error)) error {
 	channels, size := len(components(img.Format())), img.Size()
 	for i := range size.X * size.Y {
 		var codes formats.Codes
@@ -250,7 +273,8 @@ func planNetpbm(img *image.Image, kind Kind) (func(io.Writer) error, error) {
 		magic, last = map[bool]string{true: "Pf", false: "PF"}[gray], "-1.0"
 	} else {
 		var err error
-		if rows.format.Type, err = pictureType(f); err != nil {
+		rows.format.Type, err = pictureType(f)
+		if err != nil {
 			return nil, err
 		}
 		rows.bigEndian = true

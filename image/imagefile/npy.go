@@ -1,21 +1,28 @@
 package imagefile
 
 import (
-	"errors"
+	"bufio"
 	"fmt"
 	"io"
-	"math"
+	"slices"
 	"strings"
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile/internal/raster"
 )
 
 func (s *source) readNPY() (*File, error) {
-	h, err := s.readNPYHeader()
+	r := bufio.NewReader(s.From(0))
+	h, err := readNPYHeader(r)
 	if err != nil {
 		return nil, err
 	}
+	return s.readArray(h, s.Size, func(dst []byte, offset int64) error { return s.Fill(dst, h.start+offset) })
+}
+
+// readArray reads the array that follows a header, in a stream of so many bytes. fill is asked for the data in order.
+func (s *source) readArray(h *npyHeader, size int64, fill func(dst []byte, offset int64) error) (*File, error) {
 	f := &File{Kind: NPY, GuessedType: s.NPYType == 0, GuessedFormat: s.NPYFormat == formats.Format{}}
 	channels := 0
 	if !f.GuessedFormat {
@@ -24,7 +31,8 @@ func (s *source) readNPY() (*File, error) {
 		}
 		channels = len(components(s.NPYFormat))
 	}
-	d, err := h.descriptor(s.NPYType, channels)
+	order := h.axisOrder(s.NPYChannelsFirst, s.NPYType)
+	d, err := h.descriptor(order, s.NPYType, channels)
 	if err != nil {
 		return nil, err
 	}
@@ -32,138 +40,86 @@ func (s *source) readNPY() (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("shape %s: %w", shapeString(h.shape), err)
 	}
-	word := min(h.itemSize(), 4)
-	size := int64(layout.ByteSize()/word) * int64(h.itemSize())
-	if err := s.need(h.start, size); err != nil {
+	needed := raster.Product(append([]int{h.Bytes}, h.shape...)...)
+	if err := (raster.Source{Size: size}).Need(h.start, needed); err != nil {
 		return nil, err
 	}
-	if extra := s.size - h.start - size; extra > 0 {
+	if extra := size - h.start - needed; extra > 0 {
 		return nil, fmt.Errorf("%d bytes follow the array of shape %s", extra, shapeString(h.shape))
 	}
-	f.Image = allocate(layout)
-	if err := s.readItems(f, h); err != nil {
+	if err := f.setSamples(layout, h.Sample, func(dst []byte) error { return h.readItems(dst, order, fill) }); err != nil {
 		return nil, err
 	}
+	f.shape = h.shapeIn(order)
 	if !f.GuessedFormat {
 		f.Image, err = s.asGiven(f.Image)
+	}
+	if err == nil && f.Float64 != nil && 4*len(f.Float64) != len(f.Image.Bytes()) {
+		return nil, fmt.Errorf("its float64 values cannot be taken as %v, which has padding", s.NPYFormat)
 	}
 	return f, err
 }
 
-// readItems streams the data into the image, so that float64 and Fortran order need no second copy.
-func (s *source) readItems(f *File, h *npyHeader) error {
-	data, item := f.Image.Bytes(), h.itemSize()
-	word := min(item, 4)
-	if item == word && !h.fortran {
-		err := s.fill(data, h.start)
-		if h.bigEndian {
-			swapBytes(data, word)
-		}
-		return err
-	}
-	count, narrow, place := len(data)/word, narrower{dtype: h.dtype}, newTransposer(h.shape, word)
-	buffer := make([]byte, min(count, chunkSize/item)*item)
-	for done := 0; done < count; done += len(buffer) / item {
-		buffer = buffer[:min(count-done, len(buffer)/item)*item]
-		if err := s.fill(buffer, h.start+int64(done)*int64(item)); err != nil {
+// readItems streams the data into dst, whose axes are those of the array in the given order.
+func (h *npyHeader) readItems(dst []byte, order []int, fill func([]byte, int64) error) error {
+	if !h.fortran && slices.IsSorted(order) {
+		if err := fill(dst, 0); err != nil {
 			return err
 		}
-		items := buffer
-		if h.bigEndian {
-			swapBytes(items, item)
-		}
-		if item > word {
-			items = narrow.items(items)
-		}
-		if h.fortran {
-			place.items(data, items)
-		} else {
-			copy(data[done*word:], items)
+	} else {
+		place := newTransposer(h, order)
+		buffer := make([]byte, min(len(dst), chunkSize))
+		for done := 0; done < len(dst); done += len(buffer) {
+			buffer = buffer[:min(len(dst)-done, len(buffer))]
+			if err := fill(buffer, int64(done)); err != nil {
+				return err
+			}
+			place.items(dst, buffer)
 		}
 	}
-	if item > word {
-		return narrow.finish(f)
+	if h.bigEndian {
+		raster.SwapBytes(dst, h.Bytes)
 	}
 	return nil
 }
 
-// A narrower turns 64-bit items into 32-bit ones, and remembers what that cost.
-type narrower struct {
-	dtype           string
-	rounded         int64
-	overflowed      int64
-	lowest, highest int64
-}
-
-func (n *narrower) items(b []byte) []byte {
-	for i := range len(b) / 8 {
-		bits := le.Uint64(b[8*i:])
-		switch n.dtype[0] {
-		case 'f':
-			bits = uint64(math.Float32bits(n.float(math.Float64frombits(bits))))
-		case 'u':
-			n.highest = max(n.highest, int64(min(bits, math.MaxInt64)))
-		default:
-			n.lowest, n.highest = min(n.lowest, int64(bits)), max(n.highest, int64(bits))
-		}
-		le.PutUint32(b[4*i:], uint32(bits))
-	}
-	return b[:len(b)/2]
-}
-
-func (n *narrower) float(wide float64) float32 {
-	// From here on a value rounds to infinity, and Go leaves its conversion to the CPU.
-	const overflow = 0x1.ffffffp127
-	if math.Abs(wide) >= overflow && !math.IsInf(wide, 0) {
-		n.overflowed++
-		return float32(math.Copysign(math.Inf(1), wide))
-	}
-	if float64(float32(wide)) != wide && !math.IsNaN(wide) {
-		n.rounded++
-	}
-	return float32(wide)
-}
-
-func (n *narrower) finish(f *File) (err error) {
-	switch {
-	case n.dtype == "f8" && n.overflowed > 0:
-		f.notice("float64 is rounded to float32, which changed %d of its values and made %d infinite", n.rounded+n.overflowed, n.overflowed)
-	case n.dtype == "f8":
-		f.notice("float64 is rounded to float32, which changed %d of its values", n.rounded)
-	case n.lowest >= math.MinInt32 && n.highest <= math.MaxInt32:
-	case n.lowest >= 0 && n.highest <= math.MaxUint32:
-		f.Image, err = recode(f.Image, formats.Format{Order: f.Image.Format().Order, Type: formats.UnsignedInt32}, identity, true)
-	default:
-		err = errors.New("its 64-bit integers (int64 or uint64) do not fit 32 bits, so they have no OpenCL form")
-	}
-	return err
-}
-
-// A transposer places items that come with the first axis running fastest.
+// A transposer places items that come with their axes in another order.
 type transposer struct {
-	shape, strides, index []int
-	word, offset          int
+	// axes starts with the one that runs fastest in the file.
+	axes         []transposedAxis
+	word, offset int
 }
 
-func newTransposer(shape []int, word int) *transposer {
-	t := &transposer{shape: shape, strides: make([]int, len(shape)), index: make([]int, len(shape)), word: word}
-	for axis, stride := len(shape)-1, word; axis >= 0; axis-- {
-		t.strides[axis] = stride
-		stride *= shape[axis]
+type transposedAxis struct{ extent, stride, index int }
+
+func newTransposer(h *npyHeader, order []int) *transposer {
+	t := &transposer{axes: make([]transposedAxis, len(h.shape)), word: h.Bytes}
+	for axis, extent := range h.shape {
+		t.axes[axis].extent = extent
+	}
+	stride := h.Bytes
+	for _, axis := range slices.Backward(order) {
+		t.axes[axis].stride = stride
+		stride *= h.shape[axis]
+	}
+	if !h.fortran {
+		slices.Reverse(t.axes)
 	}
 	return t
 }
 
 func (t *transposer) items(data, items []byte) {
-	for i := 0; i < len(items); i += t.word {
-		copy(data[t.offset:], items[i:i+t.word])
-		for axis := range t.shape {
-			t.index[axis]++
-			if t.offset += t.strides[axis]; t.index[axis] < t.shape[axis] {
+	for item := range slices.Chunk(items, t.word) {
+		copy(data[t.offset:], item)
+		for i := range t.axes {
+			axis := &t.axes[i]
+			axis.index++
+			t.offset += axis.stride
+			if axis.index < axis.extent {
 				break
 			}
-			t.offset -= t.shape[axis] * t.strides[axis]
-			t.index[axis] = 0
+			t.offset -= axis.extent * axis.stride
+			axis.index = 0
 		}
 	}
 }
@@ -180,63 +136,58 @@ func (s *source) asGiven(img *image.Image) (*image.Image, error) {
 	for i, ch := range codecOf(to).Channels() {
 		pick[ch.Component] = i
 	}
-	switch floats := to.Type == formats.Float || to.Type == formats.HalfFloat; {
+	toFloats := to.Type == formats.Float || to.Type == formats.HalfFloat
+	halfBits := own.Type == formats.UnsignedInt16 && to.Type == formats.HalfFloat
+	switch {
 	case own.Type == to.Type:
 		return recode(img, to, pick, true)
-	case own.Class() != formats.ClassFloat && !floats, own.Type == formats.UnsignedInt16 && to.Type == formats.HalfFloat:
+	case own.Class() != formats.ClassFloat && !toFloats, halfBits:
 		return asCodes(img, to, pick, true)
 	}
 	return nil, fmt.Errorf("it holds %v, which cannot be taken as %v", own.Type, to.Type)
 }
 
-// npyType returns the narrowest of NumPy's types that holds a format's codes.
-func npyType(f formats.Format) string {
-	ch := firstChannel(f)
-	size := 4
-	if ch.Bits <= 16 {
-		size = (ch.Bits + 7) / 8
-	}
-	letter := 'u'
-	switch ch.Encoding {
-	case formats.EncodingHalf, formats.EncodingFloat:
-		letter = 'f'
-	case formats.EncodingSigned, formats.EncodingSnorm:
-		letter = 'i'
-	}
-	return fmt.Sprintf("%c%d", letter, size)
-}
-
 // npyShapeOf returns a shape that is read back with the image's size and channels.
 func npyShapeOf(img *image.Image) []int {
-	size, t, channels := img.Size(), img.Descriptor().Type, len(components(img.Format()))
-	switch axes := arrayAxes(t); {
+	size, channels := img.Size(), len(components(img.Format()))
+	axes := arrayAxes(img.Descriptor().Type)
+	var shape []int
+	switch {
 	case axes == 1 && channels == 1:
-		return []int{size.X}
-	case axes == 2 && channels == 1:
-		return []int{pictureRows(img), size.X}
+		shape = []int{size.X}
 	case axes <= 2:
-		return []int{pictureRows(img), size.X, channels}
+		shape = []int{pictureRows(img), size.X}
 	case axes == 3:
-		return []int{size.Z, size.Y, size.X, channels}
+		shape = []int{size.Z, size.Y, size.X}
+	default:
+		shape = []int{size.Z / image.Faces, image.Faces, size.Y, size.X}
 	}
-	return []int{size.Z / image.Faces, image.Faces, size.Y, size.X, channels}
+	if channels > 1 || endsInChannels(shape) {
+		shape = append(shape, channels)
+	}
+	return shape
 }
 
-func planNPY(img *image.Image) func(io.Writer) error {
-	f := img.Format()
-	dtype, byteOrder := npyType(f), "<"
-	if dtype[1] == '1' {
+func (e Encoder) planNPY(img *image.Image) (func(io.Writer) error, error) {
+	a := e.arrayOf(img)
+	shape := npyShapeOf(img)
+	if e.isSource(img) && e.Source.shape != nil {
+		shape = e.Source.shape
+	}
+	byteOrder := "<"
+	if a.Bytes == 1 {
 		byteOrder = "|"
 	}
-	dictionary := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': %s, }", byteOrder, dtype, shapeString(npyShapeOf(img)))
+	dictionary := fmt.Sprintf("{'descr': '%s%v', 'fortran_order': False, 'shape': %s, }", byteOrder, a.Sample, shapeString(shape))
 	// The data starts at a multiple of 64, after 10 bytes, the dictionary and a line feed.
-	dictionary += strings.Repeat(" ", -(len(dictionary)+11)&63) + "\n"
+	const alignment, around = 64, 11
+	padding := (alignment - (len(dictionary)+around)%alignment) % alignment
+	dictionary += strings.Repeat(" ", padding) + "\n"
 	header := append(le.AppendUint16([]byte(npySignature+"\x01\x00"), uint16(len(dictionary))), dictionary...)
-	rows := rowWriter{format: formats.Format{Order: plainOrders[len(components(f))], Type: npyTypes[dtype]}, pick: gather(f)}
 	return func(w io.Writer) error {
 		if _, err := w.Write(header); err != nil {
 			return err
 		}
-		return rows.write(w, img)
-	}
+		return a.write(w)
+	}, nil
 }

@@ -3,13 +3,13 @@ package imagefile
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/climage/climage/formats"
-	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile/internal/raster"
 	"github.com/climage/climage/internal/base/text"
 )
 
@@ -18,24 +18,13 @@ const (
 	maxNPYHeader = 64 << 10
 )
 
-// npyTypes gives the channel type that each of NumPy's is read as.
-var npyTypes = map[string]formats.ChannelType{
-	"b1": formats.UnsignedInt8,
-	"u1": formats.UnsignedInt8, "u2": formats.UnsignedInt16, "u4": formats.UnsignedInt32, "u8": formats.UnsignedInt32,
-	"i1": formats.SignedInt8, "i2": formats.SignedInt16, "i4": formats.SignedInt32, "i8": formats.SignedInt32,
-	"f2": formats.HalfFloat, "f4": formats.Float, "f8": formats.Float,
-}
-
 type npyHeader struct {
-	// dtype is a key of npyTypes.
-	dtype              string
+	raster.Sample
 	bigEndian, fortran bool
 	shape              []int
 	// start is the offset of the data.
 	start int64
 }
-
-func (h *npyHeader) itemSize() int { return int(h.dtype[1] - '0') }
 
 // The header is a Python dictionary of three keys, in any order and with either kind of quote.
 var (
@@ -44,45 +33,67 @@ var (
 	npyShape   = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([^()]*)\)`)
 )
 
-func (s *source) readNPYHeader() (*npyHeader, error) {
-	if err := s.need(0, 12); err != nil {
-		return nil, err
+// readNPYHeader leaves r at the data.
+func readNPYHeader(r io.Reader) (*npyHeader, error) {
+	cutShort := func(err error) error { return raster.Damagedf("the file is cut short in its header: %w", err) }
+	var start [8]byte
+	if _, err := io.ReadFull(r, start[:]); err != nil {
+		return nil, cutShort(err)
 	}
-	offset, n := int64(10), int64(le.Uint16(s.head[8:]))
-	switch major := s.head[6]; {
-	case major == 2 || major == 3:
-		offset, n = 12, int64(le.Uint32(s.head[8:]))
-	case major != 1:
+	if string(start[:len(npySignature)]) != npySignature {
+		return nil, raster.Damagedf("the array lacks NumPy's signature")
+	}
+	major := start[6]
+	lengthSize, known := map[byte]int{1: 2, 2: 4, 3: 4}[major]
+	if !known {
 		return nil, fmt.Errorf("it is version %d of .npy, and versions 1 to 3 can be read", major)
 	}
+	var length [4]byte
+	if _, err := io.ReadFull(r, length[:lengthSize]); err != nil {
+		return nil, cutShort(err)
+	}
+	n := le.Uint32(length[:])
 	if n > maxNPYHeader {
 		return nil, fmt.Errorf("a header of %d bytes is not that of an image", n)
 	}
-	dictionary, err := s.bytes(offset, n)
-	if err != nil {
-		return nil, err
+	dictionary := make([]byte, n)
+	if _, err := io.ReadFull(r, dictionary); err != nil {
+		return nil, cutShort(err)
 	}
 	h, err := parseNPYHeader(string(dictionary))
 	if err == nil {
-		h.start = offset + n
+		h.start = int64(len(start) + lengthSize + len(dictionary))
 	}
 	return h, err
+}
+
+// npyStrangers names the types that no image has, by their letters.
+var npyStrangers = map[byte]string{'c': "complex numbers ", 'O': "Python objects ", 'U': "strings ", 'S': "strings ", 'f': "long doubles "}
+
+func parseDType(descr string) (raster.Sample, error) {
+	dtype := strings.TrimLeft(descr, "<>|=")
+	if dtype == "b1" {
+		dtype = "u1"
+	}
+	switch _, known := sampleTypes[dtype]; {
+	case known:
+		return raster.Sample{Class: raster.Class(dtype[0]), Bytes: int(dtype[1] - '0')}, nil
+	case dtype == "":
+		return raster.Sample{}, errors.New("an array of records has no OpenCL form")
+	}
+	return raster.Sample{}, fmt.Errorf("an array of %s(dtype %s) has no OpenCL form", npyStrangers[dtype[0]], text.Quote(descr))
 }
 
 func parseNPYHeader(s string) (*npyHeader, error) {
 	descr, fortran, shape := npyDescr.FindStringSubmatch(s), npyFortran.FindStringSubmatch(s), npyShape.FindStringSubmatch(s)
 	if descr == nil || fortran == nil || shape == nil {
-		return nil, fmt.Errorf("the header should have descr, fortran_order and shape: %s", text.Quote(strings.TrimSpace(s)))
+		return nil, raster.Damagedf("the header should have descr, fortran_order and shape: %s", text.Quote(strings.TrimSpace(s)))
 	}
-	h := &npyHeader{dtype: strings.TrimLeft(descr[1], "<>|="), bigEndian: strings.HasPrefix(descr[1], ">"), fortran: fortran[1] == "True"}
-	if _, ok := npyTypes[h.dtype]; !ok {
-		name := "records"
-		if h.dtype != "" {
-			kinds := map[byte]string{'c': "complex numbers ", 'O': "Python objects ", 'U': "strings ", 'S': "strings ", 'f': "long doubles "}
-			name = kinds[h.dtype[0]] + "(dtype " + text.Quote(descr[1]) + ")"
-		}
-		return nil, fmt.Errorf("an array of %s has no OpenCL form", name)
+	sample, err := parseDType(descr[1])
+	if err != nil {
+		return nil, err
 	}
+	h := &npyHeader{Sample: sample, bigEndian: strings.HasPrefix(descr[1], ">"), fortran: fortran[1] == "True"}
 	for word := range strings.FieldsSeq(strings.ReplaceAll(shape[1], ",", " ")) {
 		n, err := strconv.ParseUint(strings.TrimSuffix(word, "L"), 10, 64)
 		if err != nil || n > math.MaxInt32 {
@@ -91,63 +102,4 @@ func parseNPYHeader(s string) (*npyHeader, error) {
 		h.shape = append(h.shape, int(n))
 	}
 	return h, nil
-}
-
-func shapeString(shape []int) string {
-	words := make([]string, len(shape))
-	for i, n := range shape {
-		words[i] = strconv.Itoa(n)
-	}
-	if len(words) == 1 {
-		return "(" + words[0] + ",)"
-	}
-	return "(" + strings.Join(words, ", ") + ")"
-}
-
-// arrayAxes counts the axes of an array that holds one channel of an image of type t.
-func arrayAxes(t image.Type) int {
-	axes := t.Axes()
-	if t.IsArray() {
-		axes++
-	}
-	if t.IsCube() {
-		axes++
-	}
-	return axes
-}
-
-// descriptor reads the shape as an image. The type and the number of channels are 0 unless the user gave them.
-func (h *npyHeader) descriptor(t image.Type, channels int) (d image.Descriptor, err error) {
-	axes := h.shape
-	if len(axes) == 0 {
-		return d, errors.New("it holds a scalar, which is no image")
-	}
-	last := axes[len(axes)-1]
-	hasChannels := len(axes) >= 3 && last <= 4
-	if t != 0 {
-		hasChannels = len(axes) == arrayAxes(t)+1
-	} else if channels != 0 {
-		hasChannels = channels > 1 || len(axes) >= 3 && last == 1
-	}
-	found := 1
-	if hasChannels {
-		axes, found = axes[:len(axes)-1], last
-	}
-	if t == 0 && len(axes) >= 1 && len(axes) <= 4 {
-		t = [...]image.Type{image.Type1D, image.Type2D, image.Type3D, image.TypeCubeArray}[len(axes)-1]
-	}
-	switch n := len(axes); {
-	case t == 0 || n != arrayAxes(t) || t.IsCube() && axes[n-3] != image.Faces || found < 1 || found > 4:
-		return d, fmt.Errorf("shape %s is not that of an image: up to three axes, or 6 faces, and then 1 to 4 channels", shapeString(h.shape))
-	case channels != 0 && found != channels:
-		return d, fmt.Errorf("shape %s has %s, but the format given has %d", shapeString(h.shape), text.Count(found, "channel"), channels)
-	}
-	d = image.Descriptor{Type: t, Format: formats.Format{Order: plainOrders[found], Type: npyTypes[h.dtype]}}
-	for i, to := range []*int{&d.Width, &d.Height, &d.Depth}[:t.Axes()] {
-		*to = axes[len(axes)-1-i]
-	}
-	if t.IsArray() {
-		d.ArraySize = axes[0]
-	}
-	return d, nil
 }

@@ -2,9 +2,10 @@ package imagefile
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"errors"
-	"fmt"
+	"hash/crc32"
 	stdimage "image"
 	"image/color"
 	"image/png"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile/internal/raster"
 )
 
 const (
@@ -39,14 +41,14 @@ type pngChunks struct {
 }
 
 func (s *source) scanPNG() (chunks pngChunks, err error) {
-	r := bufio.NewReader(s.from(pngHeaderEnd))
+	r := bufio.NewReader(s.From(pngHeaderEnd))
 	for offset := int64(pngHeaderEnd); ; {
 		var head [8]byte
 		if _, err := io.ReadFull(r, head[:]); err != nil {
-			return chunks, errors.New("the file is cut short: it has no IEND chunk")
+			return chunks, raster.Damagedf("the file is cut short: it has no IEND chunk")
 		}
 		n := int64(binary.BigEndian.Uint32(head[:]))
-		if err := s.need(offset, n+12); err != nil {
+		if err := s.Need(offset, n+12); err != nil {
 			return chunks, err
 		}
 		switch string(head[4:]) {
@@ -70,23 +72,27 @@ func (s *source) scanPNG() (chunks pngChunks, err error) {
 		if n+4 <= int64(r.Buffered()) {
 			_, _ = r.Discard(int(n + 4))
 		} else {
-			r.Reset(s.from(offset))
+			r.Reset(s.From(offset))
 		}
 	}
 }
 
 func (s *source) readPNG() (*File, error) {
-	if err := s.need(0, pngHeaderEnd); err != nil {
+	if err := s.Need(0, pngHeaderEnd); err != nil {
 		return nil, err
 	}
 	depth := s.head[24]
 	colorType, known := pngColors[s.head[25]]
+	if string(s.head[12:16]) == "CgBI" {
+		return nil, errors.New("the file is Apple's variant of PNG, which cannot be read; pngcrush -revert-iphone-optimizations converts it")
+	}
+	intact := crc32.ChecksumIEEE(s.head[12:pngHeaderEnd-4]) == binary.BigEndian.Uint32(s.head[pngHeaderEnd-4:])
 	if string(s.head[12:16]) != "IHDR" || !known {
-		return nil, errors.New("the PNG's header is damaged")
+		return nil, raster.Damagedf("the PNG's header is damaged")
 	}
 	d := image.Descriptor{
 		Type: image.Type2D, Format: formats.Format{Order: colorType.order, Type: formats.UnormInt8},
-		Width: extent(binary.BigEndian.Uint32(s.head[16:])), Height: extent(binary.BigEndian.Uint32(s.head[20:])),
+		Width: raster.Extent(binary.BigEndian.Uint32(s.head[16:])), Height: raster.Extent(binary.BigEndian.Uint32(s.head[20:])),
 	}
 	if depth == 16 {
 		d.Format.Type = formats.UnormInt16
@@ -95,15 +101,22 @@ func (s *source) readPNG() (*File, error) {
 	if chunks.transparent {
 		d.Format.Order = formats.RGBA
 	}
-	if _, err := s.admit(d); err != nil || scanErr != nil {
-		return nil, errors.Join(err, scanErr)
+	_, err := s.admit(d)
+	switch {
+	case err != nil && !intact:
+		return nil, raster.Damagedf("the PNG's header fails its checksum, and says that %w", err)
+	case err != nil || scanErr != nil:
+		return nil, cmp.Or(err, scanErr)
 	}
-	if least := int64(d.Width) * int64(d.Height) / 8 * colorType.samples * int64(min(depth, 16)); least/maxDeflateRatio > chunks.compressed {
-		return nil, fmt.Errorf("the file is cut short: %d compressed bytes cannot hold %v", chunks.compressed, d)
+	least := int64(d.Width) * int64(d.Height) / 8 * colorType.samples * int64(min(depth, 16))
+	if least/raster.MaxDeflateRatio > chunks.compressed {
+		return nil, raster.Damagedf("the file is cut short: %d compressed bytes cannot hold %v", chunks.compressed, d)
 	}
-	decoded, err := png.Decode(bufio.NewReaderSize(s.from(0), 64<<10))
-	if err != nil {
+	decoded, err := png.Decode(bufio.NewReaderSize(s.From(0), 64<<10))
+	if _, unsupported := errors.AsType[png.UnsupportedError](err); unsupported && intact {
 		return nil, err
+	} else if err != nil {
+		return nil, raster.Damaged(err)
 	}
 	img, err := fromPNG(decoded, d, chunks.colors)
 	if err != nil {
@@ -130,12 +143,12 @@ func fromPNG(decoded stdimage.Image, d image.Descriptor, colors int) (*image.Ima
 		pix = dropAlpha(m.Pix, 2)
 	case *stdimage.Paletted:
 		if index := int(slices.Max(m.Pix)); index >= colors {
-			return nil, fmt.Errorf("a pixel has index %d, in a palette of %d colors", index, colors)
+			return nil, raster.Damagedf("a pixel has index %d, in a palette of %d colors", index, colors)
 		}
 		pix = lookUp(m, d.Format.ElementSize())
 	}
 	if d.Format.Type == formats.UnormInt16 {
-		swapBytes(pix, 2)
+		raster.SwapBytes(pix, 2)
 	}
 	return image.Wrap(d, pix)
 }

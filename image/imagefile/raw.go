@@ -88,17 +88,26 @@ func (s *source) readUndescribed(path string) (*File, error) {
 		if err != nil {
 			return nil, err
 		}
-		return s.readRaw(d)
+		return s.readRaw(d, false)
 	}
 	d := s.Raw
 	switch {
 	case d == image.Descriptor{}:
-		return nil, s.unknown()
+		return nil, s.unknown(path)
 	case d.Format == formats.Format{} || d.Width == 0:
-		return nil, errors.New("to read it as raw bytes, give at least its format and width")
+		return nil, s.unlessStranger(errors.New("to read it as raw bytes, give at least its format and width"))
 	}
 	d.Type = cmp.Or(d.Type, impliedType(d))
-	return s.readRaw(d)
+	f, err := s.readRaw(d, false)
+	return f, s.unlessStranger(err)
+}
+
+// unlessStranger puts a known kind's refusal in the place of advice that is meant for raw bytes.
+func (s *source) unlessStranger(err error) error {
+	if other := strangerFor(s.head); err != nil && other.name != "" {
+		return other.refusal()
+	}
+	return err
 }
 
 func impliedType(d image.Descriptor) image.Type {
@@ -115,7 +124,8 @@ func impliedType(d image.Descriptor) image.Type {
 	return image.Type1D
 }
 
-func (s *source) readRaw(d image.Descriptor) (*File, error) {
+// readRaw reads the bytes as d says. A file that falls short of a description of its own counts as damaged.
+func (s *source) readRaw(d image.Descriptor, own bool) (*File, error) {
 	tight, err := s.admit(d.Tight())
 	if err != nil {
 		return nil, err
@@ -125,22 +135,22 @@ func (s *source) readRaw(d image.Descriptor) (*File, error) {
 		return nil, err
 	}
 	// The padding after the last texel is often left out.
-	if s.size < int64(end) || s.size > int64(size) {
-		return nil, misfit(d, tight, int64(size), s.size)
+	if s.Size < int64(end) || s.Size > int64(size) {
+		return nil, misfit(d, tight, int64(size), s.Size, own)
 	}
 	if layout, err := s.admit(d); err == nil {
 		img := allocate(layout)
-		return &File{Image: img, Kind: Raw}, s.fill(img.Bytes()[:s.size], 0)
+		return &File{Image: img, Kind: Raw}, s.Fill(img.Bytes()[:s.Size], 0)
 	}
 	// A host buffer may have pitches that no image can, such as 16 for five RGB texels.
 	img := allocate(tight)
-	r, at := bufio.NewReaderSize(s.from(0), chunkSize), 0
+	r, at := bufio.NewReaderSize(s.From(0), chunkSize), 0
 	for i := range rows.Size.Y * rows.Size.Z {
 		y, z := i%rows.Size.Y, i/rows.Size.Y
-		if _, err = r.Discard(rows.Row(y, z) - at); err == nil {
-			_, err = io.ReadFull(r, img.Row(y, z))
+		if _, err := r.Discard(rows.Row(y, z) - at); err != nil {
+			return nil, err
 		}
-		if err != nil {
+		if _, err := io.ReadFull(r, img.Row(y, z)); err != nil {
 			return nil, err
 		}
 		at = rows.Row(y, z) + rows.RowBytes
@@ -151,7 +161,8 @@ func (s *source) readRaw(d image.Descriptor) (*File, error) {
 // pitched lays out level 0 with d's pitches, and returns where the last texel and the whole image end.
 func pitched(tight *image.Layout, d image.Descriptor) (rows image.Level, end, size int, err error) {
 	rows = tight.Level(0)
-	if _, err = image.NewLayout(d); tight.Levels() > 1 {
+	_, err = image.NewLayout(d)
+	if tight.Levels() > 1 {
 		return rows, tight.ByteSize(), tight.ByteSize(), err
 	}
 	rows.RowPitch = cmp.Or(d.RowPitch, rows.RowBytes)

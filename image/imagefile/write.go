@@ -28,6 +28,9 @@ type Encoder struct {
 	Compression Compression
 	// Untagged leaves the image's OpenCL type and format out of a PNG, for an image whose own were guessed.
 	Untagged bool
+	// Source, if set, is the file whose Image is written. What else it has is kept where the kind has room for it:
+	// float64 values, and an array's shape.
+	Source *File
 }
 
 // Write writes an image in the kind of file that the path's extension names: see [Encoder.Write].
@@ -78,7 +81,7 @@ func (e Encoder) plan(img *image.Image) (write func(io.Writer) error, err error)
 	case img.Format().Order == formats.DepthStencil:
 		err = errors.New("it has no stencil")
 	case e.Kind == NPY:
-		write = planNPY(img)
+		write, err = e.planNPY(img)
 	case img.Size().Z > 1 && img.Descriptor().Type != image.Type1DArray:
 		err = errors.New("it has one slice")
 	case e.Kind == PNG:
