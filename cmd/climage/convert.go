@@ -82,6 +82,7 @@ func (c *convertCommand) run(cmd *cobra.Command, in, out string) (err error) {
 		return err
 	}
 	c.encoder.Untagged = file.GuessedFormat
+	c.encoder.Source = file
 	if out == standardStream {
 		return writeOutput(cmd, out, func(w io.Writer) error { return c.encoder.Encode(w, img) })
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -17,10 +18,14 @@ import (
 )
 
 type diffCommand struct {
-	files   imageFiles
-	job     filediff.Job
-	reports reports
-	heatMap string
+	files      imageFiles
+	job        filediff.Job
+	tolerances string
+	excluded   []string
+	reports    reports
+	heatMaps   heatMaps
+
+	report  filediff.Report
 	folders bool
 }
 
@@ -30,11 +35,13 @@ func newDiff() *cobra.Command {
 		Use:   "diff WANT GOT",
 		Short: "Compare two image files, or two folders of them",
 		Long: `Diff compares an image with its golden by value, whatever their file types, pitches and channel orders.
-Values must be equal unless a tolerance is given. A value passes if any tolerance that applies to it admits it.
+Values must be equal unless a tolerance is given. A value passes if any of --codes, --ulp, --abs and --rel admits it.
 
-It reads PNG, .npy, PFM, PGM, PPM, KTX2, and raw bytes that NAME.json or the flags describe.
-Two folders are compared file by file, and a file that either lacks fails.`,
+It reads PNG, TIFF, OpenEXR, MetaImage, NRRD, KTX2, .npy, .npz, PFM, PGM, PPM, BMP, JPEG, WebP, and raw bytes that
+NAME.json or the flags describe. Two folders are compared file by file, and a file that either lacks fails.
+A file ` + filediff.TolerancesName + ` among the goldens gives them tolerances by pattern.`,
 		Example: `  climage diff golden.png actual.npy --codes 1
+  climage diff golden.exr actual.tif --rel 0.001 --outlier-percent 0.5 --hard 0.02
   climage diff golden.ktx2 dump.raw --format RGBA/FLOAT --width 640 --height 480 --row-pitch 12288 --ulp 4
   climage diff goldens/ out/ --junit diff.xml --html diff.html
   climage diff goldens/ out/ --update`,
@@ -45,48 +52,68 @@ Two folders are compared file by file, and a file that either lacks fails.`,
 	flags.Int64Var(&t.Codes, "codes", 0, "admit normalized and integer values that are `N` codes apart")
 	flags.Int64Var(&t.ULPs, "ulp", 0, "admit half and float values that are `N` ulps apart")
 	flags.Float64Var(&t.Abs, "abs", 0, "admit values that are `X` apart")
+	flags.Float64Var(&t.Rel, "rel", 0, "admit values that are off by `X` times the golden's; 0.01 is one percent")
 	flags.Int64Var(&t.Outliers, "outliers", 0, "admit `N` texels in each image that are beyond the tolerance")
+	flags.Float64Var(&t.OutlierPercent, "outlier-percent", 0, "admit `P` percent of each image's texels beyond the tolerance")
+	flags.Float64Var(&t.Hard, "hard", 0, "admit no outlier that is off by more than `X`")
+	flags.Float64Var(&t.RMSE, "rmse", 0, "require a root mean square error of at most `X`")
+	flags.Float64Var(&t.PSNR, "psnr", 0, "require a peak signal-to-noise ratio of at least `DB`")
 	flags.BoolVar(&t.Bits, "bits", false, "also tell apart the signs of zeros, and NaN payloads")
+	flags.StringVar(&d.tolerances, "tolerances", "", "take tolerances by pattern from `FILE`, in place of "+filediff.TolerancesName)
+	flags.StringArrayVar(&d.excluded, "exclude", nil, "leave out the files in the folders that match `PATTERN`; may be repeated")
 	flags.BoolVar(&d.job.Update, "update", false, "accept the actual images that do not match as the new goldens")
 	d.reports.addFlags(cmd, `{"climage_diff":1,"files":[]}`)
-	flags.StringVar(&d.heatMap, "heatmap", "", "write a heat map PNG to `OUT`; for folders, one for each mismatch into the folder OUT")
+	flags.StringVar(&d.heatMaps.path, "heatmap", "", "write a heat map PNG to `OUT`; for folders, one for each mismatch into the folder OUT")
 	d.files.addFlags(cmd)
 	return cmd
 }
 
 func (d *diffCommand) run(cmd *cobra.Command, want, got string) error {
-	if err := errors.Join(d.job.Tolerance.Validate(), d.files.check()); err != nil {
+	d.report = filediff.Report{Want: want, Got: got, Tolerance: d.job.Tolerance}
+	d.folders = isFolder(want) || isFolder(got)
+	d.heatMaps.inFolder = d.folders
+	d.reports.isInput = d.isAmongFiles
+	if err := errors.Join(d.heatMaps.clear(want, got), d.job.Tolerance.Validate(), d.files.check(), d.readTolerances()); err != nil {
 		return err
 	}
-	report := &filediff.Report{Want: want, Got: got, Tolerance: d.job.Tolerance}
-	pairs, unpaired := d.pairs(report)
-	if unpaired != nil && !d.folders {
-		return unpaired
+	pairs, err := d.pairs()
+	if err != nil {
+		return err
 	}
 	var inputs []string
 	for _, pair := range pairs {
 		inputs = append(inputs, pair.Want, pair.Got)
 	}
-	out, err := d.reports.start(cmd, withDescriptions(inputs)...)
+	out, err := d.reports.start(cmd, append(withDescriptions(inputs), d.job.Tolerances.Path)...)
 	if err != nil {
 		return err
-	}
-	if unpaired != nil {
-		// An earlier run's reports must not stay to pass for this one's.
-		report.Entries = append(report.Entries, filediff.Entry{Pair: filediff.Pair{Name: got, Want: want, Got: got}, Status: filediff.Error, Err: unpaired})
-		return d.writeReports(cmd, report, unpaired)
 	}
 	d.connect(cmd)
 	defer debug.SetGCPercent(debug.SetGCPercent(100))
 	for _, pair := range pairs {
-		e := d.job.Run(pair)
-		if d.folders || e.Status != filediff.Error {
-			e.WriteText(out, !d.folders && e.Result != nil && e.Result.Differing > 0)
+		if err := cmd.Context().Err(); err != nil {
+			return errors.New("the run was stopped, since its results cannot be written")
 		}
-		note(cmd, e.Name, e.Notices...)
-		report.Entries = append(report.Entries, e)
+		d.compare(cmd, out, pair)
 	}
-	return d.finish(cmd, out, report)
+	return d.finish(cmd, out)
+}
+
+func (d *diffCommand) compare(cmd *cobra.Command, out io.Writer, pair filediff.Pair) {
+	name := pair.Name
+	if !d.folders {
+		name = filepath.Base(pair.Want)
+	}
+	e := d.job.Run(pair, name)
+	if d.folders && e.Status == filediff.Error && pair.IsSameText() {
+		d.report.Skipped = append(d.report.Skipped, filediff.Skip{Path: pair.Want, Reason: "it is text, and the same in both folders"})
+		return
+	}
+	if d.folders || e.Status != filediff.Error {
+		e.WriteText(out, !d.folders && e.Result != nil && e.Result.Differing > 0)
+	}
+	note(cmd, e.Name, e.Notices...)
+	d.report.Entries = append(d.report.Entries, e)
 }
 
 func isFolder(path string) bool {
@@ -94,9 +121,35 @@ func isFolder(path string) bool {
 	return path != standardStream && err == nil && info.IsDir()
 }
 
-func (d *diffCommand) pairs(report *filediff.Report) (pairs []filediff.Pair, err error) {
-	want, got := report.Want, report.Got
-	d.folders = isFolder(want) || isFolder(got)
+// readTolerances takes the file that the flag names, or else the goldens' own. For one pair, flags come before that.
+func (d *diffCommand) readTolerances() (err error) {
+	switch want := d.report.Want; {
+	case d.tolerances != "":
+		d.job.Tolerances, err = filediff.ReadTolerances(d.tolerances)
+	case d.folders:
+		d.job.Tolerances, err = filediff.FindTolerances(want)
+	case d.job.Tolerance == texeldiff.Tolerance{} && want != standardStream:
+		d.job.Tolerances, err = filediff.FindTolerances(filepath.Dir(want))
+	default:
+		d.job.Tolerances = &filediff.Tolerances{}
+	}
+	if err == nil && !d.folders && d.excluded != nil {
+		return errors.New("--exclude is for folders")
+	}
+	for i := 0; err == nil && i < len(d.excluded); i++ {
+		err = d.job.Tolerances.Exclude(d.excluded[i])
+	}
+	return err
+}
+
+// isAmongFiles reports whether a report would replace a file in one of the folders, other than an earlier report.
+func (d *diffCommand) isAmongFiles(path string) bool {
+	inFolders := d.folders && (filediff.Within(d.report.Want, path) || filediff.Within(d.report.Got, path))
+	return inFolders && exists(path) && !isStream(path) && !isReport(path)
+}
+
+func (d *diffCommand) pairs() (pairs []filediff.Pair, err error) {
+	want, got := d.report.Want, d.report.Got
 	switch {
 	case want == "" || got == "":
 		return nil, errors.New("a path is empty")
@@ -114,20 +167,13 @@ func (d *diffCommand) pairs(report *filediff.Report) (pairs []filediff.Pair, err
 		case !absent && !isFolder(path):
 			return nil, fmt.Errorf("%s is not a folder, but the other is", path)
 		}
-		if d.heatMap == standardStream || d.heatMap != "" && within(path, d.heatMap) {
-			return nil, errors.New("--heatmap must name a folder outside the two that are compared")
-		}
 	}
-	folders := filediff.Folders{Want: want, Got: got, MayLackWant: d.job.Update, AnyMayBeRaw: d.files.options.Raw.Width != 0}
-	pairs, report.Skipped, err = folders.Pairs()
+	isOurs := func(path string) bool {
+		return slices.Contains([]string{".xml", ".html", ".json"}, filepath.Ext(path)) && isReport(path)
+	}
+	folders := filediff.Folders{Want: want, Got: got, MayLackWant: d.job.Update, Tolerances: d.job.Tolerances, IsReport: isOurs}
+	pairs, d.report.Skipped, err = folders.Pairs()
 	return pairs, err
-}
-
-func within(folder, path string) bool {
-	folder, _ = filepath.Abs(folder) // Without a working directory, nothing opens either.
-	path, _ = filepath.Abs(path)
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
 }
 
 func (d *diffCommand) connect(cmd *cobra.Command) {
@@ -139,47 +185,34 @@ func (d *diffCommand) connect(cmd *cobra.Command) {
 		}
 		return file, err
 	}
-	if d.reports.html.path != "" {
-		d.job.Pictures = func(c *texeldiff.Comparison) bool { return !d.folders || !c.Pass() }
-	}
-	if d.heatMap == "" {
-		return
-	}
-	d.job.HeatMap = func(pair filediff.Pair, c *texeldiff.Comparison) error {
-		path := d.heatMap
-		switch {
-		case c.Mismatch != "":
-			note(cmd, pair.Name, "there is no heat map, since no texel was compared")
+	d.job.Draw = func(e *filediff.Entry, c *texeldiff.Comparison) error {
+		if d.folders && c.Pass() {
 			return nil
-		case d.folders && c.Pass():
-			return nil
-		case d.folders:
-			path = filepath.Join(path, filepath.FromSlash(pair.Name)+".heatmap.png")
-			if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-				return err
-			}
 		}
-		return writeOutput(cmd, path, func(w io.Writer) error { return filediff.WriteHeatMap(w, c) })
+		if d.reports.html.path != "" {
+			d.report.Album.Add(e, c)
+		}
+		return d.heatMaps.write(cmd, e.Name, c)
 	}
 }
 
-func (d *diffCommand) writeReports(cmd *cobra.Command, report *filediff.Report, outcome error) error {
-	return d.reports.finish(cmd, reportWriters{report.WriteJSON, report.WriteJUnit, report.WriteHTML}, outcome)
-}
-
-func (d *diffCommand) finish(cmd *cobra.Command, out io.Writer, report *filediff.Report) error {
-	for _, path := range report.Skipped {
-		note(cmd, path, "skipped, since it is not an image")
+func (d *diffCommand) finish(cmd *cobra.Command, out io.Writer) error {
+	report := &d.report
+	for _, skip := range report.Skipped {
+		note(cmd, skip.Path, "skipped, since "+skip.Reason)
 	}
 	if d.folders {
+		for _, pattern := range d.job.Tolerances.Unused() {
+			note(cmd, "", fmt.Sprintf("the pattern %s matches no file", text.Quote(pattern)))
+		}
 		fmt.Fprintln(out, report.Totals())
 	}
 	var outcome error
 	switch failed := report.Count(filediff.Error); {
 	case len(report.Entries) == 0:
-		outcome = fmt.Errorf("nothing was compared: neither %s nor %s holds an image", report.Want, report.Got)
+		outcome = fmt.Errorf("nothing was compared: neither %s nor %s holds an image that is not skipped", report.Want, report.Got)
 	case failed > 0 && d.folders:
-		outcome = fmt.Errorf("%s could not be compared", text.Count(failed, "file"))
+		outcome = fmt.Errorf("%s could not be compared; --exclude leaves out what is not an image", text.Count(failed, "file"))
 	case failed > 0:
 		outcome = report.Entries[0].Err
 	case report.Outcome() != "pass":
@@ -188,5 +221,5 @@ func (d *diffCommand) finish(cmd *cobra.Command, out io.Writer, report *filediff
 	if report.Outcome() != "error" {
 		d.files.noteUnused(cmd)
 	}
-	return d.writeReports(cmd, report, outcome)
+	return d.reports.finish(cmd, reportWriters{report.WriteJSON, report.WriteJUnit, report.WriteHTML}, outcome)
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 // inFolder runs the rest of a test in a new folder that holds pairs of a name and a content.
@@ -108,8 +109,9 @@ func TestDiffReports(t *testing.T) {
 	o := climage(t, "", strings.Fields("diff want.npy got.npy --ulp 1 --json - --heatmap heat.png")...)
 	o.expect(t, exitFindings)
 	var want, got map[string]any
-	if json.Unmarshal([]byte(v1), &want) != nil || json.Unmarshal([]byte(o.stdout), &got) != nil || !cmp.Equal(want, got) {
-		t.Errorf("the report is\n%s\n%s", o.stdout, cmp.Diff(want, got))
+	added := cmpopts.IgnoreMapEntries(func(key string, _ any) bool { return key == "rmse" || key == "psnr" || key == "peak" })
+	if json.Unmarshal([]byte(v1), &want) != nil || json.Unmarshal([]byte(o.stdout), &got) != nil || !cmp.Equal(want, got, added) {
+		t.Errorf("the report is\n%s\n%s", o.stdout, cmp.Diff(want, got, added))
 	}
 	heat, err := png.Decode(strings.NewReader(contentOf(t, "heat.png")))
 	if err != nil || heat.Bounds().Dx() != 3 || heat.At(0, 0) == heat.At(1, 0) || heat.At(1, 0) == heat.At(2, 0) {
@@ -130,7 +132,7 @@ func TestDiffFolders(t *testing.T) {
 		Tests    int `xml:"tests,attr"`
 		Failures int `xml:"failures,attr"`
 	}
-	if err := xml.Unmarshal([]byte(contentOf(t, "j.xml")), &suites); err != nil || suites.Tests != 4 || suites.Failures != 3 {
+	if err := xml.Unmarshal([]byte(contentOf(t, "j.xml")), &suites); err != nil || suites.Tests != 6 || suites.Failures != 3 {
 		t.Errorf("JUnit has %+v, %v", suites, err)
 	}
 	if page := contentOf(t, "p.html"); strings.Contains(page, odd) || !strings.Contains(page, "é &amp; &#39;x") || strings.Count(page, "<img") != 3 {

@@ -53,6 +53,7 @@ func (f *imageFiles) addFlags(cmd *cobra.Command) {
 	flags.IntVar(&raw.MipLevels, "mip-levels", 0, "and `N` mip levels")
 	flags.Var(parsedFlag[image.Type]{&f.options.NPYType, image.ParseType}, "npy-type", "read the axes of .npy files as an image of this `TYPE`, such as 3d")
 	flags.Var(parsedFlag[formats.Format]{&f.options.NPYFormat, formats.Parse}, "npy-format", "read the numbers of .npy files as this `ORDER/TYPE`, such as BGRA/UNORM_INT8")
+	flags.BoolVar(&f.options.NPYChannelsFirst, "npy-channels-first", false, "read .npy files of shape (C, H, W) or (N, C, H, W), as PyTorch has them")
 	flags.Int64Var(&f.maxMiB, maxImageFlag, imagefile.DefaultMaxBytes>>20, "refuse an image that takes more than `N` MiB when decoded")
 }
 
@@ -89,7 +90,7 @@ func (f *imageFiles) noteUnused(cmd *cobra.Command) {
 	if f.options.Raw != (image.Descriptor{}) && !f.sawRaw {
 		note(cmd, "", "the flags for raw files were not used, since each file describes itself; those for .npy start with --npy")
 	}
-	if (f.options.NPYType != 0 || f.options.NPYFormat != formats.Format{}) && !f.sawNPY {
+	if (f.options.NPYType != 0 || f.options.NPYChannelsFirst || f.options.NPYFormat != formats.Format{}) && !f.sawNPY {
 		note(cmd, "", "the flags for .npy files were not used")
 	}
 }
@@ -109,12 +110,13 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// withDescriptions adds to a list of image files the descriptions that they may have.
+// withDescriptions adds to a list of image files the descriptions and the data files that they may have.
 func withDescriptions(paths []string) []string {
 	all := slices.Clone(paths)
 	for _, path := range paths {
-		if kind, err := imagefile.KindOf(path); err != nil || kind == imagefile.Raw {
-			all = append(all, path+".json")
+		kind, _ := imagefile.KindOf(path) // Any other name may be a raw file's.
+		if exists(path) || kind == 0 || kind == imagefile.Raw {
+			all = append(all, imagefile.Companions(path)...)
 		}
 	}
 	return all

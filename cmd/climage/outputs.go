@@ -125,6 +125,11 @@ var textMarks = []struct {
 	{regexp.MustCompile(`["'](climage_image|channel_type)["']`), descriptionContent},
 }
 
+// reportMark matches the start of a report that diff wrote, in any of its forms.
+var reportMark = regexp.MustCompile(`"climage_diff"\s*:|<testsuites name="climage diff"|<title>climage diff`)
+
+func isReport(path string) bool { return reportMark.Match(headOf(path)) }
+
 var sourceExtensions = []string{".cl", ".clh", ".h", ".c"}
 
 // contentAt says what the file at path holds.

@@ -27,9 +27,8 @@ type artifacts struct {
 }
 
 const (
-	actualSuffix  = ".actual."
-	heatMapSuffix = ".heatmap.png"
-	pageSuffix    = ".html"
+	actualSuffix = ".actual."
+	pageSuffix   = ".html"
 )
 
 func artifactsOf(t testing.TB, pair filediff.Pair) artifacts {
@@ -40,7 +39,8 @@ func artifactsOf(t testing.TB, pair filediff.Pair) artifacts {
 		// One folder now serves many, whose goldens may have the same names.
 		full, _ := filepath.Abs(pair.Want) // Without a working directory, no golden opens either.
 		name = fmt.Sprintf("%08x-%s", crc32.ChecksumIEEE([]byte(full)), name)
-		if folder = filepath.Join(root, test); root == "" {
+		folder = filepath.Join(root, test)
+		if root == "" {
 			folder = t.ArtifactDir()
 		}
 	}
@@ -64,6 +64,7 @@ func (a artifacts) save(got *image.Image, c *texeldiff.Comparison) string {
 	if err := os.MkdirAll(filepath.Dir(a.prefix), 0o777); err != nil {
 		return "the actual image was not saved: " + err.Error()
 	}
+	a.removeFiles() // An earlier mismatch's heat map must not pass for this one's.
 	var lines []string
 	record := func(what, path string, err error) {
 		if err != nil {
@@ -74,9 +75,11 @@ func (a artifacts) save(got *image.Image, c *texeldiff.Comparison) string {
 	path, err := a.saveActual(got)
 	record("actual", path, err)
 	if c != nil && c.Mismatch == "" {
-		path = a.prefix + heatMapSuffix
+		path = a.prefix + filediff.HeatMapSuffix
 		record("heat map", path, atomicfile.Write(path, func(w io.Writer) error { return filediff.WriteHeatMap(w, c) }))
-		report := &filediff.Report{Want: a.pair.Want, Got: a.pair.Got, Tolerance: c.Tolerance, Entries: []filediff.Entry{filediff.NewEntry(a.pair, c, true)}}
+		report := &filediff.Report{Want: a.pair.Want, Got: a.pair.Got, Entries: []filediff.Entry{filediff.NewEntry(a.pair, c)}}
+		report.Album.Spell = texeldiff.Tolerance.Options
+		report.Album.Add(&report.Entries[0], c)
 		record("page", a.prefix+pageSuffix, atomicfile.Write(a.prefix+pageSuffix, report.WriteHTML))
 	}
 	return strings.Join(lines, "\n")
@@ -84,14 +87,21 @@ func (a artifacts) save(got *image.Image, c *texeldiff.Comparison) string {
 
 // saveActual prefers the golden's kind of file, so that the one can take the other's place.
 func (a artifacts) saveActual(got *image.Image) (path string, err error) {
-	own, _ := imagefile.KindOf(a.pair.Want) // Kind 0 is refused like any that cannot hold the image.
-	for _, kind := range []imagefile.Kind{own, imagefile.KTX2, imagefile.Raw} {
-		path = a.prefix + actualSuffix + kind.String()
-		if err = imagefile.Write(path, got); err == nil {
+	for _, path = range a.actualPaths() {
+		err = imagefile.Write(path, got)
+		if err == nil {
 			break
 		}
 	}
 	return path, err
+}
+
+func (a artifacts) actualPaths() (paths []string) {
+	own, _ := imagefile.KindOf(a.pair.Want) // Kind 0 is refused like any that cannot hold the image.
+	for _, kind := range []imagefile.Kind{own, imagefile.KTX2, imagefile.Raw} {
+		paths = append(paths, a.prefix+actualSuffix+kind.String())
+	}
+	return paths
 }
 
 // remove clears away what an earlier mismatch left, so that CI does not collect it.
@@ -100,15 +110,17 @@ func (a artifacts) remove() {
 	if _, err := os.Stat(folder); errors.Is(err, os.ErrNotExist) {
 		return
 	}
-	suffixes := []string{heatMapSuffix, pageSuffix, actualSuffix + "raw.json"}
-	for kind := imagefile.Raw; kind <= imagefile.KTX2; kind++ {
-		suffixes = append(suffixes, actualSuffix+kind.String())
-	}
-	removed := false
-	for _, suffix := range suffixes {
-		removed = os.Remove(a.prefix+suffix) == nil || removed
-	}
-	if removed {
+	if a.removeFiles() {
 		_ = os.Remove(folder) // It stays if it holds more.
 	}
+}
+
+// removeFiles reports whether there were any.
+func (a artifacts) removeFiles() (removed bool) {
+	for _, path := range append(a.actualPaths(), a.prefix+filediff.HeatMapSuffix, a.prefix+pageSuffix, a.prefix+actualSuffix+"raw.json") {
+		if err := os.Remove(path); err == nil {
+			removed = true
+		}
+	}
+	return removed
 }

@@ -19,7 +19,7 @@ import (
 //
 // Like go-cmp's own options, it panics if it is given a tolerance that makes no sense.
 func EquateImages(options ...Option) cmp.Option {
-	tolerance := settingsOf(options).tolerance
+	tolerance := symmetric(options)
 	if err := tolerance.Validate(); err != nil {
 		panic("golden: " + err.Error())
 	}
@@ -28,6 +28,13 @@ func EquateImages(options ...Option) cmp.Option {
 		cmp.Transformer("Image", newBrief[*device.Image]),
 		cmp.Comparer(func(a, b *brief) bool { return a.compare(b, tolerance) }),
 	}
+}
+
+// symmetric returns a tolerance under which it does not matter which value comes first, as go-cmp requires.
+func symmetric(options []Option) texeldiff.Tolerance {
+	tolerance := settingsOf(options).tolerance
+	tolerance.Symmetric = true
+	return tolerance
 }
 
 // A brief stands in for an image. go-cmp prints each side by itself, so a comparison leaves in each what it found.
@@ -58,6 +65,10 @@ func (b *brief) compare(other *brief, t texeldiff.Tolerance) bool {
 		return b.isNil && other.isNil
 	}
 	c, _ := texeldiff.Images(b.texels(), other.texels(), t) // The tolerance is valid.
+	if c.Pass() && t.PSNR > 0 {
+		c, _ = texeldiff.Images(other.texels(), b.texels(), t) // Each image has a peak of its own.
+		b, other = other, b
+	}
 	if !c.Pass() && c.Mismatch == "" {
 		b.note(c, func(t texeldiff.Texel) [4]float64 { return t.Want })
 		other.note(c, func(t texeldiff.Texel) [4]float64 { return t.Got })
@@ -87,7 +98,7 @@ func (b *brief) String() string {
 //
 // It panics if f is not legal, or if the tolerance makes no sense.
 func EquateTexels(f formats.Format, options ...Option) cmp.Option {
-	equal, err := texeldiff.Colors(f, settingsOf(options).tolerance)
+	equal, err := texeldiff.Colors(f, symmetric(options))
 	if err != nil {
 		panic("golden: " + err.Error())
 	}

@@ -21,6 +21,7 @@ func ExampleDiff() {
 	// suspect flip: got is want flipped vertically, upside down
 	// channel  differ  beyond  max codes  max abs  mean abs  bias
 	// r        4       4       20         20       19.75     0.25
+	// RMSE 19.75, PSNR 22.22 dB against a peak of 255
 	// worst:
 	//   (0, 0)  want (10)  got (30)
 	//   (1, 0)  want (20)  got (40)

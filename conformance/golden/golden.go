@@ -14,7 +14,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -48,7 +47,8 @@ func hostImage[I Image](img I) (*image.Image, error) {
 // The file may be of any kind that package imagefile reads. A new one gets the kind that its extension names:
 // .ktx2 holds any image that is not a volume with a stencil, and .png one of 8- or 16-bit codes.
 //
-// An update writes only a golden that does not match, and replaces it as a whole or not at all.
+// An update writes only a golden that is missing, damaged or does not match, and replaces it as a whole or not at all.
+// If two tests of a package give different images for one golden, the second fails.
 func Match[I Image](t testing.TB, img I, path string, options ...Option) bool {
 	t.Helper()
 	got, err := hostImage(img)
@@ -64,14 +64,23 @@ func Match[I Image](t testing.TB, img I, path string, options ...Option) bool {
 func match(t testing.TB, got *image.Image, path string, s settings) error {
 	t.Helper()
 	update, err := updating()
-	if err = errors.Join(err, s.tolerance.Validate()); err != nil {
+	if err := errors.Join(err, s.tolerance.Validate()); err != nil {
 		return err
+	}
+	rule, err := s.takeRule(path)
+	if err != nil {
+		return err
+	}
+	var claim *claim
+	if update {
+		claim = lockClaim(path)
+		defer claim.unlock()
 	}
 	pair := filediff.Pair{Name: filepath.Base(path), Want: path, Got: t.Name()}
 	want, err := s.reading.Open(path)
 	switch {
-	case err != nil && update && filediff.Replaceable(path, err):
-		return renew(t, got, path, 0)
+	case err != nil && update:
+		return claim.replace(t, got, err)
 	case errors.Is(err, fs.ErrNotExist):
 		return errors.New("it does not exist; go test -update writes it\n" + artifactsOf(t, pair).save(got, nil))
 	case err != nil:
@@ -81,29 +90,33 @@ func match(t testing.TB, got *image.Image, path string, s settings) error {
 	if err != nil {
 		return err
 	}
+	if rule != "" {
+		t.Logf("golden %s: the tolerance is that of %s", path, rule)
+	}
 	for _, notice := range c.Notices {
 		t.Logf("golden %s: %s", path, notice)
 	}
 	switch {
 	case c.Pass():
+		claim.hold(t)
 		artifactsOf(t, pair).remove()
 		return nil
 	case update:
-		return renew(t, got, path, want.Kind)
+		return claim.renew(t, c, want.Kind)
 	}
 	return fmt.Errorf("%s%s\nif got is right, go test -update accepts it", describe(c), artifactsOf(t, pair).save(got, c))
 }
 
-func renew(t testing.TB, got *image.Image, path string, kind imagefile.Kind) error {
-	t.Helper()
-	err := os.MkdirAll(filepath.Dir(path), 0o777)
-	if err == nil {
-		err = imagefile.Encoder{Kind: kind}.Write(path, got)
+// takeRule gives settings that have no tolerance the golden's own, and names the rule that it comes from.
+func (s *settings) takeRule(path string) (rule string, err error) {
+	if s.tolerance != (texeldiff.Tolerance{}) {
+		return "", nil
 	}
+	tolerances, err := filediff.FindTolerances(filepath.Dir(path))
 	if err == nil {
-		t.Logf("golden %s: updated", path)
+		s.tolerance, rule = tolerances.For(filepath.Base(path), s.tolerance)
 	}
-	return err
+	return rule, err
 }
 
 func describe(c *texeldiff.Comparison) string {
@@ -111,7 +124,7 @@ func describe(c *texeldiff.Comparison) string {
 	if c.Want == c.Got {
 		images = fmt.Sprintf("both: %v\n", c.Want)
 	}
-	return c.Summary() + "\n" + images + c.Details()
+	return c.Summary() + "\n" + images + c.DetailsWith(texeldiff.Tolerance.Options)
 }
 
 // Diff compares two images as [Match] does. It returns "" if they match, and otherwise says in a few lines

@@ -23,7 +23,8 @@ func init() {
 		return
 	}
 	flag.BoolFunc(updateFlag, "write golden images that are missing or do not match; also -update", func(value string) (err error) {
-		if updateGiven, err = strconv.ParseBool(value); err == nil && flag.Lookup("update") != nil {
+		updateGiven, err = strconv.ParseBool(value)
+		if err == nil && flag.Lookup("update") != nil {
 			err = flag.Set("update", value)
 		}
 		return err

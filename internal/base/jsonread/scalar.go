@@ -99,6 +99,19 @@ func (v Value) Float32() float32 {
 	return 0
 }
 
+// Float64 reads a finite number.
+func (v Value) Float64() float64 {
+	if !v.Present() {
+		return 0
+	}
+	f, err := strconv.ParseFloat(string(v.Raw()), 64)
+	if err != nil {
+		v.mismatch("a number")
+		return 0
+	}
+	return f
+}
+
 // Base64 reads bytes, with or without padding and line breaks. Only an absent value gives nil.
 func (v Value) Base64() []byte {
 	if !v.Present() {

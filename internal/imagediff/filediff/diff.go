@@ -2,18 +2,14 @@
 package filediff
 
 import (
-	"errors"
-	"fmt"
-	"image/png"
+	"bytes"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime/debug"
+	"unicode"
 
-	"github.com/climage/climage/image"
 	"github.com/climage/climage/image/imagefile"
-	"github.com/climage/climage/internal/base/atomicfile"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/imagediff/texeldiff"
 )
 
@@ -40,21 +36,20 @@ type Entry struct {
 	Pair
 	Status Status
 	// Result is nil unless both images were read.
-	Result  *texeldiff.Result
+	Result *texeldiff.Result
+	// Err is the cause of an Error, or what was wrong with a golden that was Updated unread.
 	Err     error
 	Notices []string
-
-	gallery *gallery
+	// Rule names the rule that gave the pair its Tolerance, or is "".
+	Rule      string
+	Tolerance texeldiff.Tolerance
 }
 
-// NewEntry returns the entry for a comparison. With pictures, a page can show its images.
-func NewEntry(pair Pair, c *texeldiff.Comparison, pictures bool) Entry {
+// NewEntry returns the entry for a comparison.
+func NewEntry(pair Pair, c *texeldiff.Comparison) Entry {
 	e := Entry{Pair: pair, Status: Match, Result: new(c.Result), Notices: c.Notices}
 	if !c.Pass() {
 		e.Status = Mismatch
-	}
-	if pictures {
-		e.gallery = newGallery(c)
 	}
 	return e
 }
@@ -68,30 +63,37 @@ func (e *Entry) Summary() string {
 		return "there is a golden, but no " + e.Got
 	case e.Status == MissingGolden:
 		return "there is no golden " + e.Want
+	case e.Err != nil:
+		return "replaced a damaged golden: " + e.Err.Error()
 	case e.Result == nil:
 		return "wrote " + e.Want
 	case e.Status == Updated:
 		return "wrote " + e.Want + ": " + e.Result.Summary()
+	case e.Rule != "" && e.Result.Differing > 0:
+		return e.Result.Summary() + ", by " + e.Rule
 	}
 	return e.Result.Summary()
 }
 
 // A Job is how pairs are compared.
 type Job struct {
-	Open      func(path string) (*imagefile.File, error)
-	Tolerance texeldiff.Tolerance
+	Open func(path string) (*imagefile.File, error)
+	// Tolerance is for the pairs that no rule of Tolerances matches.
+	Tolerance  texeldiff.Tolerance
+	Tolerances *Tolerances
 	// Update writes each actual image that does not match as its golden.
 	Update bool
-	// Pictures and HeatMap are asked about each comparison that was made. Either may be nil.
-	Pictures func(*texeldiff.Comparison) bool
-	HeatMap  func(Pair, *texeldiff.Comparison) error
+	// Draw is given each comparison that was made, while its images are at hand.
+	Draw func(*Entry, *texeldiff.Comparison) error
 }
 
-// Run compares one pair.
-func (j *Job) Run(pair Pair) Entry {
-	e, err := j.run(pair)
-	if err != nil {
-		e.Pair, e.Status, e.Err = pair, Error, err
+// Run compares one pair. name is the golden's, as patterns see it.
+func (j *Job) Run(pair Pair, name string) Entry {
+	e := Entry{Pair: pair}
+	e.Tolerance, e.Rule = j.Tolerances.For(name, j.Tolerance)
+	if err := j.run(&e); err != nil {
+		e.Status = Error
+		e.Err = err
 	}
 	// The next pair's images must not be added to these.
 	const large = 1 << 20
@@ -101,74 +103,46 @@ func (j *Job) Run(pair Pair) Entry {
 	return e
 }
 
-func (j *Job) run(pair Pair) (e Entry, err error) {
+func (j *Job) run(e *Entry) error {
 	switch {
-	case pair.NoGot:
-		return Entry{Pair: pair, Status: MissingActual}, nil
-	case pair.NoWant && !j.Update:
-		return Entry{Pair: pair, Status: MissingGolden}, nil
+	case e.NoGot:
+		e.Status = MissingActual
+		return nil
+	case e.NoWant && !j.Update:
+		e.Status = MissingGolden
+		return nil
 	}
-	want, wantErr := j.Open(pair.Want)
-	if wantErr != nil && (!j.Update || !Replaceable(pair.Want, wantErr)) {
-		return e, wantErr
+	want, err := j.Open(e.Want)
+	if err != nil && j.Update {
+		e.Err, err = Replaceable(e.Want, err)
 	}
-	got, err := j.Open(pair.Got)
 	if err != nil {
-		return e, err
+		return err
+	}
+	got, err := j.Open(e.Got)
+	if err != nil {
+		return err
 	}
 	if want == nil {
-		return Entry{Pair: pair, Status: Updated, Notices: got.Notices}, accept(pair, got, got.Image, 0)
+		e.Notices = got.Notices
+		return e.accept(got, 0)
 	}
-	c, err := texeldiff.Files(want, got, j.Tolerance)
+	c, err := texeldiff.Files(want, got, e.Tolerance)
 	if err != nil {
-		return e, err
+		return err
 	}
-	e = NewEntry(pair, c, j.Pictures != nil && j.Pictures(c))
-	if sameFile(pair.Want, pair.Got) {
+	compared := NewEntry(e.Pair, c)
+	e.Status, e.Result, e.Notices = compared.Status, compared.Result, compared.Notices
+	if sameFile(e.Want, e.Got) {
 		e.Notices = append(e.Notices, "want and got are one and the same file")
 	}
-	if j.HeatMap != nil {
-		if err := j.HeatMap(pair, c); err != nil {
-			return e, err
-		}
+	if err := j.Draw(e, c); err != nil {
+		return err
 	}
 	if j.Update && e.Status == Mismatch {
-		e.Status = Updated
-		return e, accept(pair, got, c.Actual(), want.Kind)
+		return e.accept(c.Actual(), want.Kind)
 	}
-	return e, nil
-}
-
-// Replaceable reports whether an update may write a golden that cannot be read: it is missing, or it is damaged
-// and has the name of an image.
-func Replaceable(path string, err error) bool {
-	_, unnamed := imagefile.KindOf(path)
-	return errors.Is(err, fs.ErrNotExist) || unnamed == nil && !errors.Is(err, imagefile.ErrTooLarge) && !errors.Is(err, fs.ErrPermission)
-}
-
-// accept writes got as the golden. That keeps its kind, or gets the one that its name or got has.
-func accept(pair Pair, got *imagefile.File, img *image.Image, kind imagefile.Kind) (err error) {
-	if kind == 0 {
-		if kind, err = imagefile.KindOf(pair.Want); err != nil {
-			kind = got.Kind
-		}
-	}
-	if err := os.MkdirAll(filepath.Dir(pair.Want), 0o777); err != nil {
-		return err
-	}
-	if info, err := os.Stat(pair.Got); err != nil || !info.Mode().IsRegular() || kind != got.Kind || kind == imagefile.Raw {
-		return imagefile.Encoder{Kind: kind, Untagged: got.GuessedFormat}.Write(pair.Want, img)
-	}
-	// A copy keeps what we do not read, such as float64's low bits.
-	actual, err := os.Open(pair.Got)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = actual.Close() }()
-	return atomicfile.Write(pair.Want, func(w io.Writer) error {
-		_, err := io.Copy(w, actual)
-		return err
-	})
+	return nil
 }
 
 func sameFile(a, b string) bool {
@@ -177,21 +151,26 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// WriteHeatMap writes a comparison's heat map as a PNG.
-func WriteHeatMap(w io.Writer, c *texeldiff.Comparison) error {
-	if c.Mismatch != "" {
-		return fmt.Errorf("there is no heat map, since %s", c.Mismatch)
-	}
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, c.HeatMap())
-}
-
-// IsHeatMap reports whether the file at path is one that [WriteHeatMap] wrote.
-func IsHeatMap(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
+// IsSameText reports whether both files hold the same text, and nothing says that they should be images.
+// Then it loses nothing to skip them.
+func (p Pair) IsSameText() bool {
+	const most = 64 << 20
+	if _, err := imagefile.KindOf(p.Want); err == nil || isDescribed(p.Want) || isDescribed(p.Got) {
 		return false
 	}
-	defer func() { _ = file.Close() }()
-	config, err := png.DecodeConfig(file)
-	return err == nil && texeldiff.IsHeatPalette(config.ColorModel)
+	var contents [2][]byte
+	for i, path := range []string{p.Want, p.Got} {
+		info, err := os.Stat(path)
+		if err != nil || info.Size() > most {
+			return false
+		}
+		contents[i], err = os.ReadFile(path)
+		if err != nil {
+			return false
+		}
+	}
+	head, _ := io.ReadAll(io.LimitReader(text.Decode(bytes.NewReader(contents[0])), 1024)) // Memory can be read.
+	isBinary := bytes.ContainsFunc(head, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) })
+	isPointer := bytes.HasPrefix(head, []byte("version https://git-lfs"))
+	return !isBinary && !isPointer && bytes.Equal(contents[0], contents[1])
 }

@@ -1,16 +1,15 @@
 package filediff
 
 import (
-	"bytes"
-	"io"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -27,25 +26,29 @@ type Pair struct {
 	NoWant, NoGot bool
 }
 
+// A Skip is a file or a folder that was not compared.
+type Skip struct{ Path, Reason string }
+
 // Folders are two folders to compare.
 type Folders struct {
 	Want, Got string
 	// MayLackWant takes a Want that does not exist for an empty one.
 	MayLackWant bool
-	// AnyMayBeRaw is set if a file needs no description to be an image, so that texels may look like text.
-	AnyMayBeRaw bool
+	Tolerances  *Tolerances
+	// IsReport knows the reports of this run and of earlier ones, which may lie among the images.
+	IsReport func(path string) bool
 }
 
-// Pairs matches the files of two folders by name, or else by name without extension where that leaves no choice.
-// It also returns the files that it passed over as not being images.
-func (f Folders) Pairs() (pairs []Pair, skipped []string, err error) {
+// Pairs matches the files of two folders by name, or else by name without an image's extension where that leaves
+// no choice. It also returns all that it passed over.
+func (f Folders) Pairs() (pairs []Pair, skipped []Skip, err error) {
 	goldens, actuals := f.listing(f.Want), f.listing(f.Got)
 	if _, err := os.Stat(f.Want); err == nil || !f.MayLackWant {
-		if err := goldens.walk("", nil); err != nil {
+		if err := goldens.read(); err != nil {
 			return nil, nil, err
 		}
 	}
-	if err := actuals.walk("", nil); err != nil {
+	if err := actuals.read(); err != nil {
 		return nil, nil, err
 	}
 	for _, key := range []func(string) string{func(name string) string { return name }, stem} {
@@ -56,28 +59,60 @@ func (f Folders) Pairs() (pairs []Pair, skipped []string, err error) {
 			}
 		}
 	}
-	for name, file := range goldens.files {
-		pairs = append(pairs, Pair{Name: name, Want: file, Got: actuals.path(name), NoGot: true})
+	for name := range goldens.files {
+		pairs = append(pairs, Pair{Name: name, Want: goldens.path(name), Got: actuals.path(name), NoGot: true})
 	}
-	for name, file := range actuals.files {
-		pairs = append(pairs, Pair{Name: name, Want: goldens.path(name), Got: file, NoWant: true})
+	for name := range actuals.files {
+		pairs = append(pairs, Pair{Name: name, Want: goldens.path(name), Got: actuals.path(name), NoWant: true})
 	}
 	slices.SortFunc(pairs, func(a, b Pair) int { return strings.Compare(a.Name, b.Name) })
-	return pairs, append(goldens.skipped, actuals.skipped...), nil
+	pairs, excluded := f.exclude(pairs)
+	return pairs, slices.Concat(goldens.skipped, actuals.skipped, excluded), nil
 }
 
-func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+// exclude goes by the golden's name, so that its partner is left out with it, whatever that is called.
+func (f Folders) exclude(pairs []Pair) (kept []Pair, skipped []Skip) {
+	for _, pair := range pairs {
+		pattern := f.Tolerances.exclusion(pair.Name)
+		if pattern == "" {
+			kept = append(kept, pair)
+			continue
+		}
+		skip := Skip{pair.Want, fmt.Sprintf("the pattern %s excludes it", text.Quote(pattern))}
+		if pair.NoWant {
+			skip.Path = pair.Got
+		}
+		skipped = append(skipped, skip)
+	}
+	return kept, skipped
+}
 
-// A listing holds a folder's image files, by their names within it.
+// unreadExtensions are those of images that package imagefile refuses by name, or knows by content alone.
+var unreadExtensions = strings.Fields(".avif .dcm .dds .dpx .fits .gif .hdr .heic .jp2 .jxl .ktx .nii .pam .pbm .pnm .psd .qoi .tga .vtk")
+
+func hasImageExtension(name string) bool {
+	_, err := imagefile.KindOf(name)
+	return err == nil || slices.Contains(unreadExtensions, strings.ToLower(path.Ext(name)))
+}
+
+// stem keeps any other ending, which may be all that tells frame.001 from frame.002.
+func stem(name string) string {
+	if hasImageExtension(name) {
+		return strings.TrimSuffix(name, path.Ext(name))
+	}
+	return name
+}
+
+// A listing holds the names within a folder of the files that are to be compared.
 type listing struct {
-	root        string
-	files       map[string]string
-	skipped     []string
-	anyMayBeRaw bool
+	root     string
+	files    map[string]bool
+	skipped  []Skip
+	isReport func(path string) bool
 }
 
 func (f Folders) listing(root string) *listing {
-	return &listing{root: root, files: map[string]string{}, anyMayBeRaw: f.AnyMayBeRaw}
+	return &listing{root: root, files: map[string]bool{}, isReport: f.IsReport}
 }
 
 func (l *listing) path(name string) string { return filepath.Join(l.root, filepath.FromSlash(name)) }
@@ -93,8 +128,35 @@ func (l *listing) by(key func(string) string) map[string][]string {
 }
 
 func (l *listing) take(name string) string {
-	defer delete(l.files, name)
-	return l.files[name]
+	delete(l.files, name)
+	return l.path(name)
+}
+
+func (l *listing) read() error {
+	if err := l.walk("", nil); err != nil {
+		return err
+	}
+	names := slices.Sorted(maps.Keys(l.files))
+	// What is read with another file is no image of its own, unless it has a description.
+	companions := map[string]bool{}
+	for _, name := range names {
+		for _, companion := range imagefile.Companions(l.path(name)) {
+			companions[companion] = companion != l.path(name)
+		}
+	}
+	for _, name := range names {
+		if companions[l.path(name)] && !isDescribed(l.path(name)) || name == TolerancesName {
+			delete(l.files, name)
+		} else if reason := l.reasonToSkip(name); reason != "" {
+			l.skipped = append(l.skipped, Skip{l.take(name), reason})
+		}
+	}
+	return nil
+}
+
+func isDescribed(path string) bool {
+	_, err := os.Stat(path + ".json")
+	return err == nil
 }
 
 // walk follows links, as build systems make them, but not back into a folder that it is in.
@@ -110,54 +172,55 @@ func (l *listing) walk(folder string, parents []fs.FileInfo) error {
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
 		info, statErr := os.Stat(l.path(name))
-		switch _, unnamed := imagefile.KindOf(name); {
-		case litter.MatchString(entry.Name()) || entry.Name()[0] == '.' && unnamed != nil:
-		case statErr == nil && info.IsDir():
+		switch {
+		case statErr != nil || info.Mode().IsRegular():
+			l.files[name] = true // A broken link stays in, so that it fails.
+		case !info.IsDir():
+			l.skipped = append(l.skipped, Skip{l.path(name), "it is not a regular file"})
+		case isHidden(name):
+			l.skipHidden(l.path(name))
+		default:
 			if err := l.walk(name, append(parents, self)); err != nil {
 				return err
 			}
-		case isDescription(l.path(name)):
-		case statErr == nil && (!info.Mode().IsRegular() || unnamed != nil && !described(l.path(name)) && l.isNote(l.path(name))):
-			l.skipped = append(l.skipped, l.path(name))
-		default:
-			// A broken link or an unknown file stays in, so that it fails.
-			l.files[name] = l.path(name)
 		}
 	}
 	return nil
 }
 
-// litter matches what operating systems leave in folders, and the intercept layer's descriptions.
-var litter = regexp.MustCompile(`(?i)^(\._.*|Thumbs\.db|desktop\.ini|Image_MetaData_\d+\.txt)$`)
+func isHidden(name string) bool { return strings.HasPrefix(path.Base(name), ".") }
 
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir()
+// skipHidden names a hidden folder, and the images in it.
+func (l *listing) skipHidden(folder string) {
+	l.skipped = append(l.skipped, Skip{folder, "hidden folders are left out"})
+	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error { // The folder itself is named already.
+		if err == nil && !entry.IsDir() && hasImageExtension(path) {
+			l.skipped = append(l.skipped, Skip{path, "its folder is hidden, and left out"})
+		}
+		return nil
+	})
 }
 
-func isDescription(path string) bool {
-	return strings.EqualFold(filepath.Ext(path), ".json") && isFile(path[:len(path)-len(".json")])
-}
+var (
+	// litter matches what operating systems leave in folders.
+	litter         = regexp.MustCompile(`(?i)^(\._.*|\.DS_Store|Thumbs\.db|desktop\.ini)$`)
+	noteExtensions = []string{".txt", ".md", ".log", ".json"}
+)
 
-func described(path string) bool { return isFile(path+".json") || isFile(path+".JSON") }
-
-// noteExtensions are those of files that are taken for notes where their content leaves that open.
-var noteExtensions = []string{".txt", ".md", ".log", ".json", ".xml", ".html"}
-
-// isNote reports whether a file is text, and so neither an image nor what remains of one.
-func (l *listing) isNote(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
+// reasonToSkip is "" for a file that is to be compared. An unknown file stays in, so that it fails.
+func (l *listing) reasonToSkip(name string) string {
+	isNote := slices.Contains(noteExtensions, strings.ToLower(path.Ext(name)))
+	switch {
+	case litter.MatchString(path.Base(name)):
+		return "the operating system left it"
+	case l.isReport != nil && l.isReport(l.path(name)):
+		return "it is a report"
+	case !isNote && !isHidden(name) || imagefile.IsImage(l.path(name)):
+		return ""
+	case path.Base(name) == TolerancesName:
+		return "only the tolerances at the top of the goldens count"
+	case isNote:
+		return "it is a note"
 	}
-	defer func() { _ = file.Close() }()
-	head, _ := io.ReadAll(io.LimitReader(text.Decode(file), 1024)) // What cannot be read is not text.
-	if named := slices.Contains(noteExtensions, strings.ToLower(filepath.Ext(path))); len(head) == 0 || l.anyMayBeRaw && !named {
-		return named
-	}
-	binary := bytes.ContainsFunc(head[:max(len(head)-3, 1)], func(r rune) bool { return r == unicode.ReplacementChar || r < '\t' })
-	return !binary && !imageAsText.Match(head)
+	return "it is hidden, and not an image"
 }
-
-// imageAsText matches the start of a Netpbm file, or of the pointer that Git LFS leaves for a file.
-var imageAsText = regexp.MustCompile(`^(P[2356fF]\s+[#0-9]|version https://git-lfs)`)

@@ -15,8 +15,8 @@ type Report struct {
 	Want, Got string
 	Tolerance texeldiff.Tolerance
 	Entries   []Entry
-	// Skipped lists the files that are not images.
-	Skipped []string
+	Skipped   []Skip
+	Album     Album
 }
 
 // Count returns how many entries have a status.
@@ -48,7 +48,11 @@ func (r *Report) Totals() string {
 			counts = append(counts, fmt.Sprintf("%d %s", n, s))
 		}
 	}
-	return strings.TrimSuffix(text.Count(len(r.Entries), "file")+": "+strings.Join(counts, ", "), ": ")
+	totals := strings.TrimSuffix(text.Count(len(r.Entries), "file")+": "+strings.Join(counts, ", "), ": ")
+	if len(r.Skipped) > 0 {
+		totals += fmt.Sprintf("; %d skipped", len(r.Skipped))
+	}
+	return totals
 }
 
 // Details describes both images and how they differ, in lines that each end in a line feed.
@@ -69,11 +73,14 @@ func (e *Entry) WriteText(w io.Writer, details bool) {
 	}
 }
 
-// WriteJUnit writes a test for each entry.
+const junitClass = "climage.diff"
+
+// WriteJUnit writes a test for each entry, and a skipped one for each file that was not compared.
 func (r *Report) WriteJUnit(w io.Writer) error {
 	suite := junit.Suite{Name: "climage diff"}
 	for _, e := range r.Entries {
-		test, note := junit.Test{Name: e.Name, Class: "climage.diff"}, &junit.Note{Message: e.Summary(), Type: string(e.Status), Detail: e.Details()}
+		test := junit.Test{Name: e.Name, Class: junitClass}
+		note := &junit.Note{Message: e.Summary(), Type: string(e.Status), Detail: e.Details()}
 		if e.Status == Error {
 			test.Error = note
 		} else if !e.Status.Passes() {
@@ -82,7 +89,10 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		suite.Tests = append(suite.Tests, test)
 	}
 	if len(suite.Tests) == 0 {
-		suite.Tests = []junit.Test{{Name: r.Want, Class: "climage.diff", Error: &junit.Note{Message: "nothing was compared"}}}
+		suite.Tests = []junit.Test{{Name: r.Want, Class: junitClass, Error: &junit.Note{Message: "nothing was compared"}}}
+	}
+	for _, skip := range r.Skipped {
+		suite.Tests = append(suite.Tests, junit.Test{Name: skip.Path, Class: junitClass, Skipped: &junit.Note{Message: skip.Reason}})
 	}
 	return junit.Write(w, suite)
 }

@@ -15,7 +15,8 @@ func (b bitset) span(lo, hi int) (n, first, last int) {
 			if n == 0 {
 				first = lo + bits.TrailingZeros64(word)
 			}
-			n, last = n+bits.OnesCount64(word), lo+bits.Len64(word)-1
+			n += bits.OnesCount64(word)
+			last = lo + bits.Len64(word) - 1
 		}
 		lo += width
 	}

@@ -4,6 +4,8 @@ package texeldiff
 
 import (
 	"fmt"
+	"math"
+	"strings"
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
@@ -21,10 +23,20 @@ type Result struct {
 	Mismatch string
 	// Of all Texels, some are Differing in a channel, and some of those are Beyond the tolerance.
 	Texels, Differing, Beyond int64
+	// NonFinite and PastHard count those beyond it that have a NaN or an infinity on one side only, and that are
+	// off by more than the hard bound. Outliers is how many may be beyond it.
+	NonFinite, PastHard, Outliers int64
+	// Judged is set if verdicts took the place of a tolerance, and Undecided counts those that are so.
+	Judged    bool
+	Undecided int64
+	// RMSE is the root mean square of the finite errors in all Channels, and Peak is the signal for [Result.PSNR].
+	RMSE, Peak float64
 	// Channels has those that either image stores.
 	Channels []Channel
 	// Worst lists texels beyond the tolerance, the worst first.
 	Worst []Texel
+	// Largest does so by absolute error, if Worst goes by ulps and has others.
+	Largest []Texel
 	// Regions lists the largest of the Clusters in which those texels lie.
 	Regions  []Region
 	Clusters int
@@ -34,10 +46,34 @@ type Result struct {
 	rules [4]rule
 	// inCodes is set if both images have the same normalized codes, which are easier to read than their values.
 	inCodes bool
+	// inDoubles is set if either image has float64 values.
+	inDoubles bool
+	// byImage is set if only the bounds on the whole image count, and finite errors are no outliers.
+	byImage bool
 }
 
 // Pass reports whether the images match.
-func (r *Result) Pass() bool { return r.Mismatch == "" && r.Beyond <= r.Tolerance.Outliers }
+func (r *Result) Pass() bool {
+	return r.Mismatch == "" && r.outliers() <= r.Outliers && r.PastHard == 0 && r.meetsRMSE() && r.meetsPSNR()
+}
+
+func (r *Result) outliers() int64 {
+	if r.byImage {
+		return r.NonFinite
+	}
+	return r.Beyond
+}
+
+func (r *Result) meetsRMSE() bool { return r.Tolerance.RMSE == 0 || r.RMSE <= r.Tolerance.RMSE }
+func (r *Result) meetsPSNR() bool { return r.Tolerance.PSNR == 0 || r.PSNR() >= r.Tolerance.PSNR }
+
+// PSNR returns the peak signal-to-noise ratio in dB, which is infinite if RMSE is 0.
+func (r *Result) PSNR() float64 {
+	if r.RMSE == 0 {
+		return math.Inf(1)
+	}
+	return 20 * (math.Log10(r.Peak) - math.Log10(r.RMSE))
+}
 
 // Channel holds the figures of one component.
 type Channel struct {
@@ -65,10 +101,14 @@ type Texel struct {
 type Comparison struct {
 	Result
 	want, got *side
+	actual    *imagefile.File
 	// beyond has, for each level, a bit for each texel beyond the tolerance.
 	beyond []bitset
+	// verdicts has those of each level, if the result is Judged.
+	verdicts [][]Verdict
 	// worstScore is the highest that is finite.
-	worstScore float64
+	worstScore  float64
+	signedZeros int64
 }
 
 // Images compares two images. The error is for a tolerance that makes no sense.
@@ -81,31 +121,53 @@ func Files(want, got *imagefile.File, t Tolerance) (*Comparison, error) {
 	if err := t.Validate(); err != nil {
 		return nil, err
 	}
-	c := &Comparison{Result: Result{Tolerance: t}}
-	byCode := t.Bits || isCodes(want) || isCodes(got)
+	c := prepare(want, got, t)
+	if c.Mismatch == "" {
+		c.compare()
+	}
+	return c, nil
+}
+
+func prepare(want, got *imagefile.File, t Tolerance) *Comparison {
+	c := &Comparison{Result: Result{Tolerance: t, byImage: !t.boundsTexels()}}
+	c.inDoubles = want.Float64 != nil || got.Float64 != nil
+	how := decoding{byCode: t.Bits || isCodes(want) || isCodes(got), inDoubles: c.inDoubles}
 	want, got, c.Mismatch = agree(want, got)
 	for i, f := range []*imagefile.File{want, got} {
 		for _, notice := range f.Notices {
-			c.notice("%s: %s", sideNames[i], notice)
+			c.notice("%s: %s", sideNames[i], describeFloat64(f, notice))
 		}
 	}
-	c.Want, c.Got = want.Image.Descriptor(), got.Image.Descriptor()
-	c.want, c.got = newSide(want.Image, byCode), newSide(got.Image, byCode)
+	c.Want = want.Image.Descriptor()
+	c.Got = got.Image.Descriptor()
+	c.actual = got
+	c.want = newSide(want, how)
+	c.got = newSide(got, how)
 	if c.Mismatch == "" {
 		c.Mismatch = mismatch(want, got)
 	}
-	if c.Mismatch != "" {
-		return c, nil
+	return c
+}
+
+// describeFloat64 mends a reader's notice that float64 is rounded, since the comparison undoes that.
+func describeFloat64(f *imagefile.File, notice string) string {
+	if f.Float64 != nil && strings.HasPrefix(notice, "float64 is rounded") {
+		return "its float64 values are compared as they are, with no rounding to float32"
 	}
-	c.rules = newRules(c.want, c.got, t)
+	return notice
+}
+
+func (c *Comparison) compare() {
+	c.rules = newRules(c.want, c.got, c.Tolerance)
 	c.inCodes = c.Want.Format.Class() == formats.ClassFloat && sameCodes(c.want, c.got)
 	c.scan()
+	c.Outliers = c.Tolerance.outliersIn(c.Texels)
 	c.addNotices()
-	if !c.Pass() {
+	if c.Beyond > 0 && !c.Pass() {
+		c.findLargest()
 		c.findRegions()
 		c.findSuspects()
 	}
-	return c, nil
 }
 
 var sideNames = [...]string{"want", "got"}
@@ -114,79 +176,12 @@ func (r *Result) notice(format string, args ...any) {
 	r.Notices = append(r.Notices, fmt.Sprintf(format, args...))
 }
 
-// isCodes reports whether a file holds bare integers, which compare by stored code.
-func isCodes(f *imagefile.File) bool {
-	return f.Kind == imagefile.NPY && f.GuessedFormat && f.Image.Format().Class() != formats.ClassFloat
-}
-
-// agree lets each file take from the other what it does not state. An array states least, so it goes first.
-func agree(want, got *imagefile.File) (_, _ *imagefile.File, mismatch string) {
-	files, order := [2]*imagefile.File{want, got}, []int{1, 0}
-	if want.Kind == imagefile.NPY && want.GuessedFormat {
-		order = []int{0, 1}
-	}
-	for _, i := range order {
-		other := files[1-i]
-		d := other.Image.Descriptor().Tight()
-		if other.Kind == imagefile.NPY && other.GuessedFormat && files[i].Kind == imagefile.NPY {
-			d.Format = files[i].Image.Format()
-		}
-		like, err := files[i].Like(d)
-		if err != nil {
-			return files[0], files[1], fmt.Sprintf("in %s, %v", sideNames[i], err)
-		}
-		files[i] = like
-	}
-	return files[0], files[1], ""
-}
-
-// mismatch says why two images cannot be compared texel by texel.
-func mismatch(want, got *imagefile.File) string {
-	a, b := want.Image, got.Image
-	var why, hint string
-	switch sizeA, sizeB := a.Size(), b.Size(); {
-	case sizeA != sizeB:
-		why = "the sizes differ"
-		if sizeA == (image.Point{X: sizeB.Y, Y: sizeB.X, Z: sizeB.Z}) {
-			why += ": width and height are swapped"
-		}
-		hint = "; the .npy file's axes may stand for another image type"
-	case plainType(a) != plainType(b):
-		why = "the image types differ"
-	case a.Layout().Levels() != b.Layout().Levels():
-		why = fmt.Sprintf("want has %s, and got has %d", text.Count(a.Layout().Levels(), "mip level"), b.Layout().Levels())
-	case (a.Format().Class() == formats.ClassFloat) != (b.Format().Class() == formats.ClassFloat):
-		why = fmt.Sprintf("%v and %v cannot be compared: one is read as integers, the other as floats", a.Format().Type, b.Format().Type)
-		hint = "; if the .npy file's integers are normalized, give its format"
-	}
-	if want.Kind == imagefile.NPY || got.Kind == imagefile.NPY {
-		why += hint
-	}
-	return why
-}
-
-func sameCodes(want, got *side) bool {
-	for i, a := range want.components {
-		if b := got.components[i]; a.Encoding != b.Encoding || a.Bits != b.Bits || isFloating(a.Channel) {
-			return false
-		}
-	}
-	return true
-}
-
-// plainType leaves out where a 1D image is stored.
-func plainType(img *image.Image) image.Type {
-	if t := img.Descriptor().Type; t != image.Type1DBuffer {
-		return t
-	}
-	return image.Type1D
-}
-
 // addNotices tells of what could make a pass mean less than it seems to.
 func (c *Comparison) addNotices() {
 	var codes, ulps bool
 	for _, ch := range c.Channels {
-		codes, ulps = codes || ch.HasCodes, ulps || ch.HasULPs
+		codes = codes || ch.HasCodes
+		ulps = ulps || ch.HasULPs
 	}
 	given := c.Tolerance
 	if !codes {
@@ -201,9 +196,15 @@ func (c *Comparison) addNotices() {
 	if c.Differing > c.Beyond && c.countsGotsSteps() {
 		c.notice("the tolerance is in steps of got's %v, which are coarser than those of want's %v", c.Got.Format.Type, c.Want.Format.Type)
 	}
-	if c.Tolerance.Outliers >= c.Texels {
-		c.notice("%s would excuse every texel, so none is allowed", text.Count(c.Tolerance.Outliers, "outlier"))
-		c.Tolerance.Outliers = 0
+	if c.Tolerance.ULPs > 0 && c.want.float64s != nil && c.got.float64s != nil {
+		c.notice("ulps are those of float64, which both files need for their values")
+	}
+	if c.Outliers >= c.Texels {
+		c.notice("%s would excuse every texel, so none is allowed", text.Count(c.Outliers, "outlier"))
+		c.Outliers = 0
+	}
+	if c.signedZeros > 0 && !c.Judged {
+		c.notice("the sign of a zero differs in %s, which only a comparison of bits counts", text.Count(c.signedZeros, "value"))
 	}
 	if c.Want.Format.Order == formats.DepthStencil || c.Got.Format.Order == formats.DepthStencil {
 		c.notice("the stencil is not compared, since no kernel can read it")
@@ -214,13 +215,14 @@ func (c *Comparison) addNotices() {
 func (c *Comparison) countsGotsSteps() bool {
 	for i, r := range c.rules {
 		want, got := c.want.components[i].Channel, c.got.components[i].Channel
-		if want.Encoding != 0 && got.Encoding != 0 && got.Bits < want.Bits && c.Want.Format.Class() == formats.ClassFloat &&
-			(r.maxCodes > 0 && r.codes == got || r.maxULPs > 0 && r.ulps == got) {
+		isCoarser := want.Encoding != 0 && got.Encoding != 0 && got.Bits < want.Bits
+		isCounted := r.maxCodes > 0 && r.codes == got || r.maxULPs > 0 && r.ulps == got
+		if isCoarser && isCounted && c.Want.Format.Class() == formats.ClassFloat {
 			return true
 		}
 	}
 	return false
 }
 
-// Actual returns the second image, with what its file did not state taken from the first.
-func (c *Comparison) Actual() *image.Image { return c.got.img }
+// Actual returns the second file, with what it did not state taken from the first.
+func (c *Comparison) Actual() *imagefile.File { return c.actual }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile"
 	"github.com/climage/climage/internal/grid"
 	"github.com/climage/climage/internal/testkit/imagetest"
 )
@@ -159,9 +160,9 @@ func TestReadersAgreeWithTheCodec(t *testing.T) {
 			width = 1 << 16 // Large enough for a table of 16-bit codes.
 		}
 		img := imagetest.Noise(t, image.Descriptor{Type: image.Type1D, Format: format, Width: width}, 1)
-		s, values := newSide(img, false), make([]float64, 200)
+		s, values := newSide(&imagefile.File{Image: img}, decoding{}), make([]float64, 200)
 		for component := range 4 {
-			s.read(values, img.Bytes(), 8, component)
+			s.read(values, 0, image.Point{X: 8}, component)
 			for i, got := range values {
 				if want := Values(format, img.At(image.Point{X: 8 + i}))[component]; got != want && !(math.IsNaN(got) && math.IsNaN(want)) {
 					t.Fatalf("%v: component %d of texel %d is %v, want %v", format, component, 8+i, got, want)
@@ -171,22 +172,27 @@ func TestReadersAgreeWithTheCodec(t *testing.T) {
 	}
 }
 
+func floatSide(t *testing.T, bits uint32) *side {
+	t.Helper()
+	return newSide(&imagefile.File{Image: texel(t, "R/FLOAT", bits)}, decoding{})
+}
+
 func TestFloatPathAgreesWithThePlainOne(t *testing.T) {
 	codes := []uint32{0, 1, 2, 0x00800000, 0x3F7FFFFF, 0x3F800000, 0x3F800002, 0x3FA00000, 0x7F7FFFFF, 0x7F800000, 0x7F800001, 0x7FC00000}
 	for _, code := range codes {
 		codes = append(codes, code|1<<31)
 	}
-	for _, tolerance := range []Tolerance{{}, {Bits: true}, {ULPs: 2}, {Abs: 0.25}, {ULPs: math.MaxInt64}, {ULPs: 1, Abs: 1e-40}, {Abs: math.Copysign(0, -1)}} {
+	for _, tolerance := range []Tolerance{{}, {Bits: true}, {ULPs: 2}, {Abs: 0.25}, {ULPs: math.MaxInt64}, {ULPs: 1, Abs: 1e-40}, {Abs: math.Copysign(0, -1)}, {Rel: 0.2}, {Rel: 0.2, Symmetric: true, ULPs: 1}} {
 		for i := range len(codes) * len(codes) {
 			a, b := codes[i%len(codes)], codes[i/len(codes)]
-			want, got := newSide(texel(t, "R/FLOAT", a), false), newSide(texel(t, "R/FLOAT", b), false)
+			want, got := floatSide(t, a), floatSide(t, b)
 			var tallies [2]tally
 			var scores [2]float64
 			r := newRules(want, got, tolerance)[0]
 			r.judge([]float64{widen(a)}, []float64{widen(b)}, scores[:1], &tallies[0])
 			var x, y floatRun
-			finite := []bool{want.floats(&x, 0, image.Point{}, 1, 0), got.floats(&y, 0, image.Point{}, 1, 0)}
-			r.judgeFloats(&x, &y, finite[0] && finite[1], scores[1:], &tallies[1])
+			largest := max(want.floats(&x, 0, image.Point{}, 1, 0), got.floats(&y, 0, image.Point{}, 1, 0))
+			r.judgeFloats(&x, &y, largest < infinityBits, scores[1:], &tallies[1])
 			if tallies[0] != tallies[1] || scores[0] != scores[1] {
 				t.Fatalf("%x and %x under %+v: %+v, %v", a, b, tolerance, tallies, scores)
 			}
@@ -220,12 +226,12 @@ func TestFigures(t *testing.T) {
 	}
 
 	heat := c.HeatMap()
-	for p, index := range map[[2]int]int{{0, 0}: heatAdmitted, {1, 0}: heatEqual, {999, 599}: heatMost, {500, 261}: heatLeast + 251*5/60} {
+	for p, index := range map[[2]int]int{{0, 0}: heatAdmitted, {1, 0}: heatEqual, {999, 599}: heatMost, {500, 261}: heatLeast + (heatMost-heatLeast)*5/60} {
 		if heat.At(p[0], p[1]) != heatPalette[index] {
 			t.Errorf("the heat map has %v at %v", heat.At(p[0], p[1]), p)
 		}
 	}
-	if list, _ := c.Slices(1); c.Heat(list[0], 7).ColorIndexAt(999/7, 599/7) != heatMost {
+	if c.Heat(c.Slices()[0], 7).ColorIndexAt(999/7, 599/7) != heatMost {
 		t.Error("a reduced heat map loses a texel")
 	}
 }

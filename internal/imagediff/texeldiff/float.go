@@ -16,7 +16,8 @@ func (f *floatRun) gather(data []byte, stride, n int) (largest uint32) {
 	at := 0
 	for i := range f[:n] {
 		f[i] = binary.LittleEndian.Uint32(data[at : at+4 : at+4])
-		largest, at = max(largest, f[i]&^signBit), at+stride
+		largest = max(largest, f[i]&^signBit)
+		at += stride
 	}
 	return largest
 }
@@ -38,27 +39,37 @@ func (r *rule) judgeFloats(want, got *floatRun, allFinite bool, scores []float64
 	}
 	var abs, ulps [runLength]uint64
 	absErrors(abs[:len(a)], a, b, t)
-	if zeros := ulpErrors(ulps[:len(a)], a, b, t); zeros {
-		for i := range a {
-			if a[i]|b[i] == signBit && a[i] != b[i] {
-				raise(&scores[i], r.special(0, 0, t))
-			}
+	mayHaveZeros := ulpErrors(ulps[:len(a)], a, b, t)
+	for i := 0; mayHaveZeros && i < len(a); i++ {
+		if areOppositeZeros(a[i], b[i]) {
+			raise(&scores[i], r.special(0, 0, t))
+		}
+	}
+	// An error of size 0 is within any absolute bound.
+	for i := 0; r.maxRel > 0 && i < len(a); i++ {
+		if r.isNear(widen(a[i]), widen(b[i]), math.Float64frombits(abs[i])) {
+			abs[i] = 0
 		}
 	}
 	r.scoreFloats(abs[:len(a)], ulps[:len(a)], scores, t)
 }
 
+func areOppositeZeros(a, b uint32) bool { return a|b == signBit && a != b }
+
 // absErrors gives the bits of each |b − a|, which rise with its value.
 func absErrors(abs []uint64, a, b []uint32, t *tally) {
-	sum, sumAbs, largest := t.sum, t.sumAbs, math.Float64bits(t.maxAbs)
+	sum, sumAbs, sumSquares, largest := t.sum, t.sumAbs, t.sumSquares, math.Float64bits(t.maxAbs)
 	a, b = a[:len(abs)], b[:len(abs)]
 	for i := range abs {
 		d := float64(math.Float32frombits(b[i])) - float64(math.Float32frombits(a[i]))
-		bits := math.Float64bits(d) &^ (1 << 63)
-		abs[i], largest = bits, max(largest, bits)
-		sum, sumAbs = sum+d, sumAbs+math.Float64frombits(bits)
+		size := math.Abs(d)
+		abs[i] = math.Float64bits(size)
+		largest = max(largest, abs[i])
+		sum += d
+		sumAbs += size
+		sumSquares += float64(d * d)
 	}
-	t.sum, t.sumAbs, t.maxAbs = sum, sumAbs, math.Float64frombits(largest)
+	t.sum, t.sumAbs, t.sumSquares, t.maxAbs = sum, sumAbs, sumSquares, math.Float64frombits(largest)
 }
 
 // ulpErrors gives each distance in ulps, and reports whether there may be zeros of different signs.
@@ -72,24 +83,37 @@ func ulpErrors(ulps []uint64, a, b []uint32, t *tally) (zeros bool) {
 			zeros = zeros || steps == 0
 		}
 		steps = max(steps, -steps)
-		ulps[i], largest = uint64(steps), max(largest, steps)
+		ulps[i] = uint64(steps)
+		largest = max(largest, steps)
 	}
 	raise(&t.maxULPs, float64(largest))
 	return zeros
 }
 
+// exceeds is 1 if a > b, and otherwise 0. Both are below 2^63, so b − a has its top bit set if it is negative.
+func exceeds(a, b uint64) uint64 { return (b - a) >> 63 }
+
+func isPositive(a uint64) uint64 { return exceeds(a, 0) }
+
+// onlyIf returns bits if flag is 1, and 0 if it is 0.
+func onlyIf(flag, bits uint64) uint64 { return -flag & bits }
+
 func (r *rule) scoreFloats(abs, ulps []uint64, scores []float64, t *tally) {
 	var differing, beyond uint64
-	mostAbs, mostULPs, byULPs := math.Float64bits(math.Abs(r.maxAbs)), uint64(min(r.maxULPs, 1<<32)), r.scoresULPs()
+	mostAbs := math.Float64bits(math.Abs(r.maxAbs))
+	mostULPs := uint64(min(r.maxULPs, 1<<32))
+	byULPs := r.scoresULPs
 	ulps, scores = ulps[:len(abs)], scores[:len(abs)]
 	for i, score := range abs {
-		// Each of these is 0 or 1: a difference of numbers below 2^63 has its top bit set if it is negative.
-		differs, fails := -ulps[i]>>63, ((mostAbs-score)&(mostULPs-ulps[i]))>>63
-		differing, beyond = differing+differs, beyond+fails
+		differs := isPositive(ulps[i])
+		fails := exceeds(score, mostAbs) & exceeds(ulps[i], mostULPs)
+		differing += differs
+		beyond += fails
 		if byULPs && fails != 0 {
 			score = math.Float64bits(float64(int64(ulps[i])))
 		}
-		scores[i] = math.Float64frombits(max(math.Float64bits(scores[i]), -fails&score|-differs&^-fails&math.Float64bits(admitted)))
+		score = onlyIf(fails, score) | onlyIf(differs&^fails, math.Float64bits(admitted))
+		scores[i] = math.Float64frombits(max(math.Float64bits(scores[i]), score))
 	}
 	t.differing += int64(differing)
 	t.beyond += int64(beyond)

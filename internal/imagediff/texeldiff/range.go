@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/grid"
+	"github.com/climage/climage/image/imagefile"
 )
 
 // Range sums up one stored channel over all levels. Min, Max and Mean are of its finite values, or 0 if it has none.
@@ -21,29 +21,29 @@ type Range struct {
 
 // Ranges returns the range of each channel that an image stores.
 func Ranges(img *image.Image) (ranges []Range) {
-	s := newSide(img, false)
-	var stored []int
+	s := newSide(&imagefile.File{Image: img}, decoding{})
 	for i, c := range s.components {
 		if c.Encoding != 0 && c.Component == i {
-			stored, ranges = append(stored, i), append(ranges, Range{Name: componentNames[i : i+1]})
+			ranges = append(ranges, s.rangeOf(i))
 		}
-	}
-	var values [runLength]float64
-	for level, geometry := range s.levels {
-		for at := 0; at < volume(geometry.Size); {
-			p := grid.At(at, geometry.Size)
-			n := min(runLength, geometry.Size.X-p.X)
-			at += n
-			for i, component := range stored {
-				s.read(values[:n], s.row(level, p), p.X, component)
-				ranges[i].add(values[:n])
-			}
-		}
-	}
-	for i := range ranges {
-		ranges[i].Mean /= float64(max(ranges[i].finite, 1))
 	}
 	return ranges
+}
+
+// rangeOf sums up some components together.
+func (s *side) rangeOf(components ...int) Range {
+	r := Range{Name: componentNames[components[0]:][:1]}
+	var values [runLength]float64
+	for level, geometry := range s.levels {
+		eachRun(geometry.Size, 0, volume(geometry.Size), func(_ int, p image.Point, n int) {
+			for _, component := range components {
+				s.read(values[:n], level, p, component)
+				r.add(values[:n])
+			}
+		})
+	}
+	r.Mean /= float64(max(r.finite, 1))
+	return r
 }
 
 // add leaves the sum in Mean.

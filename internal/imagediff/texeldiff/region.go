@@ -108,12 +108,16 @@ func flood(tiles []Region, counts image.Point, i int, acrossSlices bool) (region
 		}
 		if tile := &tiles[indexOf(counts, p)]; tile.Texels > 0 {
 			region.add(*tile)
-			tile.Texels, pending = 0, append(pending, p)
+			tile.Texels = 0
+			pending = append(pending, p)
 		}
 	}
-	for take(grid.At(i, counts)); len(pending) > 0; pending = pending[1:] {
+	take(grid.At(i, counts))
+	for len(pending) > 0 {
+		p := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
 		for _, offset := range around {
-			take(plus(pending[0], offset))
+			take(plus(p, offset))
 		}
 	}
 	return region

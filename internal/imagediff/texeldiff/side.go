@@ -7,6 +7,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile"
 )
 
 // A side reads one of the two images as float64, which holds every channel type's values exactly.
@@ -16,33 +17,46 @@ type side struct {
 	components [4]component
 	// levels shows a 1D array as one slice with a row for each layer, as pictures and suspects want it.
 	levels []image.Level
+	// float64s, if there are any, take the place of the image's FLOAT values: one for each four of its bytes.
+	float64s []float64
 }
 
 // A component is where r, g, b or a comes from: a channel, or a constant if its Encoding is 0.
 type component struct {
 	formats.Channel
 	constant float64
-	// byCode keeps SNORM's lowest code apart from the next.
-	byCode bool
+	decoding
 	// table has the value of each code, if that is worth building.
 	table []float64
 }
 
-func newComponents(codec *formats.Codec, byCode bool) (components [4]component) {
+// A decoding is how codes become values, where that is not quite as a kernel reads them.
+type decoding struct {
+	// byCode keeps SNORM's lowest code apart from the next.
+	byCode bool
+	// inDoubles does not round a normalized value to float32, so that it can equal a float64.
+	inDoubles bool
+}
+
+func newComponents(codec *formats.Codec, how decoding) (components [4]component) {
 	components[3].constant = 1
 	for _, ch := range codec.Channels() {
 		for i, from := range codec.Swizzle() {
 			if from == ch.Component {
-				components[i] = component{Channel: ch, byCode: byCode}
+				components[i] = component{Channel: ch, decoding: how}
 			}
 		}
 	}
 	return components
 }
 
-func newSide(img *image.Image, byCode bool) *side {
+func newSide(f *imagefile.File, how decoding) *side {
+	img := f.Image
 	s := &side{img: img, codec: img.Layout().Codec()}
-	s.components = newComponents(s.codec, byCode)
+	if img.Format().Type == formats.Float && 4*len(f.Float64) == len(img.Bytes()) {
+		s.float64s = f.Float64
+	}
+	s.components = newComponents(s.codec, how)
 	for i := range img.Layout().Levels() {
 		level := img.Layout().Level(i)
 		if img.Descriptor().Type == image.Type1DArray {
@@ -75,6 +89,12 @@ func (c *component) value(code uint32) float64 {
 		return c.constant
 	case c.Encoding == formats.EncodingSigned || c.Encoding == formats.EncodingUnsigned:
 		return float64(c.Integer(code))
+	case c.inDoubles && (c.Encoding == formats.EncodingUnorm || c.Encoding == formats.EncodingSnorm):
+		quotient := float64(c.Integer(code)) / float64(c.Max())
+		if c.byCode {
+			return quotient
+		}
+		return max(quotient, -1)
 	case c.Encoding == formats.EncodingSnorm && c.byCode:
 		return float64(float32(c.Integer(code)) / float32(c.Max()))
 	}
@@ -96,6 +116,9 @@ func widen(bits uint32) float64 {
 // nanOf returns a NaN that keeps a code, since a conversion would quiet a signalling one.
 func nanOf(code uint32) float64 { return math.Float64frombits(0x7FF8<<48 | uint64(code)) }
 
+// codeOfNaN undoes [nanOf].
+func codeOfNaN(v float64) uint32 { return uint32(math.Float64bits(v)) }
+
 // row returns the bytes from the start of a row on.
 func (s *side) row(level int, p image.Point) []byte {
 	return s.img.Bytes()[s.levels[level].Row(p.Y, p.Z):]
@@ -107,13 +130,33 @@ func (s *side) run(level int, p image.Point, n int) []byte {
 	return s.row(level, p)[p.X/pixels*size : (p.X+n+pixels-1)/pixels*size]
 }
 
-// floats gathers n values of a FLOAT component, and reports whether all are finite.
-func (s *side) floats(dst *floatRun, level int, p image.Point, n, component int) bool {
-	_, size := s.codec.Group()
-	return dst.gather(s.row(level, p)[p.X*size+s.components[component].Offset/8:], size, n) < infinityBits
+func (s *side) isFloat32(component int) bool {
+	return s.components[component].Encoding == formats.EncodingFloat && s.float64s == nil
 }
 
-func (s *side) at(level int, p image.Point) [4]float64 { return s.decode(s.row(level, p), p.X) }
+// floats gathers n values of a FLOAT component, and returns the bits of the largest magnitude.
+func (s *side) floats(dst *floatRun, level int, p image.Point, n, component int) uint32 {
+	_, size := s.codec.Group()
+	return dst.gather(s.row(level, p)[p.X*size+s.components[component].Offset/8:], size, n)
+}
+
+func (s *side) at(level int, p image.Point) (values [4]float64) {
+	if s.float64s == nil {
+		return s.decode(s.row(level, p), p.X)
+	}
+	for i := range values {
+		s.read(values[i:i+1], level, p, i)
+	}
+	return values
+}
+
+// double returns a float64 value. A NaN that a float32 can hold becomes the one that [widen] makes of that.
+func double(v float64) float64 {
+	if math.IsNaN(v) && math.Float64bits(float64(float32(v))) == math.Float64bits(v) {
+		return widen(math.Float32bits(float32(v)))
+	}
+	return v
+}
 
 func (s *side) decode(row []byte, x int) (values [4]float64) {
 	codes := s.codec.Codes(row, x)
@@ -123,15 +166,21 @@ func (s *side) decode(row []byte, x int) (values [4]float64) {
 	return values
 }
 
-// read fills dst with one component of the texels from x on. It gives the values of decode, faster.
-func (s *side) read(dst []float64, row []byte, x, index int) {
+// read fills dst with one component of the texels from p on. It gives the values of at, faster.
+func (s *side) read(dst []float64, level int, p image.Point, index int) {
 	c := &s.components[index]
+	row, x := s.row(level, p), p.X
 	pixels, size := s.codec.Group()
 	at, plain := x*size+c.Offset/8, pixels == 1 && c.Offset%8 == 0
 	switch {
 	case c.Encoding == 0:
 		for i := range dst {
 			dst[i] = c.constant
+		}
+	case s.float64s != nil:
+		values := s.float64s[(s.levels[level].Row(p.Y, p.Z)+at)/4:]
+		for i := range dst {
+			dst[i] = double(values[i*size/4])
 		}
 	case c.Encoding == formats.EncodingFloat:
 		for i := range dst {

@@ -3,6 +3,7 @@ package texeldiff
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/num"
@@ -12,14 +13,16 @@ import (
 // small filter: a shift leans to one side, while a blur is symmetric.
 type blend struct {
 	taps []image.Point
-	// Each equation has a term for each tap, and then the difference.
-	equations [][]float64
+	// Each equation has a term for each tap, and then the difference. products has the sum over all equations
+	// of each term times each other, which is all that least squares needs.
+	products  [][]float64
+	equations int
 }
 
-func (q *inquiry) newBlend() *blend {
-	axes := q.Want.Type.Axes()
+func (d *diagnosis) newBlend() *blend {
+	axes := d.Want.Type.Axes()
 	var reach [3]int
-	for axis, extent := range []int{q.size.X, q.size.Y, q.size.Z}[:axes] {
+	for axis, extent := range []int{d.size.X, d.size.Y, d.size.Z}[:axes] {
 		reach[axis] = min(extent-1, 1)
 	}
 	b := &blend{taps: offsets(image.Point{X: reach[0], Y: reach[1], Z: reach[2]})}
@@ -31,67 +34,90 @@ func (q *inquiry) newBlend() *blend {
 		}
 		return i
 	}
-	seen := map[image.Point]bool{}
-	for _, s := range q.samples {
-		var around []color
+	b.products = squareMatrix(len(b.taps) + 1)
+	seen := make(map[image.Point]bool, len(d.samples.items))
+	var around []color
+	for i := range d.samples.items {
+		s := &d.samples.items[i]
+		if seen[s.Point] {
+			continue
+		}
+		seen[s.Point] = true
+		around = around[:0]
 		for _, tap := range b.taps {
 			p := plus(s.Point, tap)
-			if p = (image.Point{X: clamp(p.X, q.size.X), Y: clamp(p.Y, q.size.Y), Z: clamp(p.Z, q.size.Z)}); inside(q.size, p) {
-				around = append(around, q.want.at(q.level, p))
+			p = image.Point{X: clamp(p.X, d.size.X), Y: clamp(p.Y, d.size.Y), Z: clamp(p.Z, d.size.Z)}
+			if inside(d.size, p) {
+				around = append(around, d.wantAt(p))
 			}
 		}
-		if len(around) == len(b.taps) && !seen[s.Point] {
-			seen[s.Point] = true
-			b.add(s, around)
+		if len(around) == len(b.taps) {
+			around = append(around, s.got)
+			b.add(s.want, around)
+		}
+	}
+	for i, row := range b.products {
+		for j := range i {
+			b.products[j][i] = row[j]
 		}
 	}
 	return b
 }
 
-func (b *blend) add(s sample, around []color) {
-	for i, center := range s.want {
-		equation, size := make([]float64, 0, len(around)+1), 0.0
-		for _, c := range append(around, s.got) {
-			equation = append(equation, c[i]-center)
-			size += math.Abs(c[i] - center)
+func squareMatrix(n int) [][]float64 { return slices.Collect(slices.Chunk(make([]float64, n*n), n)) }
+
+// add takes an equation for each component, into the lower half of the products.
+func (b *blend) add(center color, others []color) {
+	var buffer [3 * 3 * 3]float64
+	terms := buffer[:len(others)]
+	for c := range center {
+		size := 0.0
+		for i := range others {
+			terms[i] = others[i][c] - center[c]
+			size += math.Abs(terms[i])
 		}
-		if size > 0 && num.Finite(size) {
-			b.equations = append(b.equations, equation)
+		if size == 0 || !num.Finite(size) {
+			continue
+		}
+		b.equations++
+		for i, row := range b.products {
+			for j, term := range terms[:i+1] {
+				row[j] += terms[i] * term
+			}
 		}
 	}
 }
 
 // left returns the sum of squares that remains with the given weights.
-func (b *blend) left(weights []float64) (sum float64) {
-	for _, equation := range b.equations {
-		rest := equation[len(b.taps)]
-		for i, w := range weights {
-			rest -= w * equation[i]
+func (b *blend) left(weights []float64) float64 {
+	difference := b.products[len(b.taps)]
+	sum := difference[len(b.taps)]
+	for i, w := range weights {
+		sum -= 2 * w * difference[i]
+		for j, v := range weights {
+			sum += w * v * b.products[i][j]
 		}
-		sum += rest * rest
 	}
-	return sum
+	return max(sum, 0)
 }
 
 // fit returns the weights that leave least. With symmetric set, opposite taps get the same weight.
 func (b *blend) fit(symmetric bool) []float64 {
 	n := len(b.taps)
-	normal := make([][]float64, n)
-	for i := range normal {
-		normal[i] = make([]float64, n+1)
+	partner := func(i int) int {
+		if symmetric && i < n {
+			return n - 1 - i
+		}
+		return i
 	}
-	terms, trace := make([]float64, n+1), 0.0
-	for _, equation := range b.equations {
-		copy(terms, equation)
-		for i := 0; symmetric && i < n; i++ {
-			terms[i] = (equation[i] + equation[n-1-i]) / 2
+	normal := squareMatrix(n + 1)[:n]
+	trace := 0.0
+	for i, row := range normal {
+		own, opposite := b.products[i], b.products[partner(i)]
+		for j := range row {
+			row[j] = (own[j] + own[partner(j)] + opposite[j] + opposite[partner(j)]) / 4
 		}
-		for i, row := range normal {
-			trace += terms[i] * terms[i]
-			for j, term := range terms {
-				row[j] += terms[i] * term
-			}
-		}
+		trace += row[i]
 	}
 	// A ridge picks the smallest weights where many fit, as on a ramp, and makes elimination safe without pivots.
 	for i, row := range normal {
@@ -146,7 +172,16 @@ func (b *blend) linear(shift [3]float64) []float64 {
 
 func longest(v [3]float64) float64 { return max(math.Abs(v[0]), math.Abs(v[1]), math.Abs(v[2])) }
 
-func (q *inquiry) fractionalShift() []Suspect {
+// looksAlike reports whether got could be want at all, moved: it has numbers where want has, and about as much
+// contrast. Some blend of want's neighbors comes close to any garbage, if want is a ramp.
+func (d *diagnosis) looksAlike() bool {
+	const widestRatio = 16
+	want := variety(d.everywhere, func(a, b *sample) float64 { return distance(a.want, b.want, 0) })
+	got := variety(d.everywhere, func(a, b *sample) float64 { return distance(a.got, b.got, 0) })
+	return 4*d.NonFinite <= d.Beyond && got <= widestRatio*want && want <= widestRatio*got
+}
+
+func (d *diagnosis) fractionalShift() []Suspect {
 	const (
 		// Of noise that was reduced at a shifted position, neighbors can explain half at best.
 		mostUnexplained = 0.75
@@ -154,9 +189,12 @@ func (q *inquiry) fractionalShift() []Suspect {
 		// significance is the F statistic by which leaning to one side must beat a symmetric blend.
 		significance = 10
 	)
-	b := q.newBlend()
-	spare := len(b.equations) - len(b.taps)
-	if len(b.taps) == 0 || spare < len(b.taps)/2 || q.failing < min(fewestToFit, volume(q.size)/2) {
+	if d.failing < min(fewestToFit, volume(d.size)/2) || !d.looksAlike() {
+		return nil
+	}
+	b := d.newBlend()
+	spare := b.equations - len(b.taps)
+	if len(b.taps) == 0 || spare < len(b.taps)/2 {
 		return nil
 	}
 	weights := b.fit(false)
@@ -164,11 +202,13 @@ func (q *inquiry) fractionalShift() []Suspect {
 	shift := b.shift(weights)
 	farthest := longest(shift)
 	leans := (symmetric-after)/float64(len(b.taps)/2) > significance*after/float64(spare)
-	if !(after < mostUnexplained*before && leans && farthest >= leastShift && farthest <= 4) {
+	explains := after < mostUnexplained*before
+	isPlausible := farthest >= leastShift && farthest <= 4
+	if !explains || !leans || !isPlausible {
 		return nil
 	}
 	s := Suspect{Name: "half-texel-shift", left: math.Sqrt(after / before)}
-	s.Text = fmt.Sprintf("got is want shifted by about %s, which explains %.0f%% of the difference: ", q.vector(shift), 100*(1-after/before))
+	s.Text = fmt.Sprintf("got is want shifted by about %s, which explains %.0f%% of the difference: ", d.vector(shift), 100*(1-after/before))
 	if math.Abs(farthest-0.5) <= 0.1 {
 		s.Text += "a half-texel shift. Texel centers lie at +0.5"
 	} else {

@@ -11,34 +11,30 @@ import (
 
 // moved returns what remains if got's texel p is want's texel from(p). to is the inverse of from.
 // It looks at where the failing texels went too, or a mark that vanished would seem to have moved.
-func (q *inquiry) moved(from, to func(image.Point) image.Point) float64 {
-	undo := func(s sample) (a, b color, ok bool) {
+func (d *diagnosis) moved(from, to func(image.Point) image.Point) float64 {
+	undo := func(s *sample) (float64, bool) {
 		p := from(s.Point)
-		if !inside(q.size, p) {
-			return a, b, false
+		if !inside(d.size, p) {
+			return 0, false
 		}
-		return q.want.at(q.level, p), s.got, true
+		return d.distance(d.wantAt(p), s.got), true
 	}
-	// Most guesses are wrong, and a few samples show that.
-	const glance = 16
-	var few []sample
-	for i := range min(glance, len(q.samples)) {
-		few = append(few, q.samples[i*len(q.samples)/min(glance, len(q.samples))])
+	// The samples that are added below may double the difference.
+	if d.samples.leavesMore(2*mostLeft*mostLeft, undo) {
+		return math.Inf(1)
 	}
-	if left := q.left(few, undo); left > 0.7 && !math.IsInf(left, 1) {
-		return left
-	}
-	samples := slices.Clone(q.samples)
-	for _, s := range q.samples {
-		if p := to(s.Point); s.beyond && inside(q.size, p) {
-			samples = append(samples, q.sample(p))
+	samples := slices.Clone(d.samples.items)
+	for i := range d.samples.items {
+		s := &d.samples.items[i]
+		if p := to(s.Point); s.beyond && inside(d.size, p) {
+			samples = append(samples, d.sample(p))
 		}
 	}
-	return q.left(samples, undo)
+	return newSampleSet(samples).left(undo)
 }
 
-func (q *inquiry) flips() []Suspect {
-	last := plus(q.size, image.Point{X: -1, Y: -1, Z: -1})
+func (d *diagnosis) flips() []Suspect {
+	last := plus(d.size, image.Point{X: -1, Y: -1, Z: -1})
 	var found []Suspect
 	for _, flip := range []struct {
 		text string
@@ -52,51 +48,55 @@ func (q *inquiry) flips() []Suspect {
 		{"transposed, with x and z swapped", func(p image.Point) image.Point { p.X, p.Z = p.Z, p.X; return p }},
 		{"transposed, with y and z swapped", func(p image.Point) image.Point { p.Y, p.Z = p.Z, p.Y; return p }},
 	} {
-		found = append(found, suspect("flip", q.moved(flip.move, flip.move), "got is want %s", flip.text)...)
+		found = append(found, suspect("flip", d.moved(flip.move, flip.move), "got is want %s", flip.text)...)
 	}
 	return best(found)
 }
 
 // shift looks for a move by whole texels, and failing that for one by a fraction.
-func (q *inquiry) shift() []Suspect {
+func (d *diagnosis) shift() []Suspect {
 	const farthest = 8
-	if q.failing < 2 {
+	if d.failing < 2 {
 		return nil // One texel at the edge may always have moved out.
 	}
-	reach := image.Point{X: min(farthest, (q.size.X-1)/2), Y: min(farthest, (q.size.Y-1)/2)}
+	reach := image.Point{X: min(farthest, (d.size.X-1)/2), Y: min(farthest, (d.size.Y-1)/2)}
 	moves := offsets(reach)
-	if q.size.Z > 1 {
-		moves = append(moves, offsets(image.Point{X: min(reach.X, 1), Y: min(reach.Y, 1), Z: min(2, (q.size.Z-1)/2)})...)
+	if d.size.Z > 1 {
+		moves = append(moves, offsets(image.Point{X: min(reach.X, 1), Y: min(reach.Y, 1), Z: min(2, (d.size.Z-1)/2)})...)
 	}
-	length := func(p image.Point) int { return p.X*p.X + p.Y*p.Y + p.Z*p.Z }
-	slices.SortStableFunc(moves, func(a, b image.Point) int { return length(a) - length(b) })
+	squaredLength := func(p image.Point) int { return p.X*p.X + p.Y*p.Y + p.Z*p.Z }
+	slices.SortStableFunc(moves, func(a, b image.Point) int { return squaredLength(a) - squaredLength(b) })
 	var whole []Suspect
 	for _, move := range moves {
-		left := q.moved(func(p image.Point) image.Point { return plus(p, negated(move)) }, func(p image.Point) image.Point { return plus(p, move) })
+		left := d.moved(func(p image.Point) image.Point { return plus(p, negated(move)) }, func(p image.Point) image.Point { return plus(p, move) })
+		if left > mostLeft {
+			continue
+		}
 		hint := ""
-		if move.Z == 0 && length(move) <= 8 && q.Want.Type.Axes() > 1 {
+		if move.Z == 0 && squaredLength(move) <= 8 && d.Want.Type.Axes() > 1 {
 			hint = "; in an enlarged image, half a texel of the source can do that"
 		}
-		whole = append(whole, suspect("shift", left, "got is want shifted by %s%s", q.vector([3]float64{float64(move.X), float64(move.Y), float64(move.Z)}), hint)...)
+		by := d.vector([3]float64{float64(move.X), float64(move.Y), float64(move.Z)})
+		whole = best(append(whole, suspect("shift", left, "got is want shifted by %s%s", by, hint)...))
 		if left <= exactLeft {
-			return whole[len(whole)-1:]
+			break
 		}
 	}
-	if whole = best(whole); whole != nil && whole[0].left < mostLeft/2 {
+	if whole != nil && whole[0].left < mostLeft/2 {
 		return whole
 	}
-	if fraction := q.fractionalShift(); fraction != nil {
+	if fraction := d.fractionalShift(); fraction != nil {
 		return fraction
 	}
 	return whole
 }
 
 // vector writes a shift with as many axes as the level has.
-func (q *inquiry) vector(v [3]float64) string {
+func (d *diagnosis) vector(v [3]float64) string {
 	axes := 1
-	if q.size.Z > 1 {
+	if d.size.Z > 1 {
 		axes = 3
-	} else if q.size.Y > 1 {
+	} else if d.size.Y > 1 {
 		axes = 2
 	}
 	words := make([]string, axes)
@@ -107,57 +107,51 @@ func (q *inquiry) vector(v [3]float64) string {
 }
 
 // pitch looks for one image's rows in the other's bytes, a wrong distance apart.
-func (q *inquiry) pitch() []Suspect {
-	// On samples drawn from all texels, since a sparse difference fits many pitches.
-	samples := q.samples[min(q.failing, samplesPerKind):]
-	if 8*q.failing < volume(q.size) {
+func (d *diagnosis) pitch() []Suspect {
+	// A sparse difference fits many pitches.
+	if 8*d.failing < volume(d.size) {
 		return nil
 	}
 	return best(slices.Concat(
-		q.pitchIn(q.got, samples, func(s sample) color { return s.want }, "got holds want's %ss %d bytes apart, but is described with a %[1]s pitch of %[3]d"),
-		q.pitchIn(q.want, samples, func(s sample) color { return s.got }, "got's %ss were read from want's bytes with a %[1]s pitch of %[2]d, which should be %d")))
+		d.pitchIn(d.got, func(s *sample) color { return s.want }, "got holds want's %ss %d bytes apart, but is described with a %[1]s pitch of %[3]d"),
+		d.pitchIn(d.want, func(s *sample) color { return s.got }, "got's %ss were read from want's bytes with a %[1]s pitch of %[2]d, which should be %d")))
 }
 
-func (q *inquiry) pitchIn(stored *side, samples []sample, other func(sample) color, format string) (found []Suspect) {
-	level, data := stored.levels[q.level], stored.img.Bytes()
+func (d *diagnosis) pitchIn(stored *side, other func(*sample) color, format string) (found []Suspect) {
+	level, data := stored.levels[d.level], stored.img.Bytes()
 	pixels, element := stored.codec.Group()
-	// A flat image is the same at every pitch.
-	var variety, before float64
-	for i, s := range samples {
-		variety += q.distance(other(s), other(samples[(i+len(samples)/3)%len(samples)]))
-		before += q.distance(s.want, s.got)
-	}
-	if pixels > 1 || variety < before/10 {
+	// The first row is the same at every pitch, so the last ones are looked at first.
+	samples := newSampleSet(slices.Clone(d.everywhere))
+	slices.Reverse(samples.items)
+	isFlat := variety(samples.items, func(a, b *sample) float64 { return d.distance(other(a), other(b)) }) < samples.error/10
+	if pixels > 1 || isFlat {
 		return nil
 	}
 	try := func(what string, rowPitch, slicePitch, pitch, described int) {
-		undo := func(s sample) (a, b color, ok bool) {
+		// Past this, too few rows lie within the bytes.
+		if pitch/4 > described {
+			return
+		}
+		left := samples.left(func(s *sample) (float64, bool) {
 			at := int64(level.Offset) + int64(s.Z)*int64(slicePitch) + int64(s.Y)*int64(rowPitch) + int64(s.X*element)
 			if (s.X+1)*element > rowPitch || at+int64(element) > int64(len(data)) {
-				return a, b, false
+				return 0, false
 			}
-			return other(s), stored.decode(data[at:], 0), true
-		}
-		// Samples rise with the address, and the first third must be covered.
-		var few []sample
-		for i := 1; i <= 8; i++ {
-			few = append(few, samples[i*(len(samples)-1)/24])
-		}
-		if left := q.left(few, undo); left <= 0.7 || math.IsInf(left, 1) && len(samples) < samplesPerKind || what == "slice" {
-			found = append(found, suspect("pitch", q.left(samples, undo), format, what, pitch, described)...)
-		}
+			return d.distance(other(s), stored.decode(data[at:], 0)), true
+		})
+		found = append(found, suspect("pitch", left, format, what, pitch, described)...)
 	}
 	step := element
 	if element&(element-1) != 0 {
 		step = 1 // Rows of RGB are padded to a multiple of 4 bytes.
 	}
 	for _, pitch := range likelyPitches(level.RowPitch, level.RowBytes, step, 256) {
-		if q.size.Y > 1 && pitch <= math.MaxInt/q.size.Y {
-			try("row", pitch, pitch*q.size.Y, pitch, level.RowPitch)
+		if d.size.Y > 1 && pitch <= math.MaxInt/d.size.Y {
+			try("row", pitch, pitch*d.size.Y, pitch, level.RowPitch)
 		}
 	}
-	for _, pitch := range likelyPitches(level.SlicePitch, level.RowPitch*q.size.Y, level.RowPitch, 8) {
-		if q.size.Z > 1 {
+	for _, pitch := range likelyPitches(level.SlicePitch, level.RowPitch*d.size.Y, level.RowPitch, 8) {
+		if d.size.Z > 1 {
 			try("slice", level.RowPitch, pitch, pitch, level.SlicePitch)
 		}
 	}

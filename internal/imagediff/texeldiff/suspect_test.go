@@ -230,8 +230,8 @@ func FuzzCompare(f *testing.F) {
 		if c.Mismatch == "" && c.Beyond != differing {
 			t.Errorf("%d texels differ, not %d", differing, c.Beyond)
 		}
-		if list, _ := c.Slices(2); c.Details() != "" && c.HeatMap() != nil {
-			c.View(list[0], 2)
+		if c.Details() != "" && c.HeatMap() != nil {
+			c.View(c.Slices()[0], 2, c.Scales())
 		}
 	})
 }

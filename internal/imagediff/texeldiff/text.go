@@ -15,33 +15,89 @@ import (
 
 // Summary gives the verdict's grounds in one line.
 func (r *Result) Summary() string {
-	bounds := r.Tolerance.String()
-	var s string
 	switch {
 	case r.Mismatch != "":
 		return r.Mismatch
+	case r.Judged:
+		return fmt.Sprintf("%d of %s failed, and %d are undecided", r.Beyond, text.Count(r.Texels, "texel"), r.Undecided)
 	case r.Differing == 0:
 		return text.Count(r.Texels, "texel") + " compared, none differs"
-	case r.Beyond == 0:
-		return fmt.Sprintf("%d of %s differ, none by more than %s", r.Differing, text.Count(r.Texels, "texel"), bounds)
-	case bounds != "":
-		s = " by more than " + bounds
 	}
-	s = fmt.Sprintf("%d of %s differ%s (%.3g%%)", r.Beyond, text.Count(r.Texels, "texel"), s, 100*float64(r.Beyond)/float64(r.Texels))
-	if r.Tolerance.Outliers > 0 {
-		s += fmt.Sprintf(", and %d may", r.Tolerance.Outliers)
+	clauses := []string{r.counts()}
+	if r.byImage && r.NonFinite > 0 {
+		clauses = append(clauses, fmt.Sprintf("%d in a NaN or an infinity", r.NonFinite))
+	}
+	if r.PastHard > 0 {
+		clauses = append(clauses, fmt.Sprintf("%d by more than the hard bound of %v", r.PastHard, r.Tolerance.Hard))
+	}
+	if r.Tolerance.RMSE > 0 {
+		clauses = append(clauses, fmt.Sprintf("RMSE %.4g is %s %v", r.RMSE, either(r.meetsRMSE(), "within", "above"), r.Tolerance.RMSE))
+	}
+	if r.Tolerance.PSNR > 0 {
+		clauses = append(clauses, fmt.Sprintf("PSNR %.2f dB %s %v", r.PSNR(), either(r.meetsPSNR(), "reaches", "is below"), r.Tolerance.PSNR))
+	}
+	return strings.Join(clauses, "; ")
+}
+
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}
+
+// counts says how many texels differ, and how many may.
+func (r *Result) counts() string {
+	texels, bounds := text.Count(r.Texels, "texel"), r.Tolerance.String()
+	if r.Beyond == 0 {
+		return fmt.Sprintf("%d of %s differ, none by more than %s", r.Differing, texels, bounds)
+	}
+	if bounds != "" {
+		bounds = " by more than " + bounds
+	}
+	s := fmt.Sprintf("%d of %s differ%s (%.3g%%)", r.Beyond, texels, bounds, 100*float64(r.Beyond)/float64(r.Texels))
+	if r.Outliers > 0 {
+		s += fmt.Sprintf(", and %d may", r.Outliers)
 	}
 	return s
+}
+
+// Errors gives the figures for the whole image, or is "" if no finite value differs.
+func (r *Result) Errors() string {
+	if r.RMSE == 0 {
+		return ""
+	}
+	return fmt.Sprintf("RMSE %.4g, PSNR %.2f dB against a peak of %.6g", r.RMSE, r.PSNR(), r.Peak)
+}
+
+// A TexelList is one of a result's lists of texels, with its heading.
+type TexelList struct {
+	Heading string
+	Texels  []Texel
+}
+
+// TexelLists returns the lists that are not empty.
+func (r *Result) TexelLists() []TexelList {
+	switch {
+	case r.Largest != nil:
+		return []TexelList{{"worst, by ulps", r.Worst}, {"largest errors", r.Largest}}
+	case r.Worst != nil:
+		return []TexelList{{"worst" + r.Unit(), r.Worst}}
+	}
+	return nil
 }
 
 // linesShown keeps the details of a mismatch on one screen.
 const linesShown = 5
 
 // Details says why, where and by how much the images differ, in lines that each end in a line feed.
-func (r *Result) Details() string {
+func (r *Result) Details() string { return r.DetailsWith(Tolerance.Flags) }
+
+// DetailsWith is [Result.Details] with another way to spell a tolerance.
+func (r *Result) DetailsWith(spell func(Tolerance) string) string {
 	var b strings.Builder
 	for _, s := range r.Suspects {
-		fmt.Fprintf(&b, "suspect %s: %s\n", s.Name, s.Text)
+		fmt.Fprintf(&b, "suspect %s: %s\n", s.Name, s.Say(spell))
 	}
 	if r.Differing == 0 {
 		return b.String()
@@ -50,11 +106,14 @@ func (r *Result) Details() string {
 	for _, row := range r.ChannelTable() {
 		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
-	for i, t := range r.Worst[:min(len(r.Worst), linesShown)] {
-		if i == 0 {
-			fmt.Fprintf(table, "worst%s:\n", r.Unit())
+	if figures := r.Errors(); figures != "" {
+		fmt.Fprintln(table, figures)
+	}
+	for _, list := range r.TexelLists() {
+		fmt.Fprintf(table, "%s:\n", list.Heading)
+		for _, t := range list.Texels[:min(len(list.Texels), linesShown)] {
+			fmt.Fprintf(table, "  %s\twant %s\tgot %s\n", r.Place(t.Level, t.Point), r.Color(t.Want), r.Color(t.Got))
 		}
-		fmt.Fprintf(table, "  %s\twant %s\tgot %s\n", r.Place(t.Level, t.Point), r.Color(t.Want), r.Color(t.Got))
 	}
 	for i, region := range r.Regions[:min(len(r.Regions), linesShown)] {
 		if i == 0 {
@@ -112,14 +171,23 @@ func (r *Result) Color(values [4]float64) string {
 	var shown []float64
 	for _, ch := range r.Channels {
 		i := strings.Index(componentNames, ch.Name)
-		if shown = append(shown, values[i]); r.inCodes {
-			shown[len(shown)-1] = r.rules[i].code(values[i])
+		if r.inCodes {
+			values[i] = r.rules[i].code(values[i])
 		}
+		shown = append(shown, values[i])
 	}
 	if r.inCodes {
 		return Tuple(formats.Format{}, shown)
 	}
-	return Tuple(r.Want.Format, shown)
+	return "(" + text.Join(shown, r.Number) + ")"
+}
+
+// Number writes a value of either image.
+func (r *Result) Number(v float64) string {
+	if r.inDoubles {
+		return strconv.FormatFloat(v, 'g', -1, 64)
+	}
+	return Number(r.Want.Format, v)
 }
 
 // Tuple writes values read from format f, each in the shortest form that gives it back.
