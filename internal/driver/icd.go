@@ -1,23 +1,23 @@
 package driver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/climage/climage/internal/base/text"
 )
 
 // libraries turns what users give for --icd into libraries to load: each is a library's path or bare name, an
-// .icd file, or a folder of .icd files. With none it returns "", which stands for the registered drivers.
+// .icd file, or a folder of .icd files.
 func libraries(icds []string) ([]string, error) {
-	if len(icds) == 0 {
-		return []string{""}, nil
-	}
 	var all []string
 	seen := map[string]bool{}
 	for _, icd := range icds {
@@ -27,11 +27,52 @@ func libraries(icds []string) ([]string, error) {
 		}
 		for _, library := range found {
 			if !seen[library] {
-				all, seen[library] = append(all, library), true
+				seen[library] = true
+				all = append(all, library)
 			}
 		}
 	}
 	return all, nil
+}
+
+// registeredLibraries lists the drivers that the loaders of Linux look for, and the .icd files that name none.
+// Other systems keep no such files.
+func registeredLibraries() (names, problems []string) {
+	if runtime.GOOS != "linux" {
+		return nil, nil
+	}
+	entries := filepath.SplitList(os.Getenv("OCL_ICD_FILENAMES"))
+	folder := cmp.Or(os.Getenv("OPENCL_VENDOR_PATH"), "/etc/OpenCL/vendors")
+	chosen := cmp.Or(os.Getenv("OCL_ICD_VENDORS"), folder)
+	files, err := os.ReadDir(chosen)
+	switch {
+	case err == nil:
+		for _, file := range files {
+			if isICDFile(file.Name()) {
+				entries = append(entries, filepath.Join(chosen, file.Name()))
+			}
+		}
+	case chosen == folder:
+	case isICDFile(chosen) && chosen == filepath.Base(chosen) && exists(filepath.Join(folder, chosen)):
+		entries = append(entries, filepath.Join(folder, chosen))
+	default:
+		entries = append(entries, chosen)
+	}
+	for _, entry := range entries {
+		found, err := librariesOf(entry)
+		switch {
+		case err != nil:
+			problems = append(problems, fmt.Sprintf("the registered OpenCL driver %s: %v", entry, err))
+		case !slices.Contains(names, found[0]):
+			names = append(names, found[0])
+		}
+	}
+	return names, problems
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func librariesOf(path string) ([]string, error) {

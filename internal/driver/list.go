@@ -63,6 +63,9 @@ func (i Info) source() source { return source{i.API, i.Library} }
 type Listing struct {
 	Devices  []Info
 	Problems []string
+
+	// answered lists the registered drivers that the system's loader loaded.
+	answered []string
 }
 
 // List finds the OpenCL and CUDA devices. It is an error if a driver that the options name does not load.
@@ -72,42 +75,82 @@ func List(ctx context.Context, o Options) (Listing, error) {
 	return found, err
 }
 
+// A survey is a listing in the making, with the processes that found its devices.
+type survey struct {
+	Listing
+	options   Options
+	processes map[source]*process
+}
+
 // survey lists the devices of some APIs. The caller closes the processes that did so, even after an error.
 func (o Options) survey(ctx context.Context, apis ...string) (Listing, map[source]*process, error) {
-	var sources []source
-	if slices.Contains(apis, OpenCL) {
-		names, err := libraries(o.ICDs)
-		if err != nil {
-			return Listing{}, nil, err
-		}
-		for _, name := range names {
-			sources = append(sources, source{OpenCL, name})
-		}
+	s := &survey{options: o, processes: map[source]*process{}}
+	var err error
+	switch {
+	case !slices.Contains(apis, OpenCL):
+	case len(o.ICDs) > 0:
+		err = s.addNamed(ctx)
+	default:
+		s.addRegistered(ctx)
 	}
 	if slices.Contains(apis, CUDA) {
-		sources = append(sources, source{api: CUDA})
+		_ = s.add(ctx, source{api: CUDA}) // Most machines have none, and the listing notes that.
 	}
-	var all Listing
+	if ctx.Err() != nil {
+		return Listing{}, s.processes, ctx.Err()
+	}
+	nameSelectors(s.Devices)
+	return s.Listing, s.processes, err
+}
+
+// add lists the devices of one source, or notes and returns why it cannot.
+func (s *survey) add(ctx context.Context, from source, registered ...string) error {
+	p, found, err := s.options.probe(ctx, from, registered...)
+	if err != nil {
+		s.Problems = append(s.Problems, err.Error())
+		return err
+	}
+	s.processes[from] = p
+	s.Devices = append(s.Devices, found.Devices...)
+	s.Problems = append(s.Problems, found.Problems...)
+	s.answered = append(s.answered, found.answered...)
+	return nil
+}
+
+func (s *survey) addNamed(ctx context.Context) error {
+	names, err := libraries(s.options.ICDs)
+	if err != nil {
+		return err
+	}
 	var failures []error
-	processes := map[source]*process{}
-	for _, s := range sources {
-		p, found, err := o.probe(ctx, s)
-		switch {
-		case ctx.Err() != nil && err != nil:
-			return Listing{}, processes, ctx.Err()
-		case err != nil:
-			all.Problems = append(all.Problems, err.Error())
-			if s.library != "" {
-				failures = append(failures, err)
-			}
-		default:
-			processes[s] = p
-			all.Devices = append(all.Devices, found.Devices...)
-			all.Problems = append(all.Problems, found.Problems...)
+	for _, name := range names {
+		failures = append(failures, s.add(ctx, source{OpenCL, name}))
+	}
+	return errors.Join(failures...)
+}
+
+// addRegistered asks the system's loader, and then gives a process of its own to each registered driver that the
+// loader passed over. Loaders do that in silence, as when one driver has loaded a C++ library too old for the next.
+func (s *survey) addRegistered(ctx context.Context) {
+	registered, problems := registeredLibraries()
+	s.Problems = append(s.Problems, problems...)
+	_ = s.add(ctx, source{api: OpenCL}, registered...) // The listing notes a failure.
+	byLoader := slices.Clone(s.Devices)
+	for _, library := range registered {
+		if slices.Contains(s.answered, library) {
+			continue
+		}
+		if err := s.add(ctx, source{OpenCL, library}); err != nil {
+			s.Problems[len(s.Problems)-1] = "a registered OpenCL driver does not load: " + err.Error()
 		}
 	}
-	nameSelectors(all.Devices)
-	return all, processes, errors.Join(failures...)
+	// A loader with a registry of its own may have the same driver under another name.
+	s.Devices = slices.DeleteFunc(s.Devices, func(d Info) bool {
+		same := func(other Info) bool {
+			return other.FullName() == d.FullName() && other.OpenCL.Driver == d.OpenCL.Driver
+		}
+		return d.Library != "" && slices.ContainsFunc(byLoader, same)
+	})
 }
 
 func closeAll(processes map[source]*process) {

@@ -81,12 +81,12 @@ func (o Options) setUp(ctx context.Context, p *process, s source, r *request) (*
 }
 
 // probe starts a process that loads the source, and lists its devices.
-func (o Options) probe(ctx context.Context, s source) (*process, Listing, error) {
+func (o Options) probe(ctx context.Context, s source, registered ...string) (*process, Listing, error) {
 	p, err := role.Start(o.Output)
 	if err != nil {
 		return nil, Listing{}, err
 	}
-	r := &request{OpenCL: &opencl.Request{List: &opencl.List{Library: s.library}}}
+	r := &request{OpenCL: &opencl.Request{List: &opencl.List{Library: s.library, Registered: registered}}}
 	if s.api == CUDA {
 		r = &request{CUDA: &cuda.Request{List: true}}
 	}
@@ -94,7 +94,7 @@ func (o Options) probe(ctx context.Context, s source) (*process, Listing, error)
 	if err != nil {
 		return nil, Listing{}, err
 	}
-	found := Listing{Problems: answer.OpenCL.Remarks}
+	found := Listing{Problems: answer.OpenCL.Remarks, answered: answer.OpenCL.Answered}
 	for i, d := range answer.OpenCL.Devices {
 		found.Devices = append(found.Devices, Info{API: OpenCL, Library: s.library, Platform: d.Platform, Name: d.Name, OpenCL: &d, index: i})
 	}

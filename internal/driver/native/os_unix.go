@@ -4,6 +4,7 @@ package native
 
 import (
 	"os"
+	"runtime"
 
 	"github.com/ebitengine/purego"
 	"golang.org/x/sys/unix"
@@ -16,6 +17,13 @@ type Library uintptr
 func Open(name string) (Library, error) {
 	handle, err := purego.Dlopen(name, purego.RTLD_LAZY|purego.RTLD_LOCAL)
 	return Library(handle), err
+}
+
+// Loaded returns a library if the process has it already.
+func Loaded(name string) (Library, bool) {
+	noLoad := map[string]int{"linux": 0x4, "darwin": 0x10, "freebsd": 0x2000, "netbsd": 0x2000}[runtime.GOOS] // RTLD_NOLOAD
+	handle, err := purego.Dlopen(name, purego.RTLD_LAZY|noLoad)
+	return Library(handle), err == nil
 }
 
 // Symbol returns the address of a function, or 0.

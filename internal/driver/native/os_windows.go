@@ -25,6 +25,17 @@ func Open(name string) (Library, error) {
 	return Library(handle), nil
 }
 
+// Loaded returns a library if the process has it already.
+func Loaded(name string) (Library, bool) {
+	wide, err := windows.UTF16PtrFromString(name)
+	if err != nil {
+		return 0, false
+	}
+	var handle windows.Handle
+	err = windows.GetModuleHandleEx(0, wide, &handle)
+	return Library(handle), err == nil
+}
+
 // Symbol returns the address of a function, or 0.
 func (l Library) Symbol(name string) uintptr {
 	address, err := windows.GetProcAddress(windows.Handle(l), name)

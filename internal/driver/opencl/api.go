@@ -3,19 +3,11 @@
 package opencl
 
 import (
-	"errors"
-	"fmt"
-	"reflect"
-	"runtime"
-	"strconv"
 	"unsafe"
-
-	"github.com/ebitengine/purego"
 
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/driver/native"
 )
 
 type (
@@ -73,131 +65,9 @@ type api struct {
 	EnqueueNDRangeKernel     func(queue, kernel handle, dims uint32, offset, global, local *size, waits uint32, list null, event *handle) status                   `slot:"59"`
 
 	// These came with OpenCL 1.2 and 2.0. The dispatch table of an older driver ends before them.
-	CreateImage                 func(context handle, flags device.Flags, format *formats.Format, desc *imageDesc, host ptr, code *status) handle `slot:"96" optional:"12"`
-	GetKernelArgInfo            func(kernel handle, index, name uint32, n size, value ptr, needed *size) status                                  `slot:"101" optional:"12"`
-	EnqueueFillImage            func(queue, image handle, color ptr, origin, region *size, waits uint32, list null, event *handle) status        `slot:"103" optional:"12"`
-	CreateSamplerWithProperties func(context handle, properties *uint64, code *status) handle                                                    `slot:"133" optional:"20"`
-}
-
-// A platform is one driver, with the functions that reach it.
-type platform struct {
-	*api
-	id handle
-}
-
-func loaderNames() []string {
-	switch runtime.GOOS {
-	case "darwin":
-		return []string{"/System/Library/Frameworks/OpenCL.framework/OpenCL", "libOpenCL.dylib"}
-	case "windows":
-		return []string{"OpenCL.dll"}
-	}
-	return []string{"libOpenCL.so.1", "libOpenCL.so"}
-}
-
-// loadPlatforms returns the platforms of a driver's library, or for "" those that the system's loader knows.
-//
-// A named driver is called through its own dispatch table, with no loader between. Loaders disagree on how to
-// name an unregistered driver, and one that ignores the request quietly answers with another driver.
-func loadPlatforms(library string) ([]platform, error) {
-	if library == "" {
-		lib, err := native.OpenFirst(loaderNames()...)
-		if err != nil {
-			return nil, fmt.Errorf("no OpenCL loader is installed: %w", err)
-		}
-		return exportedPlatforms(lib)
-	}
-	lib, err := native.Open(library)
-	if err != nil {
-		return nil, err
-	}
-	var platforms []platform
-	if entry := icdEntry(lib); entry != 0 {
-		platforms, err = dispatchedPlatforms(entry)
-	} else {
-		platforms, err = exportedPlatforms(lib)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", library, err)
-	}
-	return platforms, nil
-}
-
-// icdEntry finds the function by which an installable driver lists its platforms, or returns 0.
-func icdEntry(lib native.Library) uintptr {
-	const name = "clIcdGetPlatformIDsKHR"
-	if address := lib.Symbol("clGetExtensionFunctionAddress"); address != 0 {
-		var lookUp func(name string) uintptr
-		purego.RegisterFunc(&lookUp, address)
-		if entry := lookUp(name); entry != 0 {
-			return entry
-		}
-	}
-	return lib.Symbol(name)
-}
-
-// platformIDs calls clGetPlatformIDs or its like.
-func platformIDs(address uintptr) ([]ptr, error) {
-	var get func(n uint32, ids *ptr, count *uint32) status
-	purego.RegisterFunc(&get, address)
-	var count uint32
-	code := get(0, nil, &count)
-	if code == platformNotFound || code == success && count == 0 {
-		return nil, nil
-	}
-	ids := make([]ptr, count)
-	if code == success {
-		code = get(count, &ids[0], nil)
-	}
-	return ids, failed("clGetPlatformIDs", code)
-}
-
-// exportedPlatforms serves a library that exports the whole API: a loader, or a driver that needs none.
-func exportedPlatforms(lib native.Library) ([]platform, error) {
-	entry := lib.Symbol("clGetPlatformIDs")
-	if entry == 0 {
-		return nil, errors.New("not an OpenCL driver: it has neither clIcdGetPlatformIDsKHR nor clGetPlatformIDs")
-	}
-	functions := new(api)
-	if err := native.Bind(functions, func(f reflect.StructField) uintptr { return lib.Symbol("cl" + f.Name) }); err != nil {
-		return nil, err
-	}
-	ids, err := platformIDs(entry)
-	if err != nil {
-		return nil, err
-	}
-	platforms := make([]platform, len(ids))
-	for i, id := range ids {
-		platforms[i] = platform{functions, handle(id)}
-	}
-	return platforms, nil
-}
-
-// dispatchedPlatforms serves an installable driver, each of whose objects begins with its table of functions.
-func dispatchedPlatforms(entry uintptr) ([]platform, error) {
-	ids, err := platformIDs(entry)
-	if err != nil {
-		return nil, err
-	}
-	platforms := make([]platform, len(ids))
-	for i, id := range ids {
-		p := platform{new(api), handle(id)}
-		table, version := *(*ptr)(id), 0
-		find := func(f reflect.StructField) uintptr {
-			slot, _ := strconv.Atoi(f.Tag.Get("slot"))
-			if since, _ := strconv.Atoi(f.Tag.Get("optional")); since > version {
-				return 0
-			}
-			return *(*uintptr)(unsafe.Add(table, slot*int(unsafe.Sizeof(table))))
-		}
-		// The first round binds enough to ask for the version, which tells how long the table is.
-		for range 2 {
-			if err := native.Bind(p.api, find); err != nil {
-				return nil, err
-			}
-			version = VersionNumber(text(p.GetPlatformInfo, p.id, platformVersion))
-		}
-		platforms[i] = p
-	}
-	return platforms, nil
+	CreateImage                            func(context handle, flags device.Flags, format *formats.Format, desc *imageDesc, host ptr, code *status) handle `slot:"96" optional:"12"`
+	GetKernelArgInfo                       func(kernel handle, index, name uint32, n size, value ptr, needed *size) status                                  `slot:"101" optional:"12"`
+	EnqueueFillImage                       func(queue, image handle, color ptr, origin, region *size, waits uint32, list null, event *handle) status        `slot:"103" optional:"12"`
+	GetExtensionFunctionAddressForPlatform func(platform handle, name string) uintptr                                                                       `slot:"107" optional:"12"`
+	CreateSamplerWithProperties            func(context handle, properties *uint64, code *status) handle                                                    `slot:"133" optional:"20"`
 }

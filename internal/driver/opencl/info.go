@@ -5,7 +5,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
 
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
@@ -56,6 +60,14 @@ type DeviceInfo struct {
 	PitchAlignment, BaseAddressAlignment uint64
 
 	Formats map[device.Use][]formats.Format // only once the device is open
+	// Alignments holds the row and slice alignment in bytes, if the open device has cl_ext_image_requirements_info.
+	Alignments map[FormatUse][2]uint64
+}
+
+// FormatUse is a format with an image type and an access.
+type FormatUse struct {
+	device.Use
+	Format formats.Format
 }
 
 // VersionNumber reads a version such as "OpenCL 1.2 Mesa" as 12, and anything else as 0.
@@ -205,6 +217,35 @@ func (s *connection) formats() map[device.Use][]formats.Format {
 		}
 	}
 	return lists
+}
+
+// alignments asks what an image over a buffer needs, for each listed format. An answer that is not given is 0.
+func (s *connection) alignments(info *DeviceInfo) map[FormatUse][2]uint64 {
+	const rowAlignment, sliceAlignment = 0x1290, 0x1291
+	if !slices.Contains(info.Extensions, "cl_ext_image_requirements_info") || s.GetExtensionFunctionAddressForPlatform == nil {
+		return nil
+	}
+	address := s.GetExtensionFunctionAddressForPlatform(s.id, "clGetImageRequirementsInfoEXT")
+	if address == 0 {
+		return nil
+	}
+	var get func(context handle, properties null, flags device.Flags, format *formats.Format, desc *imageDesc, name uint32, n size, value *size, needed *size) status
+	purego.RegisterFunc(&get, address)
+	all := map[FormatUse][2]uint64{}
+	for use, listed := range info.Formats {
+		for _, format := range listed {
+			desc := imageDesc{imageType: use.Type, width: 1, height: 1, depth: 1, arraySize: 1}
+			ask := func(name uint32) uint64 {
+				var value size
+				if get(s.context, 0, use.Access, &format, &desc, name, unsafe.Sizeof(value), &value, nil) != success {
+					return 0
+				}
+				return uint64(value)
+			}
+			all[FormatUse{use, format}] = [2]uint64{ask(rowAlignment), ask(sliceAlignment)}
+		}
+	}
+	return all
 }
 
 func (s *connection) listFormats(imageType image.Type, flags device.Flags) ([]formats.Format, status) {

@@ -3,6 +3,7 @@ package opencl
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/internal/driver/native"
@@ -16,7 +17,11 @@ type Request struct {
 }
 
 // List asks for the devices of a driver's library, or of all registered drivers if Library is empty.
-type List struct{ Library string }
+type List struct {
+	Library string
+	// Registered names the drivers that the system's loader should load.
+	Registered []string
+}
 
 // Open asks for a context on one of the listed devices, and for its description with the formats.
 type Open struct{ Index int }
@@ -25,7 +30,9 @@ type Open struct{ Index int }
 type Reply struct {
 	Devices []DeviceInfo
 	Remarks []string
-	Outputs []Output // one for each step that succeeded
+	// Answered lists those of the registered drivers that the loader did load.
+	Answered []string
+	Outputs  []Output // one for each step that succeeded
 
 	// At most one of these says why the request stopped.
 	Failed  *CallError
@@ -58,11 +65,13 @@ func (s *Server) Handle(request *Request) (reply Reply) {
 		for _, d := range s.devices {
 			reply.Devices = append(reply.Devices, d.describe())
 		}
+		reply.Answered = slices.DeleteFunc(request.List.Registered, func(library string) bool { return !answersHere(library) })
 	case request.Open != nil && request.Open.Index < len(s.devices):
 		s.connection, err = open(s.devices[request.Open.Index])
 		if err == nil {
 			info := s.connection.describe()
 			info.Formats = s.connection.formats()
+			info.Alignments = s.connection.alignments(&info)
 			reply.Devices = []DeviceInfo{info}
 		}
 	case request.Script != nil && s.connection != nil:
