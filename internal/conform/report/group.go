@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -155,20 +154,4 @@ func (r *Report) scope(g *Group) string {
 		parts = append(parts, "on calls that should be refused")
 	}
 	return strings.Join(parts, ", ")
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// commandLine writes a command with an id after it, as a POSIX shell takes it. No command gives "".
-func commandLine(command []string, id string) string {
-	if len(command) == 0 {
-		return ""
-	}
-	words := append(slices.Clone(command), id)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }

@@ -6,11 +6,14 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"os/exec"
 	"strings"
 	"testing"
 
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/conform/diagnose"
 	"github.com/climage/climage/internal/conform/judge"
+	"github.com/climage/climage/internal/conform/suite"
 )
 
 //go:embed testdata/v1/report.json
@@ -102,6 +105,19 @@ func TestCommandLinesAreQuoted(t *testing.T) {
 	got := commandLine([]string{"climage", "check", "my run.jsonl"}, "it's $HOME")
 	if want := `climage check 'my run.jsonl' 'it'\''s $HOME'`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAShellGivesBackTheIDOfACommandLine(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip(err)
+	}
+	for _, id := range []string{"tab\there", "two\nlines", "\x1b[2J 100% \\n 'é'", "-\x7f", "ends\n", "zero\x00byte"} {
+		line := commandLine([]string{"printf", "%s", "--match"}, id)
+		out, err := exec.CommandContext(t.Context(), "sh", "-c", line).Output()
+		if pattern := strings.TrimPrefix(string(out), "--match"); err != nil || !suite.Match(pattern, id) || text.Printable(line) != line {
+			t.Errorf("for %q, %s gives %q, %v", id, line, pattern, err)
+		}
 	}
 }
 
