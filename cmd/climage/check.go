@@ -138,7 +138,8 @@ func (c checker) claim(id, file string) error {
 }
 
 func (c checker) source(path string, h cases.Header) report.Source {
-	source := report.Source{File: path, Device: h.Device, Driver: h.Driver, Arithmetic: verify.ArithmeticOf(h)}
+	source := verify.SourceOf(h)
+	source.File = path
 	if path == standardStream {
 		source.File = "standard input"
 	} else if strings.HasPrefix(path, "-") {

@@ -78,6 +78,29 @@ func TestCheckExplainsAFailure(t *testing.T) {
 	}
 }
 
+func TestTheCommandsForAnIDLikeAFlagWork(t *testing.T) {
+	scratch(t, "run", borderCase("-x", borderWrong))
+	group := storedReport(t, climage(t, "", "check", "run", "--json", "-").stdout).Groups[0]
+	climage(t, "", strings.Fields(group.Rerun)[1:]...).expect(t, exitFindings, "1 case: 1 violation")
+	climage(t, "", strings.Fields(group.Repro)[1:]...).expect(t, exitOK, "Case: -x", "Breaks: OpenCL C")
+}
+
+func TestCheckSendsAnImageElsewhere(t *testing.T) {
+	climage(t, "", "check", filepath.Join(repository, "docs", "examples", "goldens", "blur.png")).expect(t, exitTrouble, "is an image", "climage diff")
+}
+
+func TestCheckLearnsTheDevicesVersionFromARecording(t *testing.T) {
+	const (
+		truncated = `{"id":"a","op":"fill","image":{"type":"1d","order":"R","channel_type":"UNORM_INT8","width":1},` +
+			`"origin":[0,0,0],"region":[1,1,1],"color":[0.25,0,0,1],"bytes":"Pw=="}`
+		// A recording of the suite that has no version in its header opens with a list of formats, which has one.
+		older = `{"climage_cases":1,"suite":"{}"}{"id":"f","op":"formats","image":{"type":"2d"},"version":"1.2 FULL_PROFILE","status":"skipped"}`
+	)
+	climage(t, `{"climage_cases":1,"version":"OpenCL 1.2 Mesa"}`+truncated, "check", "-").expect(t, exitFindings, "held to OpenCL 1.2", "1 violation", "Filling Image Objects")
+	climage(t, `{"climage_cases":1,"version":"OpenCL 3.0"}`+truncated, "check", "-").expect(t, exitFindings, "1 outside-tolerance")
+	climage(t, older+truncated, "check", "-").expect(t, exitFindings, "1 violation")
+}
+
 func TestCheckNamesTheRuleOfUndefinedSamples(t *testing.T) {
 	climage(t, strings.Replace(borderCase("a", borderWrong), "[-1]", `["NaN"]`, 1), "check", "-").expect(t, exitOK,
 		"1 partly undefined: U6", "2 samples, of which 1 undefined")

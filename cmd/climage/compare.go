@@ -67,7 +67,7 @@ func (f *compareFlags) compare(cmd *cobra.Command, c *compare.Comparison, criter
 	unmatched := suite.NewUnmatched(f.only.Patterns)
 	read := func(path string, source *report.Source, add func(verify.Judged)) error {
 		return f.files.read(cmd, path, func(r *cases.Reader) error {
-			*source = report.Source{File: path, Device: r.Header.Device, Driver: r.Header.Driver}
+			*source = report.Source{File: path, Device: r.Header.Device, Driver: r.Header.Driver, Standard: r.Standard.String()}
 			return criteria.Stream(cmd.Context(), verify.Recorded(r, f.only.Picks), func(j verify.Judged) error {
 				unmatched.See(j.Entry.ID)
 				add(j)

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/internal/conform/baseline"
+	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/conform/measure"
 	"github.com/climage/climage/internal/conform/recorded"
 	"github.com/climage/climage/internal/conform/report"
@@ -62,6 +64,7 @@ anything, slashes too. Ctrl-C ends the run, and keeps the results so far.`,
 // trial is the cases of one run, and where they come from.
 type trial struct {
 	source report.Source
+	header cases.Header
 	plan   *suite.Plan
 	cases  verify.Source
 	// known is the baseline that applies unless the flags name one.
@@ -101,7 +104,9 @@ func (f *conformFlags) run(cmd *cobra.Command, patterns []string) error {
 	if !f.list {
 		source.Arithmetic = measure.Device(ctx, target)
 	}
-	return f.conduct(ctx, cmd, trial{source: source, plan: plan, cases: verify.Live(ctx, target, plan)}, criteria)
+	header := verify.Header(source, plan)
+	header.SetStandard(target.Device())
+	return f.conduct(ctx, cmd, trial{source: source, header: header, plan: plan, cases: verify.Live(ctx, target, plan)}, criteria)
 }
 
 func (f *conformFlags) suiteOptions(cmd *cobra.Command, patterns []string) (o suite.Options, err error) {
@@ -149,8 +154,11 @@ func builtInTrial(cmd *cobra.Command, o suite.Options, criteria verify.Criteria)
 		known.Loosen()
 	}
 	rerun := append([]string{"climage", "conform"}, criteria.Flags()...)
-	source := report.Source{BuiltIn: true, Device: r.Header.Device, Driver: r.Header.Driver, Arithmetic: verify.ArithmeticOf(r.Header), Rerun: rerun}
-	return trial{source, plan, verify.Recorded(r, o.Picks), known}, nil
+	source := verify.SourceOf(r.Header)
+	source.BuiltIn, source.Rerun = true, rerun
+	header := verify.Header(source, plan)
+	maps.Insert(header.Extra, maps.All(r.Header.Extra))
+	return trial{source, header, plan, verify.Recorded(r, o.Picks), known}, nil
 }
 
 func (f *conformFlags) conduct(ctx context.Context, cmd *cobra.Command, t trial, criteria verify.Criteria) error {
@@ -168,7 +176,7 @@ func (f *conformFlags) conduct(ctx context.Context, cmd *cobra.Command, t trial,
 	if err != nil {
 		return err
 	}
-	recorder.Begin(verify.Header(t.source, t.plan))
+	recorder.Begin(t.header)
 	f.report.announce(t.source)
 
 	bar := newProgress(cmd.ErrOrStderr(), len(t.plan.Specs))

@@ -27,6 +27,7 @@ func TestConformJudgesTheBuiltInRecording(t *testing.T) {
 	}
 	climage(t, "", "conform", "--exact", "nvidia-h100").expect(t, exitOK)
 	climage(t, "", "conform", "--tolerance", "strict", "read/1d/*/pixel-*").expect(t, exitFindings, "with LINEAR")
+	climage(t, "", "conform", "--tolerance", "cts", "query/1d_buffer/*").expect(t, exitOK, "the Khronos tests exempt", "PASS")
 	climage(t, "", "conform", "write/2d/*", "--list").expect(t, exitOK, "write/2d/RGBA/")
 }
 

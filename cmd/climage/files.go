@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/climage/climage/image/imagefile"
 	"github.com/climage/climage/internal/conform/cases"
 )
 
@@ -39,6 +40,10 @@ func (f *caseFiles) addFlags(cmd *cobra.Command) {
 func (f *caseFiles) read(cmd *cobra.Command, path string, use func(*cases.Reader) error) error {
 	return f.limit.hint(readInput(cmd, path, func(in io.Reader, name string) error {
 		r, err := cases.NewReader(in, name, f.limit.bytes())
+		if err != nil && path != standardStream && imagefile.IsImage(path) {
+			return fmt.Errorf("%s is an image, and %s takes a case file; climage diff compares two images, "+
+				"and climage sample or climage kernel judges one with --got", path, cmd.Name())
+		}
 		if err != nil {
 			return err
 		}

@@ -110,6 +110,9 @@ func (f *reproFlags) write(cmd *cobra.Command, finder repro.Finder, found repro.
 		h.Device, h.Driver = strings.TrimSpace(device.Platform+" "+device.Name), device.Driver
 	}
 	name := report.Source{Device: h.Device, Driver: h.Driver}.String()
+	if standard := found.Case.Standard.String(); standard != "" {
+		name += " (" + standard + ")"
+	}
 	program, err := repro.Program(found.Case, device, finder.Tolerance, found.Notes(name))
 	if err != nil {
 		return fmt.Errorf("case %s: %w", text.Quote(found.Case.ID), err)

@@ -24,11 +24,15 @@ type Baseline struct {
 	Device, Driver string
 	// Tolerance, Depth and Seed must be the run's too. Those that are empty are not known.
 	Tolerance, Depth, Seed string
+	// Revision is that of the suite whose cases are listed.
+	Revision int
 	// Flaky holds patterns of ids whose verdict may be anything.
 	Flaky []string
 
 	failures map[string]failure
 	passes   map[string]bool
+	// loose lets a known failure pass as well.
+	loose bool
 }
 
 type failure struct {
@@ -37,7 +41,9 @@ type failure struct {
 }
 
 // New returns an empty baseline.
-func New() *Baseline { return &Baseline{failures: map[string]failure{}, passes: map[string]bool{}} }
+func New() *Baseline {
+	return &Baseline{Revision: suite.Revision, failures: map[string]failure{}, passes: map[string]bool{}}
+}
 
 // Add notes what a case gave. Of two cases with one id, a failure stands.
 func (b *Baseline) Add(e *report.Entry) {
@@ -52,16 +58,19 @@ func (b *Baseline) Add(e *report.Entry) {
 	}
 }
 
-// Inherit takes over what another baseline says of the ids that keep accepts.
+// Inherit takes over what another baseline says of the ids that keep accepts. If that is anything, the run was of
+// a part of the suite, and the newer cases in the rest are still not listed.
 func (b *Baseline) Inherit(from *Baseline, keep func(id string) bool) {
 	for id, f := range from.failures {
 		if keep(id) {
 			b.failures[id] = f
+			b.Revision = min(b.Revision, from.Revision)
 		}
 	}
 	for id := range from.passes {
 		if keep(id) {
 			b.passes[id] = true
+			b.Revision = min(b.Revision, from.Revision)
 		}
 	}
 }
@@ -74,6 +83,7 @@ func (b *Baseline) Describe(run *report.Run) {
 	}
 	if run.Suite != nil {
 		b.Depth, b.Seed = run.Suite.Depth(), fmt.Sprint(run.Suite.Seed)
+		b.Revision = min(b.Revision, max(run.Suite.Revision, 1))
 	}
 }
 
@@ -91,26 +101,31 @@ func (b *Baseline) Suits(run *report.Run) error {
 }
 
 // Loosen lets each known failure pass as well, for a run under other criteria than the baseline's.
-func (b *Baseline) Loosen() { b.Flaky = slices.AppendSeq(b.Flaky, maps.Keys(b.failures)) }
+func (b *Baseline) Loosen() { b.loose = true }
 
 func (b *Baseline) isFlaky(id string) bool {
 	return slices.ContainsFunc(b.Flaky, func(pattern string) bool { return suite.Match(pattern, id) })
 }
 
-// Standing says how a case stands to the baseline. A known failure may change its cause, since a
-// diagnosis may improve, but a wrong result that becomes a crash or a hang is news.
+// Standing says how a case stands to the baseline. A known failure may change its cause or its verdict, since the
+// judge may improve, but a wrong result that becomes a crash or a hang is news.
 func (b *Baseline) Standing(e *report.Entry) report.Standing {
 	was, listed := b.failures[e.ID]
+	relaxedSince := e.Relaxed && b.Revision == 1
 	switch {
 	case b.isFlaky(e.ID):
 		return report.Flaky
 	case e.Verdict.Fails() && listed && (died(was.verdict) || !died(e.Verdict)):
 		return report.Known
+	case e.Verdict.Fails() && !listed && !b.passes[e.ID] && suite.RevisionOf(e.ID) > b.Revision:
+		return report.Added
 	case e.Verdict.Fails():
 		return report.NewFailure
+	case listed && (relaxedSince || b.loose):
+		return report.Known
 	case e.Verdict.Passes() && listed:
 		return report.UnexpectedPass
-	case !e.Verdict.Passes() && b.passes[e.ID]:
+	case !e.Verdict.Passes() && b.passes[e.ID] && !relaxedSince:
 		return report.LostPass
 	}
 	return ""

@@ -51,6 +51,26 @@ func TestStandings(t *testing.T) {
 	}
 }
 
+func TestAnOlderBaselineOutlivesMilderRulesAndNewerCases(t *testing.T) {
+	const newer = "read/2d/RGBA/FLOAT/immutable"
+	first, current := parse(t, sample), parse(t, strings.Replace(sample, `"flaky"`, `"revision":2,"flaky"`, 1))
+	for _, row := range []struct {
+		entry          report.Entry
+		first, current report.Standing
+	}{
+		{report.Entry{ID: "read/wrong", Verdict: judge.Permitted, Relaxed: true}, report.Known, report.UnexpectedPass},
+		{report.Entry{ID: "read/wrong", Verdict: judge.Undefined, Relaxed: true}, report.Known, ""},
+		{report.Entry{ID: "read/wrong", Verdict: judge.Exact}, report.UnexpectedPass, report.UnexpectedPass},
+		{report.Entry{ID: "read/right", Verdict: judge.Undefined, Relaxed: true}, "", report.LostPass},
+		{report.Entry{ID: newer, Verdict: judge.Violation}, report.Added, report.NewFailure},
+		{report.Entry{ID: "read/2d/RGBA/FLOAT/padded", Verdict: judge.Violation}, report.NewFailure, report.NewFailure},
+	} {
+		if a, b := first.Standing(&row.entry), current.Standing(&row.entry); a != row.first || b != row.current {
+			t.Errorf("%s as %s is %q and %q, want %q and %q", row.entry.ID, row.entry.Verdict, a, b, row.first, row.current)
+		}
+	}
+}
+
 func TestAFileIsWrittenAsItWasRead(t *testing.T) {
 	var out strings.Builder
 	saved := "\uFEFF" + strings.ReplaceAll(sample, "\n", "\r\n")

@@ -44,9 +44,13 @@ func read(stream *jsonread.Stream) (*Baseline, error) {
 	} else if n := version.IntIn(1, math.MaxInt32); n > Version {
 		version.Check(text.NewerVersion(int(n), Version))
 	}
-	o.Only("climage_baseline", "device", "driver", "tolerance", "depth", "seed", "flaky", "failures", "passes")
+	o.Only("climage_baseline", "device", "driver", "tolerance", "depth", "seed", "revision", "flaky", "failures", "passes")
 	b.Device, b.Driver = o.Get("device").String(), o.Get("driver").String()
 	b.Tolerance, b.Depth, b.Seed = o.Get("tolerance").String(), o.Get("depth").String(), o.Get("seed").Name()
+	b.Revision = 1
+	if revision := o.Get("revision"); revision.Present() {
+		b.Revision = int(revision.IntIn(1, math.MaxInt32))
+	}
 	for _, pattern := range o.Get("flaky").Items() {
 		b.Flaky = append(b.Flaky, pattern.String())
 	}
@@ -94,6 +98,9 @@ func (b *Baseline) Write(w io.Writer) error {
 		if fact[1] != "" {
 			fmt.Fprintf(out, ",\n%q:%s", fact[0], quote(fact[1]))
 		}
+	}
+	if b.Revision > 1 {
+		fmt.Fprintf(out, ",\n\"revision\":%d", b.Revision)
 	}
 	writeList(out, "flaky", b.Flaky, quote)
 	writeList(out, "failures", slices.Sorted(maps.Keys(b.failures)), func(id string) string {

@@ -3,12 +3,15 @@
 package cases
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/sampler"
 )
 
@@ -30,10 +33,11 @@ const (
 	OpCopyFromBuffer Op = "copy_from_buffer" // Origin, Region, Host as the buffer → Bytes
 	OpCreate         Op = "create"           // an Image that need not be valid → nothing
 	OpQuery          Op = "query"            // → Info
+	OpKernelQuery    Op = "kernel_query"     // the get_image_* built-ins → Info
 	OpFormats        Op = "formats"          // Image.Type and Image.Flags alone, Version → Formats
 )
 
-// IsKernel reports whether a kernel does the operation, rather than the host.
+// IsKernel reports whether the operation is a kernel's reads or writes.
 func (op Op) IsKernel() bool { return op == OpRead || op == OpWrite }
 
 // Case is one operation on one image, and what came of it. It is plain data.
@@ -46,6 +50,8 @@ type Case struct {
 	Sampler *sampler.Sampler
 	// InSource declares the sampler in the kernel's source. Otherwise it is an argument.
 	InSource bool
+	// Half takes read_imageh or write_imageh. Results and Values hold the halves as floats.
+	Half bool
 	// A read has Coords or IntCoords, and a write IntCoords. Unused entries are 0.
 	Coords    []sampler.Coord
 	IntCoords [][3]int
@@ -57,6 +63,8 @@ type Case struct {
 	Command
 	Outcome
 
+	// Standard is that of the device which gave the outcome. A case file keeps it in its header.
+	Standard Standard
 	// Line is where the case starts in its file, or 0.
 	Line int
 }
@@ -72,6 +80,8 @@ type Image struct {
 	Flags device.Flags
 	// FromBuffer creates the image over a buffer that holds Data. A 1D buffer image always is.
 	FromBuffer bool
+	// ParentOrder, unless 0, creates the image over another that holds Data and has this channel order.
+	ParentOrder formats.Order
 }
 
 // Command holds the arguments of a host command, as OpenCL takes them: the layer follows the last
@@ -121,13 +131,16 @@ type Outcome struct {
 	// Error is the code that a command returned, or nil if that is not recorded. With an error,
 	// Bytes and HostBytes may be absent.
 	Error *clerr.Code
-	// Info holds the answers to the queries that [InfoKeys] lists.
+	// Info holds the answers to the queries that [Op.InfoKeys] lists.
 	Info    map[string]int64
 	Formats []formats.Format
 }
 
-// InfoKeys returns the queries of an OpQuery: clGetImageInfo's, then clGetMemObjectInfo's.
-func InfoKeys() []string {
+// InfoKeys returns the queries of an operation. Those of an OpQuery are clGetImageInfo's, then clGetMemObjectInfo's.
+func (op Op) InfoKeys() []string {
+	if op == OpKernelQuery {
+		return []string{"order", "channel_type", "width", "height", "depth", "array_size", "mip_levels", "dim_x", "dim_y", "dim_z", "dim_w"}
+	}
 	return []string{
 		"order", "channel_type", "element_size", "row_pitch", "slice_pitch", "width", "height", "depth",
 		"array_size", "mip_levels", "samples", "type", "flags", "size", "offset", "map_count",
@@ -201,6 +214,36 @@ func pick[T any](all []T, indices []int) []T {
 // OverBuffer reports whether the image is created over a buffer.
 func (m *Image) OverBuffer() bool { return m.FromBuffer || m.Type == image.Type1DBuffer }
 
+// Parent describes the image that this one is created over.
+func (m *Image) Parent() image.Descriptor {
+	d := m.Descriptor
+	d.Format.Order = m.ParentOrder
+	return d
+}
+
+// parentOrders is the table "Compatible Image Channel Orders": for an image's order, its parent's.
+var parentOrders = map[formats.Order]formats.Order{
+	formats.SRGBA: formats.RGBA, formats.SBGRA: formats.BGRA, formats.SRGB: formats.RGB, formats.SRGBx: formats.RGBx,
+	formats.RGBA: formats.SRGBA, formats.BGRA: formats.SBGRA, formats.RGB: formats.SRGB, formats.RGBx: formats.SRGBx,
+	formats.Depth: formats.R,
+}
+
+// ParentOrderFor returns the order that an image must have for one of the given order to be created over it, or 0.
+func ParentOrderFor(order formats.Order) formats.Order { return parentOrders[order] }
+
+// CheckParent says why the image cannot be created over its parent, or returns nil. So it does if there is none.
+func (m *Image) CheckParent() error {
+	switch {
+	case m.ParentOrder == 0:
+		return nil
+	case m.Type != image.Type2D || m.MipLevels > 1:
+		return errors.New("only a 2d image of one level can be created over an image")
+	case m.ParentOrder != parentOrders[m.Format.Order]:
+		return fmt.Errorf("an image of order %v cannot be created over one of order %v", m.Format.Order, m.ParentOrder)
+	}
+	return m.Parent().Format.Validate()
+}
+
 // Box reads the origin and the region of a valid command on the image.
 func (m *Image) Box(origin [4]int, region [3]int) (level int, at, size image.Point) {
 	if m.MipLevels > 1 {
@@ -226,4 +269,13 @@ func (m *Image) Copy() (*image.Image, error) {
 		copy(img.Bytes(), m.Data)
 	}
 	return img, err
+}
+
+// ToHalves rounds each component of a float color to the nearest half.
+func ToHalves(c formats.Color) formats.Color {
+	v := c.Floats()
+	for k := range v {
+		v[k] = num.FromHalf(num.HalfNearest(v[k]))
+	}
+	return formats.FloatColor(v)
 }

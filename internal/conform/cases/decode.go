@@ -21,8 +21,8 @@ var commonKeys = []string{"id", "op", "image", "status", "reason"}
 
 // opKeys lists the keys that each operation takes beside the common ones.
 var opKeys = map[Op][]string{
-	OpRead:           {"sampler", "coords", "int_coords", "lods", "gradients", "error", "results"},
-	OpWrite:          {"coords", "lods", "values", "error", "bytes"},
+	OpRead:           {"half", "sampler", "coords", "int_coords", "lods", "gradients", "error", "results"},
+	OpWrite:          {"half", "coords", "lods", "values", "error", "bytes"},
 	OpFill:           {"origin", "region", "color", "expect", "error", "bytes"},
 	OpCopy:           {"origin", "region", "dst", "dst_origin", "expect", "error", "bytes"},
 	OpHostRead:       {"origin", "region", "host", "expect", "error", "host_bytes"},
@@ -33,6 +33,7 @@ var opKeys = map[Op][]string{
 	OpCopyFromBuffer: {"origin", "region", "host", "expect", "error", "bytes"},
 	OpCreate:         {"expect", "error"},
 	OpQuery:          {"expect", "error", "info"},
+	OpKernelQuery:    {"error", "info"},
 	OpFormats:        {"version", "expect", "error", "formats"},
 }
 
@@ -40,7 +41,7 @@ var opKeys = map[Op][]string{
 func Ops() []Op {
 	return []Op{
 		OpRead, OpWrite, OpFill, OpCopy, OpHostRead, OpHostWrite, OpMapRead, OpMapWrite,
-		OpCopyToBuffer, OpCopyFromBuffer, OpCreate, OpQuery, OpFormats,
+		OpCopyToBuffer, OpCopyFromBuffer, OpCreate, OpQuery, OpKernelQuery, OpFormats,
 	}
 }
 
@@ -89,7 +90,7 @@ func decodeImage(o jsonread.Object, op Op) (m Image) {
 		o.Only("type", "flags")
 		m.Type = jsonread.Enum(o.Need("type"), image.ParseType)
 	} else {
-		o.Only(imagejson.Keys("data", "flags", "from_buffer")...)
+		o.Only(imagejson.Keys("data", "flags", "from_buffer", "parent_order")...)
 		if op == OpCreate {
 			m.Descriptor = imagejson.DecodeUnchecked(o)
 		} else {
@@ -102,6 +103,7 @@ func decodeImage(o jsonread.Object, op Op) (m Image) {
 		o.Need("data")
 	}
 	m.Data, m.FromBuffer = o.Get("data").Base64(), o.Get("from_buffer").Bool()
+	m.ParentOrder = jsonread.Enum(o.Get("parent_order"), formats.ParseOrder)
 	for _, flag := range o.Get("flags").Items() {
 		if n, err := strconv.ParseUint(flag.Name(), 0, 64); err == nil {
 			m.Flags |= device.Flags(n)
@@ -114,6 +116,7 @@ func decodeImage(o jsonread.Object, op Op) (m Image) {
 
 func decodeKernel(o jsonread.Object, c *Case) {
 	t := c.Image.Type
+	c.Half = o.Get("half").Bool()
 	if s := o.Get("sampler"); s.Present() {
 		c.Sampler, c.InSource = decodeSampler(s.Object())
 	}
@@ -221,7 +224,7 @@ func decodeOutcome(o jsonread.Object, c *Case) {
 		c.Error = new(decodeCode(v))
 	}
 	if info := o.Get("info").Object(); info.Present() {
-		info.Only(InfoKeys()...)
+		info.Only(c.Op.InfoKeys()...)
 		c.Info = map[string]int64{}
 		for _, key := range info.Keys() {
 			c.Info[key] = info.Need(key).IntIn(math.MinInt64, math.MaxInt64)

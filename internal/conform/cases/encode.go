@@ -55,12 +55,16 @@ func (e *encoder) image(m *Image, op Op) {
 		})
 	}
 	e.flag("from_buffer", m.FromBuffer)
+	if m.ParentOrder != 0 {
+		e.key("parent_order").text(m.ParentOrder.String())
+	}
 	e.bytes("data", m.Data)
 	e.raw("}")
 }
 
 func (e *encoder) kernel(c *Case) {
 	t := c.Image.Type
+	e.flag("half", c.Half)
 	if c.Sampler != nil {
 		e.key("sampler").sampler(c.Sampler.WithDefaults(), t.IsCube(), c.InSource)
 	}

@@ -26,6 +26,8 @@ var ErrTooLarge = jsonread.ErrTooLarge
 // Reader streams the cases of one file.
 type Reader struct {
 	Header Header
+	// Standard is that of the file's device, as far as the file has told it so far.
+	Standard Standard
 
 	name    string
 	limit   int
@@ -91,6 +93,18 @@ func (r *Reader) readHeader(o jsonread.Object) {
 			r.Header.Extra[key] = value
 		}
 	}
+	r.Standard = r.Header.Standard()
+}
+
+// learnStandard serves the recordings of the suite whose header names no version. They open with the lists of
+// formats, which carry the device's version and profile.
+func (r *Reader) learnStandard(c *Case) {
+	if c.Op != OpFormats || r.Standard.Version != 0 || r.Header.Extra[SuiteKey] == "" {
+		return
+	}
+	if stated, ok := ParseStandard(c.Version); ok {
+		r.Standard.Version, r.Standard.Profile = stated.Version, stated.Profile
+	}
 }
 
 // All yields each valid case in turn. After an error it stops. A counted file that is cut short
@@ -126,6 +140,8 @@ func (r *Reader) next() (*Case, error) {
 	if err := o.Err(); err != nil {
 		return nil, r.fail(cmp.Or(c.ID, o.Peek("id")), err)
 	}
+	r.learnStandard(c)
+	c.Standard = r.Standard
 	return c, nil
 }
 

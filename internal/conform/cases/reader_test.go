@@ -68,20 +68,25 @@ func everyKey(t testing.TB) []byte {
 }
 
 func TestVersion1OpensWhole(t *testing.T) {
-	stored := everyKey(t)
-	h, all, err := readAll(iotest.OneByteReader(bytes.NewReader(stored)), 0)
+	later, err := os.ReadFile("testdata/v1/later-keys.jsonl")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(string(stored), string(writeAll(t, h, all, false))); diff != "" {
-		t.Errorf("written again (-stored +written):\n%s", diff)
-	}
 	seen := map[cases.Op]bool{}
-	for _, c := range all {
-		seen[c.Op] = true
+	for _, stored := range [][]byte{everyKey(t), later} {
+		h, all, err := readAll(iotest.OneByteReader(bytes.NewReader(stored)), 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(string(stored), string(writeAll(t, h, all, false))); diff != "" {
+			t.Errorf("written again (-stored +written):\n%s", diff)
+		}
+		for _, c := range all {
+			seen[c.Op] = true
+		}
 	}
 	if len(seen) != len(cases.Ops()) {
-		t.Errorf("the file has %d of the %d ops", len(seen), len(cases.Ops()))
+		t.Errorf("the files have %d of the %d ops", len(seen), len(cases.Ops()))
 	}
 }
 

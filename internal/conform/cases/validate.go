@@ -1,11 +1,14 @@
 package cases
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 
+	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/base/text"
 )
 
@@ -17,10 +20,15 @@ func (c *Case) Validate() error {
 		return errors.New("the id is empty")
 	case opKeys[c.Op] == nil:
 		return fmt.Errorf("unknown op %s", text.Quote(string(c.Op)))
+	case c.Image.ParentOrder != 0 && c.Image.OverBuffer(), c.Target().ParentOrder != 0 && c.Target().OverBuffer():
+		return errors.New("an image lies over a buffer or over an image, not both")
 	case c.Op == OpCreate || c.Op == OpFormats:
 		return nil
 	case c.Op == OpFill && len(c.Values) != 1:
 		return fmt.Errorf("a fill takes one color, not %d", len(c.Values))
+	}
+	if err := cmp.Or(c.Image.CheckParent(), c.Target().CheckParent()); err != nil {
+		return fmt.Errorf("parent_order: %w", err)
 	}
 	if err := c.Image.fits("image: data", c.Image.Data); err != nil {
 		return err
@@ -67,12 +75,35 @@ func (c *Case) validateKernel() error {
 			return fmt.Errorf("%s is a list of %d, but coords is a list of %d", part.key, part.length, n)
 		}
 	}
+	if err := c.validateHalf(); err != nil {
+		return fmt.Errorf("half: %w", err)
+	}
 	if c.Op == OpRead {
 		return c.validateRead()
 	}
 	for _, lod := range c.LODs {
 		if lod != float32(math.Trunc(float64(lod))) || math.Abs(float64(lod)) > 1<<24 {
 			return fmt.Errorf("lods: a write takes a whole level, not %g", lod)
+		}
+	}
+	return nil
+}
+
+func (c *Case) validateHalf() error {
+	format := c.Image.Format
+	switch {
+	case !c.Half:
+		return nil
+	case format.Class() != formats.ClassFloat || format.Order == formats.Depth || format.Order == formats.DepthStencil:
+		return fmt.Errorf("OpenCL C has no half built-in for %v", format)
+	case c.LODs != nil || c.Gradients != nil:
+		return errors.New("OpenCL C has no half built-in with a level or gradients")
+	}
+	for _, color := range c.Values {
+		for _, f := range color.Floats() {
+			if nearest := num.FromHalf(num.HalfNearest(f)); nearest != f && !math.IsNaN(float64(f)) {
+				return fmt.Errorf("the value %g is no half; the nearest is %g", f, nearest)
+			}
 		}
 	}
 	return nil

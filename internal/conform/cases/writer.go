@@ -13,6 +13,9 @@ import (
 // Version is the newest version of the case file format.
 const Version = 1
 
+// SuiteKey is the key of a recording's header that says which part of which suite it holds.
+const SuiteKey = "suite"
+
 // Header is a case file's first object.
 type Header struct {
 	Device, Driver string

@@ -131,7 +131,7 @@ func kindOf(before, after Side) Kind {
 		return Added
 	case !is.Checked() || before.input != after.input:
 		return ""
-	case is.Fails() && (is != was || before.results != after.results):
+	case is.Fails() && before.results != after.results:
 		return Refailed
 	case before.results != after.results:
 		return Shifted

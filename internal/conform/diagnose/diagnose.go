@@ -54,11 +54,11 @@ func Case(c *cases.Case, result judge.Result, tolerance judge.Tolerance) Diagnos
 	case c.Op == cases.OpRead && c.Results != nil:
 		tried := subset(c.Accesses(), result)
 		t.Case = c.Only(tried...)
-		d := readSuspects.search(t.judged())
+		d := readSuspects.search(t.alone().judged())
 		d.explained = mapped(d.explained, func(_, i int) int { return tried[i] })
 		return d
 	case c.Op == cases.OpWrite && c.Bytes != nil:
-		return writeSuspects.search(t.judged())
+		return writeSuspects.searchStores(t)
 	}
 	return command(t)
 }
@@ -89,7 +89,7 @@ func (l hypotheses) search(t trial) Diagnosis {
 		return first
 	}
 	first.Mixed = true
-	if rest.gain(t) >= 2 && len(rest.result.Failed) > 0 {
+	if rest.gain(t) >= 2 && rest.result.Samples.Failed > 0 {
 		if second, after := best(rest, slices.Concat(l.exact, l.narrow)); after.solves(rest) && 2*after.gain(t) >= t.result.Samples.Failed {
 			second.Mixed = true
 			if after.gain(rest) > rest.gain(t) {

@@ -1,7 +1,9 @@
 package diagnose_test
 
 import (
+	"bytes"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -78,6 +80,37 @@ func TestOneFaultTwoAndNone(t *testing.T) {
 	} {
 		if got := diagnosed(t, casetest.Parse(t, layered+results)[0]); got.Cause != want.Cause || got.Mixed != want.Mixed {
 			t.Errorf("%s: got %+v, want %+v", results, got, want)
+		}
+	}
+}
+
+func TestACodeThatComesBackUnconverted(t *testing.T) {
+	const fetch = `{"id":"a","op":"read","image":{"type":"1d","order":"R","channel_type":"UNORM_INT8","width":3,"data":"/8hA"},"int_coords":[[0],[1],[2]],"results":`
+	// The codes are 255, 200 and 64: as numbers, and as the bits of floats.
+	for _, results := range []string{`[[255,0,0,1],[200,0,0,1],[64,0,0,1]]}`, `[[3.57e-43,0,0,1],[2.8e-43,0,0,1],[9e-44,0,0,1]]}`} {
+		if got := diagnosed(t, casetest.Parse(t, fetch+results)[0]); got.Cause != diagnose.ChannelType || !strings.Contains(got.Summary, "unconverted") {
+			t.Errorf("%s: got %+v", results, got)
+		}
+	}
+}
+
+// Judging every texel again for each hypothesis would allocate some hundred times the image.
+func TestALargeFillIsDiagnosedFromAnExcerpt(t *testing.T) {
+	const side = 1024
+	right, truncated := []byte{64, 64, 64, 255}, []byte{63, 63, 63, 255}
+	for want, after := range map[diagnose.Cause][]byte{
+		diagnose.Rounding: bytes.Repeat(truncated, side*side),
+		diagnose.Region:   append(bytes.Repeat(right, side*side-1), 0, 0, 0, 0),
+	} {
+		c := casetest.Parse(t, `{"id":"a","op":"fill","image":{"type":"2d","order":"RGBA","channel_type":"UNORM_INT8","width":1024,"height":1024},
+			"origin":[0,0,0],"region":[1024,1024,1],"color":[0.25,0.25,0.25,1]}`)[0]
+		c.Bytes = after
+		var start, end runtime.MemStats
+		runtime.ReadMemStats(&start)
+		got := diagnosed(t, c)
+		runtime.ReadMemStats(&end)
+		if images := int(end.TotalAlloc-start.TotalAlloc) / len(after); got.Cause != want || images > 10 {
+			t.Errorf("got %+v for the memory of %d images, want %s", got, images, want)
 		}
 	}
 }

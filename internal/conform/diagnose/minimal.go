@@ -14,7 +14,7 @@ func (d Diagnosis) Focus(c *cases.Case, result judge.Result, tolerance judge.Tol
 		return result
 	}
 	sample, err := judge.Explain(c, d.explained[0], tolerance)
-	if err != nil || !sample.Verdict.Fails() {
+	if err != nil || sample.Verdict != result.Verdict {
 		return result
 	}
 	others := slices.DeleteFunc(slices.Clone(result.Failures), func(s judge.Sample) bool { return s.Index == sample.Index })

@@ -14,7 +14,7 @@ var readSuspects = hypotheses{
 	exact: []suspect{
 		permutedResults, missingChannelInside, otherAddressing, otherBorder, otherOrder, permutedTexels,
 		srgbSkipped, srgbAfterFilter, otherCurve, otherFilter, otherLayerRule, constantResult, halfTexel, readPitch, otherSeams, otherMipRule,
-		otherAxisModes, otherFolding, truncatedCoordinates, unclampedSnorm, constantImage,
+		otherAxisModes, otherFolding, truncatedCoordinates, unclampedSnorm, readUnconverted, constantImage,
 	},
 	narrow: []suspect{
 		nearlyRight, unclampedLayer, anyLayer, anyFace, anyLevel, missingChannel, someBorder,

@@ -14,7 +14,7 @@ import (
 
 var writeSuspects = hypotheses{
 	exact:  []suspect{lostWrite, wrapped, permutedValues, srgbSkipped},
-	narrow: []suspect{misplaced, nearlyStored, unsaturated, levelIgnored, otherChannelType, someLostWrites},
+	narrow: []suspect{misplaced, nearlyStored, unsaturated, levelIgnored, otherChannelType, storedUnconverted, someLostWrites},
 }
 
 func permutedValues(t trial, offer offer) {

@@ -57,7 +57,8 @@ func (t trial) gain(before trial) int {
 // solves reports whether nothing fails in t, and not mainly because it became undefined.
 func (t trial) solves(before trial) bool {
 	gain := t.gain(before)
-	return t.result.Samples.Failed == 0 && gain > 0 && (gain >= significant || 2*gain >= before.result.Samples.Failed)
+	notByChance := gain >= significant || 2*gain >= before.result.Samples.Failed
+	return t.result.Samples.Failed == 0 && gain > 0 && notByChance
 }
 
 // settles is solves with no sample left undefined. A hypothesis that leaves some has had less to explain.
@@ -98,6 +99,11 @@ func (t trial) unsureOf(more func(i int) bool) trial {
 	earlier := t.unsure
 	t.unsure = func(i int) bool { return earlier != nil && earlier(i) || more(i) }
 	return t
+}
+
+// alone returns t with an image that lies over no other, so that a hypothesis may change its format.
+func (t trial) alone() trial {
+	return t.with(func(c *cases.Case) { c.Image.ParentOrder = 0 })
 }
 
 func (t trial) withResults(f func(i int, c formats.Color) formats.Color) trial {

@@ -167,6 +167,7 @@ func (p *page) judgement(sample judge.Sample) {
 	p.line("allowed", sample.Allowed)
 	p.line("rule", sample.Rule)
 	p.line("verdict", string(sample.Verdict))
+	p.line("breaks", sample.Section)
 	if d := p.diagnosis; sample.Verdict.Fails() {
 		p.line("cause", fmt.Sprintf("%s: %s", d.Cause, d.Summary))
 		if d.Mixed {

@@ -19,14 +19,27 @@ type place struct {
 
 // candidate is one choice of interval on every axis of one level, with the values that it allows.
 type candidate struct {
-	level int
+	level     int
 	intervals [3]interval
 	// blend bounds the filter's exact result, and hull the taps themselves.
 	blend, hull ranges
 	// nominal marks the candidate that the coordinates themselves lie in.
 	nominal bool
-	// border is set if a tap lies outside the image.
-	border bool
+	// border is set if a tap lies outside the image, and weighted if that tap has any weight at the very coordinates.
+	border, weighted bool
+}
+
+// weight returns the share of tap i at the very coordinates, where the filter blends over some axes.
+func (c *candidate) weight(i, axes int) float64 {
+	weight := 1.0
+	for axis, in := range c.intervals[:axes] {
+		if i>>axis&1 == 0 {
+			weight *= 1 - in.at
+		} else {
+			weight *= in.at
+		}
+	}
+	return weight
 }
 
 // candidates appends every candidate of a read on one level.
@@ -79,6 +92,7 @@ func (s *search) bound(c *candidate, border *ranges) {
 			s.texels.read(&taps[i], c.level, p)
 		case sampler.TapBorder:
 			taps[i], c.border = *border, true
+			c.weighted = c.weighted || c.weight(i, s.blended) > 0
 		default:
 			corner = i
 		}

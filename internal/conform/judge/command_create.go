@@ -22,8 +22,6 @@ var (
 func badFlags(f device.Flags) string {
 	several := func(group device.Flags) bool { return bits.OnesCount64(uint64(f&group)) > 1 }
 	switch {
-	case f&^(cases.KernelAccess|cases.HostPointer|cases.HostAccess|device.Immutable) != 0:
-		return fmt.Sprintf("the flags %#x hold one that is not for creating an image", uint64(f))
 	case several(cases.KernelAccess):
 		return "at most one of READ_WRITE, WRITE_ONLY and READ_ONLY may be given"
 	case several(cases.HostAccess):
@@ -32,8 +30,40 @@ func badFlags(f device.Flags) string {
 		return "USE_HOST_PTR excludes ALLOC_HOST_PTR and COPY_HOST_PTR"
 	case f&device.Immutable != 0 && f&(device.ReadWrite|device.WriteOnly|device.HostWriteOnly) != 0:
 		return "IMMUTABLE_EXT excludes READ_WRITE, WRITE_ONLY and HOST_WRITE_ONLY"
+	case f&^creationFlags != 0:
+		return fmt.Sprintf("the flags %#x hold one that is not for creating an image", uint64(f))
 	}
 	return ""
+}
+
+const creationFlags = cases.KernelAccess | cases.HostPointer | cases.HostAccess | device.Immutable
+
+// vendorsOwn is the ground for refusing a number that an extension unknown here may define.
+var vendorsOwn = ground{doubtful, "an extension may give that number a meaning"}
+
+// firstVendorEnum lies past the orders and types that Khronos defines.
+const firstVendorEnum = 0x2000
+
+func (e *Expectation) checkFlags(f device.Flags) {
+	switch why := badFlags(f); {
+	case why == "":
+	case badFlags(f&creationFlags) == "":
+		e.refuseBy(vendorsOwn, why, clerr.InvalidValue)
+	default:
+		e.refuse(why, clerr.InvalidValue)
+	}
+}
+
+// descriptorError is the ground for refusing a descriptor that is invalid in more than its extents.
+func (e *Expectation) descriptorError() ground {
+	const until = "the specification has listed no error for that since revision 3.0.19"
+	switch version := e.standard.Version; {
+	case version == 0:
+		return ground{doubtful, until + notStated + "version"}
+	case version < 30:
+		return demanded(sectionCreateOld)
+	}
+	return ground{unlisted, until}
 }
 
 // needImage notes what may keep a device from creating an image that a command is to use.
@@ -53,12 +83,14 @@ func withinMinimumLimits(d image.Descriptor) bool {
 }
 
 func (e *Expectation) expectCreate(m *cases.Image) {
-	if why := badFlags(m.Flags); why != "" {
-		e.refuse(why, clerr.InvalidValue)
-	}
+	e.checkFlags(m.Flags)
 	d := m.Descriptor
 	if err := d.Format.Validate(); err != nil {
-		e.refuse(clerr.Reason(err), clerr.InvalidImageFormatDescriptor, clerr.ImageFormatNotSupported)
+		g := demanded(sectionCreate)
+		if d.Format.Order >= firstVendorEnum || d.Format.Type >= firstVendorEnum {
+			g = vendorsOwn
+		}
+		e.refuseBy(g, clerr.Reason(err), clerr.InvalidImageFormatDescriptor, clerr.ImageFormatNotSupported)
 		// The extents can be wrong as well.
 		d, d.Format = d.Tight(), formats.Format{Order: formats.R, Type: formats.UnormInt8}
 	}
@@ -67,25 +99,38 @@ func (e *Expectation) expectCreate(m *cases.Image) {
 	case clerr.Of(err) == clerr.InvalidImageSize:
 		e.refuse(clerr.Reason(err), badSize...)
 	case err != nil:
-		e.refuse(clerr.Reason(err), badDescriptor...)
+		e.refuseBy(e.descriptorError(), clerr.Reason(err), badDescriptor...)
 	}
-	if m.OverBuffer() {
+	if (m.OverBuffer() || m.ParentOrder != 0) && m.Flags&cases.HostPointer != 0 {
+		e.refuse("an image over another object inherits the flags for its host pointer, and may not be given any", clerr.InvalidValue, clerr.InvalidHostPtr)
+	}
+	switch {
+	case m.OverBuffer():
 		e.expectOverBuffer(m, layout.ByteSize())
-	} else {
+	case m.ParentOrder != 0:
+		e.expectOverImage(m)
+	default:
 		e.expectOverHost(m, layout.ByteSize())
 	}
 	e.excuseCreate(m)
 }
 
 func (e *Expectation) expectOverBuffer(m *cases.Image, size int) {
-	if m.Flags&cases.HostPointer != 0 {
-		e.refuse("an image over a buffer inherits the flags for its host pointer, and may not be given any", clerr.InvalidValue, clerr.InvalidHostPtr)
-	}
 	if m.MipLevels > 1 {
-		e.refuse("an image over a buffer has one level", badDescriptor...)
+		e.refuseBy(e.descriptorError(), "an image over a buffer has one level", badDescriptor...)
 	}
 	if n := len(m.Data); n > 0 && n < size {
-		e.refuse(fmt.Sprintf("the image takes %d bytes and its buffer has %d", size, n), badDescriptor...)
+		g := e.descriptorError()
+		if e.standard.Has(device.ExtImageFromBuffer) {
+			g = demanded(sectionCreate)
+		}
+		e.refuseBy(g, fmt.Sprintf("the image takes %d bytes and its buffer has %d", size, n), badDescriptor...)
+	}
+}
+
+func (e *Expectation) expectOverImage(m *cases.Image) {
+	if err := m.CheckParent(); err != nil {
+		e.refuseBy(e.descriptorError(), clerr.Reason(err), clerr.InvalidImageFormatDescriptor, clerr.InvalidImageDescriptor)
 	}
 }
 
@@ -102,10 +147,10 @@ func (e *Expectation) expectOverHost(m *cases.Image, size int) {
 		e.refuse("an IMMUTABLE_EXT image needs its contents at creation", clerr.InvalidValue)
 	}
 	if m.Data == nil && (m.RowPitch != 0 || m.SlicePitch != 0) {
-		e.refuse("with no host pointer the pitches must be 0", badDescriptor...)
+		e.refuseBy(e.descriptorError(), "with no host pointer the pitches must be 0", badDescriptor...)
 	}
 	if m.MipLevels > 1 && m.Flags&cases.HostData != 0 {
-		e.refuse("a mipmapped image takes no host pointer", badDescriptor...)
+		e.refuseBy(ground{unlisted, "the specification lists no error for that"}, "a mipmapped image takes no host pointer", badDescriptor...)
 		e.allow(clerr.InvalidHostPtr)
 	}
 }
@@ -119,7 +164,7 @@ func (e *Expectation) excuseCreate(m *cases.Image) {
 	if !withinMinimumLimits(m.Descriptor) {
 		e.excuse("the image is larger than a device has to allow", badSize...)
 	}
-	if m.Flags&device.Immutable != 0 {
+	if m.Flags&device.Immutable != 0 && !e.standard.Has(device.ExtImmutable) {
 		e.excuse("the device lacks immutable images", clerr.InvalidValue)
 	}
 	if m.MipLevels != 0 || m.Type.IsCube() {

@@ -33,6 +33,7 @@ func TestTheReferencePassesEveryCommandAndNoChangedOne(t *testing.T) {
 	runner, seen := model.New(device.Reference()), map[cases.Op]bool{}
 	for _, spec := range commandSpecs(t, runner) {
 		c := spec.Case()
+		c.Standard = runner.Device().Standard()
 		var err error
 		c.Outcome, err = runner.Run(t.Context(), c)
 		if err != nil {
@@ -45,11 +46,13 @@ func TestTheReferencePassesEveryCommandAndNoChangedOne(t *testing.T) {
 			continue // A NaN may be stored as anything.
 		}
 		seen[c.Op] = true
-		if r, err := judge.Case(spoil(c), judge.Default()); r.Verdict != judge.Violation || len(r.Failures) == 0 {
+		r, err := judge.Case(spoil(c), judge.Default())
+		if !r.Verdict.Fails() || len(r.Failures) == 0 {
 			t.Errorf("%s with a changed outcome is %s: %v", c.ID, r.Verdict, err)
 		}
+		expectGrounds(t, c.ID, r)
 	}
-	if len(seen) != 10 {
+	if len(seen) != 11 {
 		t.Errorf("only %v were tried", seen)
 	}
 }

@@ -65,14 +65,15 @@ func TestTheBytesOfCommands(t *testing.T) {
 	expectVerdicts(t, []commandRow{
 		{fill(quarter, bytesKey("bytes", 1, 64, 9, 3, 64, 9)), judge.Exact, ""},
 		{fill(quarter, bytesKey("bytes", 1, 64, 0, 3, 64, 0)), judge.Exact, ""},
-		{fill(quarter, bytesKey("bytes", 1, 64, 9, 3, 63, 9)), judge.Violation, "within 0.6"},
+		{fill(quarter, bytesKey("bytes", 1, 64, 9, 3, 63, 9)), judge.OutsideTolerance, "within 0.6"},
 		{fill(quarter, bytesKey("bytes", 1, 64, 9, 64, 64, 9)), judge.Violation, "must keep its codes"},
 		{fill(`"color":[0.5,0,0,1]`, bytesKey("bytes", 1, 127, 9, 3, 127, 9)), judge.Permitted, "within 0.6"},
 
 		{read(2, 7, 4, 7), judge.Exact, ""},
 		{read(2, 7, 3, 7), judge.Violation, "unchanged"},
-		{read(2, 9, 4, 7), judge.Violation, "must keep its value"},
-		{read(2, 7, 4, 9), judge.Violation, "must keep its value"},
+		{read(2, 9, 4, 7), judge.OutsideTolerance, "the gaps that a pitch leaves"},
+		{read(2, 7, 4, 9), judge.OutsideTolerance, "the gaps that a pitch leaves"},
+		{commandCase("host_read", padded, firstTexel, `"host":{`+bytesKey("data", 7, 7)+`}`, bytesKey("host_bytes", 1, 2)), judge.Violation, "must keep its value"},
 		{commandCase("map_read", padded, rightColumn, bytesKey("host_bytes", 2, 4)), judge.Exact, ""},
 		{commandCase("copy_to_buffer", padded, rightColumn, `"host":{"offset":1,`+bytesKey("data", 7, 7, 7)+`}`, bytesKey("host_bytes", 7, 2, 4)), judge.Exact, ""},
 
@@ -82,7 +83,11 @@ func TestTheBytesOfCommands(t *testing.T) {
 		{within("R/SNORM_INT8", encoded[uint8](0x80, 0), encoded[uint8](0x80, 0x81)), judge.Permitted, "A11"},
 		{within("R/SNORM_INT8", encoded[uint8](0x81, 0), encoded[uint8](0x81, 0x82)), judge.Violation, ""},
 		{within("RGB/UNORM_SHORT_555", encoded[uint16](0x8001, 0), encoded[uint16](0x8001, 1)), judge.Permitted, "I4"},
-		{within("R/HALF_FLOAT", encoded[uint16](0x7C01, 0), encoded[uint16](0x7C01, 0x7E01)), judge.Violation, "unchanged"},
+		{within("R/HALF_FLOAT", encoded[uint16](0x7C01, 0), encoded[uint16](0x7C01, 0x7E01)), judge.Permitted, "I3"},
+		{within("R/HALF_FLOAT", encoded[uint16](0x7C01, 0), encoded[uint16](0x7C01, 0x7C00)), judge.Violation, "unchanged"},
+		{within("R/FLOAT", encoded[uint32](5, 9), encoded[uint32](0, 0)), judge.Permitted, "I3"},
+		{within("R/FLOAT", encoded[uint32](5, 9), encoded[uint32](5, 4)), judge.Violation, "unchanged"},
+		{within("R/UNSIGNED_INT32", encoded[uint32](5, 9), encoded[uint32](5, 0)), judge.Violation, "unchanged"},
 	})
 }
 
@@ -100,11 +105,11 @@ func TestTheCodesOfCommands(t *testing.T) {
 		{fill(pastTheEdge, success), judge.Violation, "origin[0] 2 and region[0] 1 leave the image's 2"},
 		{fill(pastTheEdge, returned("CL_INVALID_OPERATION")), judge.Violation, "must be refused"},
 		{fill(pastTheEdge, returned("CL_INVALID_OPERATION"), `"expect":[-59]`), judge.Exact, ""},
-		{fill(pastTheEdge, invalid, bytesKey("bytes", 1, 2, 9, 64, 4, 9)), judge.Violation, "must keep"},
+		{fill(pastTheEdge, invalid, bytesKey("bytes", 1, 2, 9, 64, 4, 9)), judge.OutsideTolerance, "what a refused command leaves"},
 		{fill(pastTheEdge, bytesKey("bytes", 1, 2, 9, 64, 4, 9)), judge.Violation, "must keep"},
 		{fill(pastTheEdge, invalid, `"reason":"clCreateImage: CL_INVALID_VALUE"`), judge.Violation, "beside the command"},
 		{fill(firstTexel, invalid), judge.Violation, "must succeed"},
-		{fill(firstTexel, success, `"expect":["CL_INVALID_VALUE"]`), judge.Violation, "expects it to fail"},
+		{fill(firstTexel, success, `"expect":["CL_INVALID_VALUE"]`), judge.OutsideTolerance, "expects it to fail"},
 		{fill(firstTexel, returned("CL_OUT_OF_RESOURCES")), judge.Skipped, "out of memory"},
 		{fill(firstTexel, returned("CL_IMAGE_FORMAT_NOT_SUPPORTED")), judge.Skipped, "lacks the format"},
 
@@ -112,7 +117,6 @@ func TestTheCodesOfCommands(t *testing.T) {
 		{clash("CL_MEM_COPY_OVERLAP"), judge.Violation, "; and the source is R/UNORM_INT8"},
 		{commandCase("copy", padded, rightColumn, `"dst_origin":[1,0,0]`, success), judge.Violation, "overlap"},
 
-		{write(`"slice_pitch":16,`+room, success), judge.Violation, "slice pitch must be 0"},
 		{write(`"row_pitch":1,`+room, invalid), judge.Exact, ""},
 		{write(`"row_pitch":1,`+room, success), judge.Undefined, "A16"},
 		{write(`"row_pitch":3,`+room, success), judge.Undefined, "U23"},
@@ -148,7 +152,7 @@ func TestCreationQueriesAndLists(t *testing.T) {
 		{create(plain, `"width":2,"flags":["USE_HOST_PTR"],"data":"AAAA"`, success), judge.Undefined, "U23"},
 
 		{query(`"row_pitch":3,"slice_pitch":0,"depth":0,"element_size":1,"size":4096`), judge.Exact, ""},
-		{query(`"row_pitch":2`), judge.Violation, "the one given"},
+		{full30 + query(`"row_pitch":2`), judge.Violation, "the one given"},
 		{query(`"depth":1`), judge.Violation, "0 where the type lacks it"},
 		{query(`"flags":33`), judge.Permitted, "adds"}, {query(`"flags":256`), judge.Violation, ""},
 		{query(`"size":6`), judge.Undefined, "I6"},
@@ -173,7 +177,7 @@ func TestTheRequiredFormatsAreAsManyAsTheSpecificationLists(t *testing.T) {
 		e, err := judge.Expect(&cases.Case{
 			ID: "c", Op: cases.OpFormats, Command: cases.Command{Version: c.version},
 			Image: cases.Image{Descriptor: image.Descriptor{Type: c.use.Type}, Flags: c.use.Access},
-		})
+		}, judge.Default())
 		if err != nil || len(e.Formats) != c.want {
 			t.Errorf("%s %v: %d formats and %v, want %d", c.version, c.use, len(e.Formats), err, c.want)
 		}

@@ -36,6 +36,8 @@ func (b box) overlaps(other box) bool {
 type rows struct {
 	starts []int
 	length int
+	// padded is where the pitches of a read into the host's memory end, and otherwise 0.
+	padded int
 }
 
 func (to rows) copy(dst []byte, from rows, src []byte) {
@@ -92,7 +94,7 @@ func (e *Expectation) side(m *cases.Image, origin [4]int, region [3]int, written
 	}
 	e.needImage(m)
 	if m.Format.Order == formats.DepthStencil {
-		e.refuse("no command takes a DEPTH_STENCIL image", clerr.InvalidOperation)
+		e.refuseBy(demanded(sectionDepthStencil), "no command takes a DEPTH_STENCIL image", clerr.InvalidOperation)
 	}
 	if written && m.Flags&device.Immutable != 0 {
 		e.refuse("nothing may write an IMMUTABLE_EXT image", clerr.InvalidOperation)
@@ -161,10 +163,13 @@ func (e *Expectation) expectFill(c *cases.Case, s side) {
 		return
 	}
 	e.Bytes, e.written = s.Bytes(), s.box
-	for _, start := range rowsOf(s.Layout(), s.box).starts {
-		for x := range s.size[0] {
-			s.Layout().Codec().Encode(e.Bytes[start:], x, c.Values[0], formats.Arithmetic{})
-		}
+	filled := rowsOf(s.Layout(), s.box)
+	first := e.Bytes[filled.starts[0]:][:filled.length]
+	for x := range s.size[0] {
+		s.Layout().Codec().Encode(first, x, c.Values[0], formats.Arithmetic{})
+	}
+	for _, start := range filled.starts[1:] {
+		copy(e.Bytes[start:], first)
 	}
 }
 
@@ -193,11 +198,25 @@ func (e *Expectation) checkHostCall(c *cases.Case) {
 		e.refuse("the image's flags forbid the host to write it", clerr.InvalidOperation)
 	}
 	if (c.Op == cases.OpHostRead || c.Op == cases.OpHostWrite) && c.Host.SlicePitch != 0 && !hasSlices(c.Image.Type) {
-		e.refuse(fmt.Sprintf("the slice pitch must be 0 for a %s image", c.Image.Type.Short()), clerr.InvalidValue)
+		e.refuseBy(e.slicePitchError(c.Image.Type), fmt.Sprintf("the slice pitch must be 0 for a %s image", c.Image.Type.Short()), clerr.InvalidValue)
 	}
 	if (c.Op == cases.OpMapRead || c.Op == cases.OpMapWrite) && c.Image.Flags&(device.UseHostPtr|device.AllocHostPtr) == 0 {
 		e.excuse("the device cannot map the image", clerr.MapFailure)
 	}
+}
+
+// slicePitchError is the ground for refusing a slice pitch where the image has no slices.
+func (e *Expectation) slicePitchError(t image.Type) ground {
+	const since = "the specification lists that error only since revision 3.0.8"
+	switch version := e.standard.Version; {
+	case version == 0:
+		return ground{doubtful, since + notStated + "version"}
+	case version < 30:
+		return ground{unlisted, since}
+	case t == image.Type1DBuffer:
+		return ground{doubtful, "the specification names only 1D and 2D images there"}
+	}
+	return demanded(sectionSlicePitch)
 }
 
 func hasSlices(t image.Type) bool { return t == image.Type3D || t.IsArray() || t.IsCube() }
@@ -234,6 +253,9 @@ func (e *Expectation) hostRows(c *cases.Case, length int) (rows, bool) {
 		return rows{}, false
 	}
 	r := rows{length: length}
+	if c.Op == cases.OpHostRead {
+		r.padded = int(min(float64(slicePitch)*float64(depth), float64(len(c.Host.Data))))
+	}
 	for i := range height * depth {
 		r.starts = append(r.starts, offset+i/height*slicePitch+i%height*rowPitch)
 	}

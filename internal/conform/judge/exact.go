@@ -27,6 +27,12 @@ type Demand struct {
 // profile's very bits. Where those are not known to be the real device's, other bits that the
 // tolerance admits neither pass nor fail. All NaNs are alike, since a case file keeps no payloads.
 func (d *Demand) Judge(c *cases.Case, tolerance Tolerance, tolerated Result) (Result, error) {
+	r, err := d.judge(c, tolerance, tolerated)
+	r.withdraw(exemption(c))
+	return r, err
+}
+
+func (d *Demand) judge(c *cases.Case, tolerance Tolerance, tolerated Result) (Result, error) {
 	switch {
 	case c.Status != "", c.Refused():
 	case c.Op == cases.OpFill && tolerated.Verdict != Undefined && c.Bytes != nil && d.Bytes != nil:
@@ -66,6 +72,9 @@ func (d *Demand) reword(s Sample, v Verdict, want string) Sample {
 		s.Allowed, s.Rule = want, "the exact bits of "+d.Profile+" are demanded"
 	}
 	s.Verdict = v
+	if v != Violation {
+		s.Section = ""
+	}
 	return s
 }
 
@@ -86,6 +95,7 @@ func (d *Demand) reads(c *cases.Case, tolerance Tolerance) (r Result, err error)
 			return d.reword(j.explain(i, c.Results[i]), v.verdict(), FormatColor(d.Results[i], j.class))
 		})
 	}
+	r.Relaxed = isNewRule(j.undefinedAlways)
 	return r, nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/base/text"
+	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/sampler"
 )
 
@@ -32,12 +33,16 @@ func (j *readJudge) explain(i int, got formats.Color) Sample {
 
 	sample.Ranges, sample.Rule = s.best.allowed, j.rule()
 	var allowed, wrong []string
+	var firstWrong int
 	for k, r := range sample.Ranges {
 		if j.class == formats.ClassFloat {
 			r = r.inFloat32()
 		}
 		allowed = append(allowed, r.format(j.class))
 		if r.miss(s.got[k]) != 0 {
+			if wrong == nil {
+				firstWrong = k
+			}
 			wrong = append(wrong, ComponentName(k))
 		}
 	}
@@ -50,7 +55,54 @@ func (j *readJudge) explain(i int, got formats.Color) Sample {
 	case s.best.altBorder:
 		sample.Rule = "A2: a known conflict; the specification and the Khronos tests disagree on the border's alpha in this order"
 	}
+	switch {
+	case sample.Verdict == Violation:
+		sample.Section = j.section(i, &s, firstWrong)
+	case sample.Verdict.Fails() && j.exact && !j.texels.unboundedType():
+		sample.Rule += "; but " + j.whyLoose
+	}
 	return sample
+}
+
+// section cites what fixes component k of an unnormalized nearest read. A wrong value does not tell whether the
+// texel or its conversion is wrong, so both are cited unless it is near the right one.
+func (j *readJudge) section(i int, s *search, k int) string {
+	ch := j.texels.channels[k]
+	switch {
+	case s.best.parts[0].border:
+		return cite(sectionBorder, j.layerSection(i))
+	case ch.Encoding == 0:
+		return sectionChannels
+	}
+	conversion := conversionSection(ch, cases.OpRead, j.c.Half)
+	switch {
+	case j.texels.unboundedType():
+		conversion = sectionRead
+	case j.texels.ulps == embeddedULPs, j.c.Image.Format.Type == formats.UnormInt101010A2:
+		conversion = cite(conversion, sectionEmbedded)
+	}
+	const near = 0x1p-16
+	if j.class == formats.ClassFloat && s.best.allowed[k].miss(s.got[k]) <= near*math.Abs(s.got[k]) {
+		return conversion
+	}
+	return cite(storageSection(&j.c.Image), j.layerSection(i), sectionAddressing, conversion)
+}
+
+// layerSection returns the section on choosing a layer if read i has one to round or to clamp, or "".
+func (j *readJudge) layerSection(i int) string {
+	if j.layers == 0 {
+		return ""
+	}
+	var layer float64
+	if j.c.Coords != nil {
+		layer = float64(j.c.Coords[i][j.layerCoord])
+	} else {
+		layer = float64(j.c.IntCoords[i][j.layerCoord])
+	}
+	if layer == float64(layerOf(layer, j.layers)) {
+		return ""
+	}
+	return sectionLayer
 }
 
 func (j *readJudge) describe(i int) string {
@@ -92,9 +144,16 @@ func (j *readJudge) rule() string {
 }
 
 func (j *readJudge) conversionRule() string {
+	if j.texels.unboundedType() {
+		return "has no bound on converting this channel type (A8); the tolerance is that of the other normalized types"
+	}
 	switch j.texels.codec.Channels()[0].Encoding {
 	case formats.EncodingUnorm, formats.EncodingSnorm:
-		return "a normalized code converts within 1.5 ulp, exactly at 0 and ±1 (I2)"
+		unit := "ulp"
+		if j.c.Half {
+			unit = "ulp of a half"
+		}
+		return fmt.Sprintf("a normalized code converts within %g %s, exactly at 0 and ±1 (I2)", j.texels.ulps, unit)
 	case formats.EncodingSRGB:
 		return "an sRGB code decodes within half a code, exactly at 0 and 255 (I2)"
 	case formats.EncodingFloat:
@@ -106,13 +165,7 @@ func (j *readJudge) conversionRule() string {
 func (j *readJudge) appendTaps(taps []Tap, c *candidate, share float64) []Tap {
 	codec := j.texels.codec
 	for i := range 1 << j.blended {
-		tap := Tap{Level: c.level, Offset: -1, Weight: share, Color: codec.Border()}
-		for axis, interval := range c.intervals[:j.blended] {
-			if i>>axis&1 == 0 {
-				interval.at = 1 - interval.at
-			}
-			tap.Weight *= interval.at
-		}
+		tap := Tap{Level: c.level, Offset: -1, Weight: share * c.weight(i, j.blended), Color: codec.Border()}
 		tap.Point, tap.Kind = j.locate(c, i)
 		if tap.Kind == sampler.TapTexel {
 			tap.Offset, _ = j.image.Layout().Offset(c.level, tap.Point)

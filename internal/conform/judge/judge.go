@@ -16,6 +16,12 @@ var ErrNoOutcome = errors.New("the case holds no results to judge")
 
 // Case judges the outcome that a case holds.
 func Case(c *cases.Case, tolerance Tolerance) (Result, error) {
+	r, err := judgeOutcome(c, tolerance)
+	r.withdraw(exemption(c))
+	return r, err
+}
+
+func judgeOutcome(c *cases.Case, tolerance Tolerance) (Result, error) {
 	if err := c.Validate(); err != nil {
 		return Result{}, err
 	}
@@ -24,8 +30,12 @@ func Case(c *cases.Case, tolerance Tolerance) (Result, error) {
 		return Result{Verdict: Verdict(c.Status), Rule: c.Reason}, nil
 	case c.Empty():
 		return Result{}, ErrNoOutcome
+	case declinesView(c):
+		return Result{Verdict: Skipped, Rule: c.Error.Error() + ": the device is not known to have images over images"}, nil
+	case c.Op == cases.OpKernelQuery && c.Refused():
+		return refusedKernel(c), nil
 	case !c.Op.IsKernel():
-		return command(c)
+		return command(c, tolerance)
 	case c.Refused():
 		return refusedKernel(c), nil
 	case c.Op == cases.OpRead && c.Results == nil, c.Op == cases.OpWrite && c.Bytes == nil:
@@ -46,17 +56,37 @@ func Case(c *cases.Case, tolerance Tolerance) (Result, error) {
 	return j.judge(), nil
 }
 
-// refusedKernel judges a read or write whose image, sampler, build or launch the driver refused.
+// declinesView reports whether a device that need not have images over images refused to create one.
+func declinesView(c *cases.Case) bool {
+	if !c.Refused() || c.Standard.HasViews() || c.Image.ParentOrder == 0 && c.Target().ParentOrder == 0 {
+		return false
+	}
+	inSetUp := c.Reason != "" || c.Op.IsKernel() || c.Op == cases.OpKernelQuery
+	return (inSetUp || c.Op == cases.OpCreate) && (*c.Error == clerr.InvalidOperation || *c.Error == clerr.InvalidImageDescriptor)
+}
+
+// refusedKernel judges a case whose image, sampler, build or launch the driver refused.
 func refusedKernel(c *cases.Case) (r Result) {
 	if rule := undefinedSampler(c); rule != "" && c.Op == cases.OpRead {
-		return undefinedCall(rule)
+		r = undefinedCall(rule)
+		r.Relaxed = isNewRule(rule)
+		return r
 	}
-	r.add(-1, Violation, func() Sample {
-		return Sample{
-			Index: -1, Verdict: Violation, What: "the calls that run the " + string(c.Op), Got: c.Error.Error(), Allowed: clerr.Success.Error(),
-			Rule: strings.TrimSuffix("a valid call was refused: "+c.Reason, ": "),
+	sample := Sample{
+		Verdict: Violation, What: "the calls that run the " + string(c.Op), Got: c.Error.Error(), Allowed: clerr.Success.Error(),
+		Rule: strings.TrimSuffix("a valid call was refused: "+c.Reason, ": "), Section: refusalSection(c),
+	}
+	switch *c.Error {
+	case clerr.MemObjectAllocationFailure, clerr.OutOfResources, clerr.OutOfHostMemory:
+		// It still fails, since GPUs report a kernel's fault so.
+		sample.withdraw("the specification lets a device run out of memory or resources")
+	case clerr.ImageFormatNotSupported, clerr.InvalidImageSize:
+		// Our runners try only what a device lists, and give a reason.
+		if c.Reason == "" {
+			sample.withdraw("the case does not show that the device lists the format and allows the size")
 		}
-	})
+	}
+	r.addSample(sample)
 	return r
 }
 
@@ -70,6 +100,7 @@ func Quick(c *cases.Case, tolerance Tolerance, border *[4]Range) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
+	j.loosest = nil // A diagnosis asks only what fails.
 	if border != nil {
 		j.borders = []ranges{*border}
 	}
@@ -83,6 +114,12 @@ func Quick(c *cases.Case, tolerance Tolerance, border *[4]Range) (Result, error)
 
 // Explain explains access i of a read or write case. Of a read with no results, it explains the model's.
 func Explain(c *cases.Case, i int, tolerance Tolerance) (Sample, error) {
+	sample, err := explainAccess(c, i, tolerance)
+	sample.withdraw(exemption(c))
+	return sample, err
+}
+
+func explainAccess(c *cases.Case, i int, tolerance Tolerance) (Sample, error) {
 	if err := c.Validate(); err != nil {
 		return Sample{}, err
 	}

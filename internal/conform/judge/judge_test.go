@@ -89,12 +89,14 @@ func TestReads(t *testing.T) {
 		{picture(onePixel, "R/SIGNED_INT8", encoded[uint8](7)), linear, `"coords":[[0.5]]`, "7,0,0,1", judge.Undefined, "U2"},
 		{line(1), normalized, `"int_coords":[[0]]`, "1,0,0,1", judge.Undefined, "U3"},
 		{line(1), through(false, "REPEAT", "NEAREST"), `"coords":[[0]]`, "1,0,0,1", judge.Undefined, "U4"},
-		{line(1, 2), through(false, "NONE", "LINEAR"), `"coords":[[1.5]]`, "2,0,0,1", judge.Undefined, "U5"},
+		{line(1, 2), through(false, "NONE", "LINEAR"), `"coords":[[1.5]]`, "2,0,0,1", judge.Exact, ""},
+		{line(1, 2), through(false, "NONE", "LINEAR"), `"coords":[[1.75]]`, "2,0,0,1", judge.Undefined, "U5"},
 		{line(1), nearest, `"coords":[["NaN"]]`, "1,0,0,1", judge.Undefined, "U6"},
 		{faces, normalized, `"coords":[[0,0,0]]`, "4,0,0,1", judge.Undefined, "U6"},
 		{infinite, linear, `"coords":[[0.5]]`, "0,0,0,1", judge.Undefined, "U7"},
 		{line(1), `"sampler":null`, `"int_coords":[[1]]`, "0,0,0,1", judge.Undefined, "U8"},
 		{levels, nearest, `"coords":[[0]],"lods":[0]`, "0,0,0,1", judge.Undefined, "U10"},
+		{levels, nearest, `"coords":[[0]]`, "9,0,0,1", judge.Undefined, "U10"},
 		{line(1), nearest, `"coords":[[3e9]]`, "0,0,0,1", judge.Undefined, "I8"},
 	} {
 		expectVerdict(t, fmt.Sprintf(`{"id":"x","op":"read",%s,%s,%s,"results":[[%s]]}`, c.image, c.sampler, c.access, c.result), c.want, c.rule)
@@ -103,8 +105,20 @@ func TestReads(t *testing.T) {
 
 func expectVerdict(t *testing.T, text string, want judge.Verdict, rule string) {
 	t.Helper()
-	if r := judged(t, casetest.Parse(t, text)[0], judge.Default()); r.Verdict != want || !strings.Contains(r.Rule, rule) {
+	r := judged(t, casetest.Parse(t, text)[0], judge.Default())
+	if r.Verdict != want || !strings.Contains(r.Rule, rule) {
 		t.Errorf("%s\nis %s (%s), want %s (%s)", text, r.Verdict, r.Rule, want, rule)
+	}
+	expectGrounds(t, text, r)
+}
+
+// expectGrounds checks that a violation cites a section, and that nothing else does.
+func expectGrounds(t *testing.T, what string, r judge.Result) {
+	t.Helper()
+	for _, s := range append(r.Failures, judge.Sample{Verdict: r.Verdict, Section: r.Section}) {
+		if (s.Verdict == judge.Violation) != strings.HasPrefix(s.Section, "OpenCL ") {
+			t.Errorf("%s\nis %s, and cites %q", what, s.Verdict, s.Section)
+		}
 	}
 }
 

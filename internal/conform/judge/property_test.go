@@ -154,7 +154,7 @@ func TestNearMissesAreRejected(t *testing.T) {
 			for i := range c.Results {
 				c.Results[i][firstChannel(c).Component] += 4
 			}
-			if c.Sampler.Normalized || c.Image.Type.IsCube() {
+			if c.Sampler.Normalized || !specified(c) {
 				expect(t, c, judge.OutsideTolerance)
 			} else {
 				expect(t, c, judge.Violation)
@@ -173,9 +173,28 @@ func TestNearMissesAreRejected(t *testing.T) {
 				cut.Values[i][ch.Component] = math.Float32bits(float32(math.Trunc(float64(color.Floats()[ch.Component])*top) / top))
 			}
 			c.Outcome = run(t, &cut, sampler.Arithmetic{}, formats.Arithmetic{}).Outcome
-			expect(t, c, judge.Violation)
+			if specified(c) && !slices.Contains(storedByNoRule, c.Image.Format.Type) && !isGray(c.Image.Format.Order) {
+				expect(t, c, judge.Violation)
+			} else if r := judged(t, c, judge.Default()); !r.Verdict.Fails() {
+				t.Errorf("%s, %v: %s", c.ID, c.Image, r.Verdict)
+			}
 		}
 	})
+}
+
+var (
+	convertedByNoRule = []formats.ChannelType{formats.UnormShort565, formats.UnormShort555, formats.UnormInt24, formats.UnormIntA2101010}
+	storedByNoRule    = []formats.ChannelType{formats.UnormInt101010A2}
+)
+
+func isGray(order formats.Order) bool {
+	return order == formats.Luminance || order == formats.Intensity
+}
+
+// specified reports whether OpenCL says where the case's texels lie, and how they convert.
+func specified(c *cases.Case) bool {
+	f := c.Image.Format
+	return !c.Image.Type.IsCube() && f.Order != formats.Rx && f.Order != formats.RGx && !slices.Contains(convertedByNoRule, f.Type)
 }
 
 func firstChannel(c *cases.Case) formats.Channel {

@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"slices"
+
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/parallel"
@@ -36,6 +38,11 @@ type readJudge struct {
 	layers, layerCoord    int
 
 	undefinedAlways, outsideRule string
+
+	// loosest, unless nil, grants all that the specification may grant this device. What it admits is no violation,
+	// for the reason in whyLoose.
+	loosest  *readJudge
+	whyLoose string
 }
 
 func newReadJudge(c *cases.Case, tolerance Tolerance) (*readJudge, error) {
@@ -82,7 +89,33 @@ func newReadJudge(c *cases.Case, tolerance Tolerance) (*readJudge, error) {
 		border[3] = 1 - border[3]
 		j.borders = append(j.borders, exactly(border))
 	}
+	j.setBounds()
 	return j, nil
+}
+
+// setBounds applies what the specification says of converting the format, in the device's profile.
+func (j *readJudge) setBounds() {
+	channelType, profile := j.c.Image.Format.Type, j.c.Standard.Profile
+	varies := slices.Contains(embeddedTypes, channelType) && !j.c.Half
+	if varies && profile == cases.EmbeddedProfile {
+		j.texels.ulps = embeddedULPs
+	}
+	loosest := *j
+	switch {
+	case !j.exact:
+		return
+	case slices.Contains(unboundedTypes, channelType):
+		loosest.texels.unbounded = true
+	case j.c.Half && j.texels.channels[0].Encoding == formats.EncodingSRGB:
+		loosest.texels.unbounded = true
+		j.whyLoose = "the specification gives the sRGB conversion for read_imagef alone"
+	case varies && profile == "":
+		loosest.texels.ulps = embeddedULPs
+		j.whyLoose = "an embedded device may be 2 ulp off" + notStated + "profile"
+	default:
+		return
+	}
+	j.loosest = &loosest
 }
 
 // judge judges every read, on all cores.
@@ -106,7 +139,18 @@ func (j *readJudge) judge() Result {
 	for i, v := range verdicts {
 		r.add(i, v.verdict(), func() Sample { return j.explain(i, j.c.Results[i]) })
 	}
+	r.Relaxed = isNewRule(j.undefinedAlways) || r.Verdict == Permitted && j.texels.ulps == embeddedULPs
 	return r
+}
+
+// loosestAdmits reports whether a result that missed may yet be within the specification.
+func (j *readJudge) loosestAdmits(i int, got formats.Color) bool {
+	if j.loosest == nil {
+		return false
+	}
+	s := search{readJudge: j.loosest}
+	s.run(i, got)
+	return s.best.miss == 0
 }
 
 func (s *search) verdict(i int, got formats.Color) Verdict {
@@ -121,17 +165,22 @@ func (s *search) verdict(i int, got formats.Color) Verdict {
 	case s.unbounded != "":
 		s.undefined = s.unbounded
 		return Undefined
-	case s.exact:
+	case s.exact && !s.loosestAdmits(i, got):
 		return Violation
 	}
 	return OutsideTolerance
 }
 
-func (j *readJudge) model(i int) formats.Color {
+func (j *readJudge) model(i int) (color formats.Color) {
 	if j.c.IntCoords != nil {
-		return j.texture.ReadInt(j.c.IntCoords[i])
+		color = j.texture.ReadInt(j.c.IntCoords[i])
+	} else {
+		color = j.texture.ReadLOD(j.c.Coords[i], j.c.LOD(i))
 	}
-	return j.texture.ReadLOD(j.c.Coords[i], j.c.LOD(i))
+	if j.c.Half {
+		return cases.ToHalves(color)
+	}
+	return color
 }
 
 // sameColor compares bits. All NaNs are alike, since a case file does not keep their payloads.

@@ -23,6 +23,7 @@ func TestRealDrivers(t *testing.T) {
 					passed++
 				case r.Verdict.Fails():
 					failed++
+					expectGrounds(t, c.ID, r)
 					if want.wrong == 0 {
 						t.Errorf("%s: %v", c.ID, r.Failures[0])
 					}

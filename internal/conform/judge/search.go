@@ -23,7 +23,7 @@ type search struct {
 	// visit, unless nil, is shown what each candidate allows.
 	visit func(allowed, hull ranges, blended bool)
 
-	intervalsOn       [3][]interval
+	intervalsOn   [3][]interval
 	taps          [8]ranges
 	choices       []levelChoice
 	first, second []candidate
@@ -122,19 +122,21 @@ func (s *search) onLevels(i int, at *place) {
 // components must fit the same candidate: red or green does not admit yellow.
 func (s *search) try(at *place, c, next *candidate, choice levelChoice) {
 	allowed, hull, count := c.blend, c.hull, 1<<s.blended
-	nominal, border := c.nominal, c.border
+	nominal, border, weighted := c.nominal, c.border, c.weighted
 	if next != nil {
 		blendBetween(&allowed, &c.blend, &next.blend, choice.weight)
 		for k := range hull {
 			hull[k] = hull[k].join(next.hull[k])
 		}
 		count *= 2
-		nominal, border = nominal && next.nominal, border || next.border
+		nominal = nominal && next.nominal
+		border = border || next.border
+		weighted = weighted || next.weighted
 	}
 	nominal = nominal && at.zOffset == 0
 	if border && s.mode == sampler.None {
 		s.unbounded = s.outsideRule
-		if nominal {
+		if nominal && weighted {
 			s.undefined = s.outsideRule
 		}
 	}
@@ -154,6 +156,9 @@ func (s *search) try(at *place, c, next *candidate, choice levelChoice) {
 		case s.got[k] == 0 && s.texels.channels[k].Encoding == formats.EncodingFloat && math.Abs(allowed[k].Lo) < num.MinNormal:
 			continue // A denormal may flush.
 		}
+		if s.c.Half && s.texels.channels[k].Encoding != 0 {
+			allowed[k] = inHalf(allowed[k], max(hull[k].Hi, -hull[k].Lo), s.texels.channels[k], filtered)
+		}
 		miss += allowed[k].miss(s.got[k])
 	}
 	if s.visit != nil {
@@ -169,9 +174,11 @@ func (s *search) try(at *place, c, next *candidate, choice levelChoice) {
 		return
 	}
 
-	// The first test is written so that it holds while best.miss is still NaN.
-	if !(miss >= s.best.miss) || miss == s.best.miss && nominal && !s.best.nominal {
-		s.best.miss, s.best.nominal, s.best.altBorder = miss, nominal, border && at.border != &s.borders[0]
+	nearer := math.IsNaN(s.best.miss) || miss < s.best.miss
+	winsTie := miss == s.best.miss && nominal && !s.best.nominal
+	if nearer || winsTie {
+		s.best.miss, s.best.nominal = miss, nominal
+		s.best.altBorder = border && at.border != &s.borders[0]
 		if s.explaining {
 			s.best.allowed, s.best.parts, s.best.nextLevel = allowed, []candidate{*c}, choice.at
 			if next != nil {

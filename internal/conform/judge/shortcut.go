@@ -19,7 +19,8 @@ func (j *readJudge) hasShortcut() bool {
 		}
 	}
 	c := j.c
-	return j.linear && j.undefinedAlways == "" && !j.cube && !j.tolerance.cts && c.IntCoords == nil && c.LODs == nil && c.Gradients == nil
+	plainCall := c.IntCoords == nil && c.LODs == nil && c.Gradients == nil && !c.Half
+	return plainCall && j.linear && j.undefinedAlways == "" && !j.cube && !j.tolerance.cts
 }
 
 // plainlyAdmits tries one point of one candidate: the blend at the very coordinate, of one value
@@ -50,15 +51,18 @@ func (s *search) plainlyAdmits(i int, got formats.Color) bool {
 	return true
 }
 
+// sortableBits turns the bits of floats into integers of the same order, whose min and max cost far less.
+// It is its own inverse.
+func sortableBits(bits int64) int64 { return bits ^ bits>>63&math.MaxInt64 }
+
 func blendAndHull(taps, weights []float64) (blend float64, hull Range) {
-	// Flipped so, the bits of floats sort as integers, whose min and max cost far less.
-	flip := func(bits int64) int64 { return bits ^ bits>>63&math.MaxInt64 }
 	lo, hi := int64(math.MaxInt64), int64(math.MinInt64)
 	for i, v := range taps[:len(weights)] {
-		key := flip(int64(math.Float64bits(v)))
-		blend, lo, hi = blend+weights[i]*v, min(lo, key), max(hi, key)
+		key := sortableBits(int64(math.Float64bits(v)))
+		blend += weights[i] * v
+		lo, hi = min(lo, key), max(hi, key)
 	}
-	return blend, Range{math.Float64frombits(uint64(flip(lo))), math.Float64frombits(uint64(flip(hi)))}
+	return blend, Range{math.Float64frombits(uint64(sortableBits(lo))), math.Float64frombits(uint64(sortableBits(hi)))}
 }
 
 // nominalTaps finds the byte offsets and weights of the interval that a coordinate lies in. It reports

@@ -8,23 +8,111 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/conform/cases"
 )
 
 // storeBound is how far, in codes, a stored normalized value may lie from the unrounded one.
 const storeBound = 0.6
 
-// storeVerdict judges the codes that a write or a fill of color left in one texel.
-func storeVerdict(channels []formats.Channel, color formats.Color, got formats.Codes) Verdict {
+// storeJudge judges the codes that a case's writes or its fill leave in a texel.
+type storeJudge struct {
+	c        *cases.Case
+	channels []formats.Channel
+}
+
+func (j storeJudge) verdict(color formats.Color, got formats.Codes) Verdict {
 	verdict := Exact
-	for _, ch := range channels {
-		switch value, code := color[ch.Component], got[ch.Component]; {
-		case !mayStore(ch, value, code):
-			return Violation
-		case code != modelCode(ch, value):
-			verdict = Permitted
+	for _, ch := range j.channels {
+		if v := j.channelVerdict(ch, color, got[ch.Component]); v != Exact {
+			verdict = verdict.worse(v)
 		}
 	}
 	return verdict
+}
+
+func (j storeJudge) channelVerdict(ch formats.Channel, color formats.Color, code uint32) Verdict {
+	value := color[ch.Component]
+	switch allowed := mayStore(ch, value, code); {
+	case allowed && code == modelCode(ch, value):
+		return Exact
+	case allowed:
+		return Permitted
+	case j.leftOpen(ch, color, code) != "":
+		return OutsideTolerance
+	}
+	return Violation
+}
+
+// leftOpen says why the specification does not forbid a code that our rules do, or returns "".
+func (j storeJudge) leftOpen(ch formats.Channel, color formats.Color, code uint32) string {
+	format, value := j.c.Image.Format, color[ch.Component]
+	switch magnitude := math.Abs(float64(math.Float32frombits(value))); {
+	case slices.Contains(typesWithoutWriteRule, format.Type):
+		return "the specification has no rule for storing this channel type (A8, A13)"
+	case (format.Order == formats.Luminance || format.Order == formats.Intensity) && amongComponents(ch, color, code):
+		return "the specification does not say which component this order stores (A6)"
+	case j.c.Half && ch.Encoding == formats.EncodingSRGB:
+		return "the specification gives the sRGB conversion for write_imagef alone"
+	case j.c.Half && magnitude < minNormalHalf && mayStore(ch, 0, code):
+		return "a device need not have denormal halves"
+	case j.c.Op != cases.OpFill || fillCitesConversion(j.c.Standard) || !isConversionDetail(ch, value, code):
+		return ""
+	case j.c.Standard.Version == 0:
+		return "only OpenCL 2.1 and older hold a fill to the rules of a write (A19)" + notStated + "version"
+	}
+	return "from OpenCL 2.2 on the specification does not say how a fill rounds or saturates (A19)"
+}
+
+var typesWithoutWriteRule = append([]formats.ChannelType{formats.UnormInt101010A2, formats.UnsignedIntRaw10, formats.UnsignedIntRaw12}, unboundedTypes...)
+
+func fillCitesConversion(s cases.Standard) bool { return 0 < s.Version && s.Version < 22 }
+
+// amongComponents reports whether the code lies between those of the color's least and greatest component.
+func amongComponents(ch formats.Channel, color formats.Color, code uint32) bool {
+	number := func(code uint32) float64 {
+		if ch.Encoding == formats.EncodingSigned || ch.Encoding == formats.EncodingUnsigned {
+			return float64(ch.Integer(code))
+		}
+		return float64(math.Float32frombits(ch.Decode(code)))
+	}
+	span := Range{math.Inf(1), math.Inf(-1)}
+	for _, value := range color {
+		if mayStore(ch, value, code) {
+			return true
+		}
+		v := number(modelCode(ch, value))
+		span = span.join(Range{v, v})
+	}
+	return span.miss(number(code)) == 0
+}
+
+// isConversionDetail reports whether a code differs from the allowed ones only in how a value is rounded,
+// saturated or taken through the sRGB curve. Any conversion at all must get the rest right.
+func isConversionDetail(ch formats.Channel, value, code uint32) bool {
+	f := math.Float32frombits(value)
+	switch ch.Encoding {
+	case formats.EncodingFloat:
+		return !num.Finite(f)
+	case formats.EncodingSigned, formats.EncodingUnsigned:
+		return ch.Decode(modelCode(ch, value)) != value
+	case formats.EncodingHalf:
+		const largestHalf = 65504
+		inRange := math.Abs(float64(f)) <= largestHalf
+		steps := int(code) - int(num.HalfNearest(f))
+		return !inRange || -1 <= steps && steps <= 1
+	case formats.EncodingSRGB:
+		linear := ch
+		linear.Encoding = formats.EncodingUnorm
+		if isConversionDetail(linear, value, code) {
+			return true
+		}
+	}
+	lowest := float32(0)
+	if ch.Encoding == formats.EncodingSnorm {
+		lowest = -1
+	}
+	inRange := lowest <= f && f <= 1
+	return !inRange || codeRange(ch, value).miss(float64(ch.Integer(code))) <= 1
 }
 
 // modelCode drops a NaN's payload as a case file does, so that a recording judges as its run did.
@@ -84,22 +172,40 @@ func codeRange(ch formats.Channel, value uint32) Range {
 	return r
 }
 
-// explainStore explains the verdict on the codes that a write or a fill left in one texel.
-func explainStore(what string, channels []formats.Channel, color formats.Color, got formats.Codes) Sample {
-	sample := Sample{Index: -1, Verdict: storeVerdict(channels, color, got), What: what, Got: formatCodes(channels, got)}
-	// The rule shown is that of the channel which decided the verdict.
-	decisive, decided := channels[0], Exact
-	sample.Allowed = formatChannels(channels, func(ch formats.Channel) string {
-		if v := storeVerdict([]formats.Channel{ch}, color, got); decided.worse(v) != decided {
-			decisive, decided = ch, v
-		}
-		return allowedCodes(ch, color[ch.Component])
-	})
-	sample.Rule = storeRule(decisive, color[decisive.Component])
+// explain explains the verdict on the codes that a write or a fill left in one texel.
+func (j storeJudge) explain(what string, color formats.Color, got formats.Codes) Sample {
+	sample := Sample{Index: -1, Verdict: j.verdict(color, got), What: what, Got: formatCodes(j.channels, got)}
+	sample.Allowed = formatChannels(j.channels, func(ch formats.Channel) string { return allowedCodes(ch, color[ch.Component]) })
+	// The rule shown is that of the first channel with the texel's verdict.
+	decides := func(ch formats.Channel) bool { return j.channelVerdict(ch, color, got[ch.Component]) == sample.Verdict }
+	channels := byComponent(j.channels)
+	ch := channels[slices.IndexFunc(channels, decides)]
+	value, code := color[ch.Component], got[ch.Component]
+	sample.Rule = storeRule(ch, value)
 	if sample.Verdict.Fails() {
-		sample.Rule = ComponentName(decisive.Component) + " is off; " + sample.Rule
+		sample.Rule = ComponentName(ch.Component) + " is off; " + sample.Rule
+	}
+	switch sample.Verdict {
+	case OutsideTolerance:
+		sample.Rule += "; but " + j.leftOpen(ch, color, code)
+	case Violation:
+		sample.Section = j.section(ch, value, code)
 	}
 	return sample
+}
+
+// section cites what fixes a stored code. One that is far off may have gone to another texel.
+func (j storeJudge) section(ch formats.Channel, value, code uint32) string {
+	conversion := conversionSection(ch, cases.OpWrite, j.c.Half)
+	switch detail, fill := isConversionDetail(ch, value, code), j.c.Op == cases.OpFill; {
+	case fill && detail:
+		return cite(sectionFillOld, conversion)
+	case fill:
+		return cite(storageSection(&j.c.Image), sectionFill)
+	case detail:
+		return conversion
+	}
+	return cite(storageSection(&j.c.Image), sectionWrite, conversion)
 }
 
 func allowedCodes(ch formats.Channel, value uint32) string {
@@ -147,8 +253,11 @@ func formatCodes(channels []formats.Channel, codes formats.Codes) string {
 }
 
 func formatChannels(channels []formats.Channel, format func(formats.Channel) string) string {
-	channels = slices.SortedFunc(slices.Values(channels), func(a, b formats.Channel) int { return a.Component - b.Component })
-	return "codes " + formatTuple(channels, func(ch formats.Channel) string { return ComponentName(ch.Component)[:1] + " " + format(ch) })
+	return "codes " + formatTuple(byComponent(channels), func(ch formats.Channel) string { return ComponentName(ch.Component)[:1] + " " + format(ch) })
+}
+
+func byComponent(channels []formats.Channel) []formats.Channel {
+	return slices.SortedFunc(slices.Values(channels), func(a, b formats.Channel) int { return a.Component - b.Component })
 }
 
 func formatCode(ch formats.Channel, code uint32) string {

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/climage/climage/formats"
@@ -12,8 +13,18 @@ import (
 // minNormalHalf is the smallest normal half float.
 const minNormalHalf = 0x1p-14
 
-// normalizedULPs is the specification's bound on converting a normalized code to a float.
-const normalizedULPs = 1.5
+// The specification's bounds, in ulp, on converting a normalized code.
+const normalizedULPs, embeddedULPs = 1.5, 2
+
+// Channel types by what the specification says of their conversion.
+var (
+	// Those of embeddedTypes have the wider bound on an embedded device.
+	embeddedTypes = []formats.ChannelType{
+		formats.UnormInt8, formats.SnormInt8, formats.UnormInt16, formats.SnormInt16, formats.UnormInt101010, formats.UnormInt101010A2,
+	}
+	// Those of unboundedTypes have neither a formula nor a bound (A8).
+	unboundedTypes = []formats.ChannelType{formats.UnormShort565, formats.UnormShort555, formats.UnormInt24, formats.UnormIntA2101010}
+)
 
 // ranges holds what r, g, b and a may be.
 type ranges [4]Range
@@ -26,6 +37,9 @@ type texels struct {
 	// channels holds the channel behind each component of a read. A constant has the zero Channel.
 	channels  [4]formats.Channel
 	constants ranges
+	// ulps bounds the conversion of a normalized code, unless unbounded lets it give anything from 0 to 1.
+	ulps      float64
+	unbounded bool
 	// ideal leaves out the bounds on conversion.
 	ideal bool
 	// deepSnorm lets the lowest SNORM code be blended at its face value, below −1.
@@ -34,7 +48,7 @@ type texels struct {
 
 func newTexels(img *image.Image) texels {
 	layout := img.Layout()
-	t := texels{data: img.Bytes(), codec: layout.Codec()}
+	t := texels{data: img.Bytes(), codec: layout.Codec(), ulps: normalizedULPs}
 	for i := range layout.Levels() {
 		t.levels = append(t.levels, layout.Level(i))
 	}
@@ -62,6 +76,9 @@ func (t *texels) read(out *ranges, level int, p image.Point) {
 }
 
 func (t *texels) convert(ch *formats.Channel, code uint32) Range {
+	if t.unbounded {
+		return Range{0, 1}
+	}
 	var v float64
 	switch ch.Encoding {
 	case formats.EncodingUnorm, formats.EncodingSnorm:
@@ -72,7 +89,7 @@ func (t *texels) convert(ch *formats.Channel, code uint32) Range {
 		case v <= -1:
 			v = -1
 		case v != 0 && v != 1 && !t.ideal:
-			bound := normalizedULPs * epsilon * binade(v)
+			bound := t.ulps * epsilon * binade(v)
 			return Range{v - bound, v + bound}
 		}
 	case formats.EncodingSRGB:
@@ -88,6 +105,20 @@ func (t *texels) convert(ch *formats.Channel, code uint32) Range {
 		v = float64(ch.Integer(code))
 	}
 	return Range{v, v}
+}
+
+// inHalf widens what read_imagef may return for a channel to what read_imageh may. largest is the magnitude of
+// the largest tap. A device need not have denormal halves.
+func inHalf(r Range, largest float64, ch formats.Channel, filtered bool) Range {
+	isEnd := r.Lo == r.Hi && (r.Lo == 0 || math.Abs(r.Lo) == 1)
+	if filtered || ch.Encoding != formats.EncodingHalf && !isEnd {
+		bound := normalizedULPs * 0x1p-10 * max(binade(largest), minNormalHalf)
+		r = Range{r.Lo - bound, r.Hi + bound}
+	}
+	if r.Lo < minNormalHalf && r.Hi > -minNormalHalf {
+		r = r.join(Range{})
+	}
+	return r
 }
 
 // srgbRanges holds the values that encode to within half a code of each code. The ends are exact.
@@ -161,3 +192,5 @@ func (r Range) join(other Range) Range {
 }
 
 func (r Range) finite() bool { return num.Finite(r.Lo) && num.Finite(r.Hi) }
+
+func (t *texels) unboundedType() bool { return slices.Contains(unboundedTypes, t.codec.Format().Type) }

@@ -12,19 +12,22 @@ import (
 
 // The rules under which an access has no defined answer.
 const (
-	ruleLinearInteger   = "U2: an integer image is read with a LINEAR filter"
-	ruleIntegerCoords   = "U3: integer coordinates need an unnormalized NEAREST sampler that does not repeat"
-	ruleUnnormalized    = "U4: REPEAT and MIRRORED_REPEAT need normalized coordinates"
-	ruleOutsideNone     = "U5: under addressing mode NONE a tap lies outside the image"
-	ruleNonFiniteCoord  = "U6: a coordinate is NaN or infinite, before or after scaling"
-	ruleZeroDirection   = "U6: a cube's direction is zero"
-	ruleNonFiniteTap    = "U7: a filter blends a NaN or infinite texel"
-	ruleOutsideFetch    = "U8: a samplerless read lies outside the image"
-	ruleOutsideWrite    = "U9: a write lies outside the image"
-	ruleUnnormalizedMip = "U10: a read with a level of detail needs normalized coordinates"
-	ruleWrongAccess     = "U13: a kernel reads a WRITE_ONLY image or writes a READ_ONLY one"
-	ruleDirectionRange  = "I3: a cube's direction or its reciprocal is denormal, so the device may flush it to zero"
-	ruleHugeCoord       = "I8: a coordinate does not fit a 32-bit integer, so the device chooses the result"
+	ruleLinearInteger    = "U2: an integer image is read with a LINEAR filter"
+	ruleIntegerCoords    = "U3: integer coordinates need an unnormalized NEAREST sampler that does not repeat"
+	ruleUnnormalized     = "U4: REPEAT and MIRRORED_REPEAT need normalized coordinates"
+	ruleOutsideNone      = "U5: under addressing mode NONE a tap with some weight lies outside the image"
+	ruleNonFiniteCoord   = "U6: a coordinate is NaN or infinite, before or after scaling"
+	ruleZeroDirection    = "U6: a cube's direction is zero"
+	ruleNonFiniteTap     = "U7: a filter blends a NaN or infinite texel"
+	ruleOutsideFetch     = "U8: a samplerless read lies outside the image"
+	ruleOutsideWrite     = "U9: a write lies outside the image"
+	ruleUnnormalizedMip  = "U10: a read with a level of detail needs normalized coordinates"
+	ruleUnnormalizedBase = "U10: a sampler for a mipmapped image needs normalized coordinates"
+	ruleHalfOfFloat      = "U1: read_imageh reads a FLOAT image"
+	ruleEmbeddedLinear   = "U24: an embedded device before OpenCL 2.0 need not filter FLOAT or HALF_FLOAT"
+	ruleWrongAccess      = "U13: a kernel reads a WRITE_ONLY image or writes a READ_ONLY one"
+	ruleDirectionRange   = "I3: a cube's direction or its reciprocal is denormal, so the device may flush it to zero"
+	ruleHugeCoord        = "I8: a coordinate does not fit a 32-bit integer, so the device chooses the result"
 )
 
 // undefinedSampler returns the rule that every read of the case breaks, or "".
@@ -32,9 +35,14 @@ func undefinedSampler(c *cases.Case) string {
 	if c.Image.Flags&device.WriteOnly != 0 {
 		return ruleWrongAccess
 	}
+	channelType := c.Image.Format.Type
+	if c.Half && channelType == formats.Float {
+		return ruleHalfOfFloat
+	}
 	if c.Sampler == nil {
 		return ""
 	}
+	oldEmbedded := c.Standard.Profile == cases.EmbeddedProfile && 0 < c.Standard.Version && c.Standard.Version < 20
 	s := c.Sampler
 	repeats := s.Addressing == sampler.Repeat || s.Addressing == sampler.MirroredRepeat
 	mipmapped := c.LODs != nil || c.Gradients != nil
@@ -43,15 +51,22 @@ func undefinedSampler(c *cases.Case) string {
 		return ruleLinearInteger
 	case c.IntCoords != nil && (s.Normalized || s.Filter == sampler.Linear || repeats):
 		return ruleIntegerCoords
+	case oldEmbedded && s.Filter == sampler.Linear && (channelType == formats.Float || channelType == formats.HalfFloat):
+		return ruleEmbeddedLinear
 	case s.Normalized || c.Image.Type.IsCube():
 		return ""
 	case repeats:
 		return ruleUnnormalized
 	case mipmapped:
 		return ruleUnnormalizedMip
+	case c.Image.MipLevels > 1:
+		return ruleUnnormalizedBase
 	}
 	return ""
 }
+
+// isNewRule reports whether a read that is undefined by the rule is [Result.Relaxed].
+func isNewRule(rule string) bool { return rule == ruleUnnormalizedBase || rule == ruleEmbeddedLinear }
 
 // undefinedInput returns the rule that read i breaks whatever its taps are, or "".
 func (j *readJudge) undefinedInput(i int) string {

@@ -21,8 +21,8 @@ const (
 	Exact            Verdict = "exact"             // the model's own bits
 	Permitted        Verdict = "permitted"         // other bits that are allowed
 	Undefined        Verdict = "undefined"         // the input has no defined answer
-	OutsideTolerance Verdict = "outside-tolerance" // beyond our bound, where the specification sets none
-	Violation        Verdict = "violation"         // breaks a rule of the specification
+	OutsideTolerance Verdict = "outside-tolerance" // wrong by our rules, where the specification has none
+	Violation        Verdict = "violation"         // breaks the specification of the device's version and profile
 	Skipped          Verdict = "skipped"
 	Crash            Verdict = "crash"
 	Timeout          Verdict = "timeout"
@@ -66,11 +66,15 @@ type Result struct {
 	Samples Counts
 	// Rule says why the case is permitted, undefined or skipped, or how it died or failed.
 	Rule string
+	// Section says where the specification demands what a violation breaks.
+	Section string
+	// Relaxed marks a verdict that rests on a rule which the baselines of the suite's first revision were made without.
+	Relaxed bool
 	// Decisive is the index of the first sample with the case's verdict.
 	Decisive int
 	// UndefinedRule is the rule of the first undefined sample, whatever the case's verdict.
 	UndefinedRule string
-	// Failures holds the first few failing samples, and Failed the index of every one.
+	// Failures holds the first few failing samples, the worst first, and Failed the index of every failing access.
 	Failures []Sample
 	Failed   []int
 	// UndefinedAt holds the index of every undefined sample.
@@ -87,6 +91,8 @@ type Sample struct {
 	Verdict Verdict
 	// What was done, what came back, what was allowed and why, all in words.
 	What, Got, Allowed, Rule string
+	// Section says where the specification demands what a violation breaks.
+	Section string
 
 	// Ranges holds, for a read, the components that the nearest candidate allows, and Taps its taps.
 	Ranges [4]Range
@@ -118,36 +124,52 @@ const maxFailures = 3
 
 // add counts one sample. explain is called only if its words are needed.
 func (r *Result) add(index int, v Verdict, explain func() Sample) {
-	switch v {
-	case Exact:
-		r.Samples.Exact++
-	case Permitted:
-		r.Samples.Permitted++
-	case Undefined:
+	if v == Undefined && r.Samples.Undefined == 0 {
+		r.UndefinedRule = explain().Rule
+	}
+	r.Samples.add(v, 1)
+	switch {
+	case v == Undefined:
 		r.UndefinedAt = append(r.UndefinedAt, index)
-		r.Samples.Undefined++
-		if r.Samples.Undefined == 1 {
-			r.UndefinedRule = explain().Rule
-		}
-	default:
-		r.Samples.Failed++
+	case index >= 0 && v.Fails():
 		r.Failed = append(r.Failed, index)
 	}
-	if v == r.Verdict && (!v.Fails() || len(r.Failures) == maxFailures) || v == Exact && r.Verdict == Permitted {
-		return
-	}
-	worse := r.Verdict.worse(v) != r.Verdict
-	if worse {
+
+	switch worse := v != r.Verdict && r.Verdict.worse(v) == v; {
+	case worse && v == Exact:
 		r.Verdict, r.Rule, r.Decisive = v, "", index
+	case worse:
+		sample := explain()
+		r.Verdict, r.Rule, r.Section, r.Decisive = v, sample.Rule, sample.Section, index
+		if v.Fails() {
+			r.Failures = slices.Insert(r.Failures[:min(len(r.Failures), maxFailures-1)], 0, sample)
+		}
+	case v.Fails() && len(r.Failures) < maxFailures:
+		r.Failures = append(r.Failures, explain())
 	}
-	if v == Exact || !worse && !v.Fails() {
-		return
-	}
-	sample := explain()
-	if worse {
-		r.Rule = sample.Rule
-	}
-	if v.Fails() && len(r.Failures) < maxFailures {
-		r.Failures = append(r.Failures, sample)
+}
+
+// addRun counts n like samples of a command, and explains the first.
+func (r *Result) addRun(n int, v Verdict, explain func() Sample) {
+	r.add(-1, v, explain)
+	r.Samples.add(v, n-1)
+}
+
+// addSample counts a sample of a command.
+func (r *Result) addSample(s Sample) {
+	s.Index = -1
+	r.add(-1, s.Verdict, func() Sample { return s })
+}
+
+func (c *Counts) add(v Verdict, n int) {
+	switch v {
+	case Exact:
+		c.Exact += n
+	case Permitted:
+		c.Permitted += n
+	case Undefined:
+		c.Undefined += n
+	default:
+		c.Failed += n
 	}
 }

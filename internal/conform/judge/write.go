@@ -86,7 +86,7 @@ func (j *writeJudge) verdict(i int) (Verdict, string) {
 		return Undefined, ruleOutsideWrite
 	}
 	got := codesAt(j.after, id)
-	verdict := storeVerdict(j.channels, j.c.Values[i], got)
+	verdict := storeJudge{j.c, j.channels}.verdict(j.c.Values[i], got)
 	if !verdict.Fails() {
 		return verdict, ""
 	}
@@ -117,13 +117,13 @@ func (j *writeJudge) explain(i int) Sample {
 	}
 	sample := Sample{What: what, Got: "nothing"}
 	if id, inside := j.target(i); inside {
-		sample = explainStore(what, j.channels, c.Values[i], codesAt(j.after, id))
+		sample = storeJudge{c, j.channels}.explain(what, c.Values[i], codesAt(j.after, id))
 		offset, _ := j.after.Layout().Offset(id.level, id.Point)
 		sample.Taps = []Tap{{Level: id.level, Point: id.Point, Offset: offset, Weight: 1, Color: c.Values[i]}}
 	}
 	sample.Index = i
 	if verdict, rule := j.verdict(i); verdict == Undefined {
-		sample.Verdict, sample.Allowed, sample.Rule = verdict, "anything", rule
+		sample.Verdict, sample.Allowed, sample.Rule, sample.Section = verdict, "anything", rule, ""
 	}
 	return sample
 }
@@ -141,7 +141,12 @@ func (j *writeJudge) checkUntouched(r *Result) {
 				continue
 			}
 			for id.X = range level.Size.X {
-				if was, is := codesAt(j.before, id), codesAt(j.after, id); was != is && j.writers[id] == nil {
+				was, is := codesAt(j.before, id), codesAt(j.after, id)
+				switch {
+				case was == is || j.writers[id] != nil:
+				case sameButForFloatModes(j.channels, is, was):
+					r.Relaxed = true
+				default:
 					r.add(-1, Violation, func() Sample { return j.explainChange(id, was, is) })
 				}
 			}
@@ -156,6 +161,6 @@ func (j *writeJudge) explainChange(id texelID, was, is formats.Codes) Sample {
 	}
 	return Sample{
 		Index: -1, Verdict: Violation, What: what, Got: formatCodes(j.channels, is), Allowed: formatCodes(j.channels, was),
-		Rule: "nothing wrote this texel, so it must keep its codes",
+		Rule: "nothing wrote this texel, so it must keep its codes", Section: cite(storageSection(&j.c.Image), sectionWrite),
 	}
 }

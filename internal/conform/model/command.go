@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // command runs a host command. An error with a code is the device's answer.
-func (r *Runner) command(c *cases.Case) (outcome cases.Outcome, err error) {
+func (r *Runner) command(ctx context.Context, c *cases.Case) (outcome cases.Outcome, err error) {
 	switch c.Op {
 	case cases.OpCreate:
 		return outcome, r.create(&c.Image)
@@ -26,6 +27,9 @@ func (r *Runner) command(c *cases.Case) (outcome cases.Outcome, err error) {
 	switch c.Op {
 	case cases.OpQuery:
 		outcome.Info, err = query(img, c.Image.Flags)
+		return outcome, err
+	case cases.OpKernelQuery:
+		outcome.Info, err = r.queryInKernel(ctx, img, c.Image.Descriptor)
 		return outcome, err
 	case cases.OpHostRead, cases.OpMapRead, cases.OpCopyToBuffer:
 		outcome.HostBytes, err = r.fromImage(c, img, region)
@@ -90,7 +94,10 @@ func (r *Runner) toImage(c *cases.Case, img *device.Image, region device.Region)
 		return r.device.CopyBufferToImage(buf, c.Host.Offset, img, region)
 	}
 	rest, size := c.Host.Data, 0
-	err := r.mapRows(img, device.MapWrite, region, func(row []byte) { rest, size = rest[copy(row, rest):], size+len(row) })
+	err := r.mapRows(img, device.MapWrite, region, func(row []byte) {
+		rest = rest[copy(row, rest):]
+		size += len(row)
+	})
 	if err == nil && size > len(c.Host.Data) {
 		return fmt.Errorf("host: data has %d bytes, but the mapped region takes %d", len(c.Host.Data), size)
 	}
@@ -134,6 +141,31 @@ func query(img *device.Image, given device.Flags) (map[string]int64, error) {
 		answers[key] = int64(n)
 	}
 	return answers, nil
+}
+
+// queryInKernel calls each get_image_* built-in that the image's type has.
+func (r *Runner) queryInKernel(ctx context.Context, img *device.Image, d image.Descriptor) (map[string]int64, error) {
+	answers := map[string]int64{}
+	err := r.device.Run(ctx, device.Range(1), func(it *device.Item) {
+		format := it.Format(img)
+		answers["order"], answers["channel_type"] = int64(format.Order), int64(format.Type)
+		answers["width"] = int64(it.Width(img))
+		if d.Type.Axes() >= 2 {
+			answers["height"] = int64(it.Height(img))
+			answers["dim_x"], answers["dim_y"] = int64(it.Dim(img).X), int64(it.Dim(img).Y)
+		}
+		if d.Type == image.Type3D {
+			answers["depth"] = int64(it.Depth(img))
+			answers["dim_z"], answers["dim_w"] = int64(it.Dim(img).Z), 0
+		}
+		if d.Type.IsArray() {
+			answers["array_size"] = int64(it.ArraySize(img))
+		}
+		if d.MipLevels > 1 {
+			answers["mip_levels"] = int64(it.MipLevels(img))
+		}
+	})
+	return answers, err
 }
 
 // contents returns the image laid out as the case has it, with the padding that it had before.

@@ -9,6 +9,9 @@ import (
 // KnownExact returns a function that tells whether access i of a valid case, or its fill, is in a
 // class where an arithmetic was measured to give a real device's bits.
 func KnownExact(c *cases.Case, reads sampler.Arithmetic, writes formats.Arithmetic) (func(i int) bool, error) {
+	if c.Half {
+		return func(int) bool { return false }, nil
+	}
 	if c.Op != cases.OpRead {
 		known := writes.KnownExact(c.Image.Format)
 		if order := c.Image.Format.Order; c.Op == cases.OpWrite && (order == formats.SRGBA || order == formats.Depth) {

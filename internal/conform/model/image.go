@@ -11,6 +11,13 @@ import (
 // create passes the descriptor and the flags on as they stand, right or wrong.
 func (r *Runner) create(m *cases.Image) error {
 	flags := m.Flags
+	if m.ParentOrder != 0 {
+		parent, err := r.prepare(&cases.Image{Descriptor: m.Parent(), Flags: flags & cases.KernelAccess})
+		if err == nil {
+			_, err = r.device.CreateImageFrom(flags, m.Descriptor, parent)
+		}
+		return err
+	}
 	if !m.OverBuffer() {
 		_, err := r.device.CreateImage(flags, m.Descriptor, m.Data)
 		return err
@@ -54,6 +61,13 @@ func (r *Runner) load(m *cases.Image) (*device.Image, error) {
 	}
 	if flags&cases.HostData == 0 {
 		flags |= device.CopyHostPtr
+	}
+	if m.ParentOrder != 0 {
+		parent, err := r.device.CreateImage(flags, m.Parent(), data)
+		if err != nil {
+			return nil, err
+		}
+		return r.device.CreateImageFrom(flags&^cases.HostPointer, layout.Descriptor(), parent)
 	}
 	if !m.OverBuffer() {
 		return r.device.CreateImage(flags, layout.Descriptor(), data)

@@ -11,6 +11,16 @@ func Kernel(c *cases.Case, reads sampler.Arithmetic, writes formats.Arithmetic) 
 	if c.Op == cases.OpWrite {
 		return write(c, writes)
 	}
+	outcome, err := read(c, reads)
+	if c.Half {
+		for i, color := range outcome.Results {
+			outcome.Results[i] = cases.ToHalves(color)
+		}
+	}
+	return outcome, err
+}
+
+func read(c *cases.Case, reads sampler.Arithmetic) (cases.Outcome, error) {
 	img, err := c.Image.View()
 	if err != nil {
 		return cases.Outcome{}, err

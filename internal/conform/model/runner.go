@@ -52,7 +52,7 @@ func (r *Runner) Run(ctx context.Context, c *cases.Case) (cases.Outcome, error) 
 		}
 		return Kernel(c, r.profile.Reads, r.profile.Writes)
 	}
-	outcome, err := r.command(c)
+	outcome, err := r.command(ctx, c)
 	if reason, ok := errors.AsType[cases.Unsupported](err); ok {
 		return cases.Outcome{Status: cases.Skipped, Reason: string(reason)}, nil
 	}
@@ -63,7 +63,9 @@ func (r *Runner) Run(ctx context.Context, c *cases.Case) (cases.Outcome, error) 
 	if err != nil {
 		outcome = cases.Outcome{}
 	}
-	outcome.Error = &code
+	if c.Op != cases.OpKernelQuery || err != nil {
+		outcome.Error = &code
+	}
 	return outcome, nil
 }
 
@@ -74,6 +76,9 @@ func (r *Runner) lacks(c *cases.Case) string {
 	access := device.ReadOnly
 	if c.Op == cases.OpWrite {
 		access = device.WriteOnly
+	}
+	if c.Half && !slices.Contains(r.profile.Extensions, device.ExtHalf) {
+		return "no " + device.ExtHalf
 	}
 	if r.reference.Lacks(c.Image.Descriptor, access) != "" {
 		return ""

@@ -15,10 +15,12 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"slices"
 
 	"github.com/climage/climage/internal/conform/baseline"
 	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/conform/judge"
+	"github.com/climage/climage/internal/conform/recorded"
 	"github.com/climage/climage/internal/conform/verify"
 )
 
@@ -43,7 +45,12 @@ func cut(path string) error {
 	if err != nil {
 		return err
 	}
-	delete(r.Header.Extra, "suite") // It describes the whole.
+	// Users' baselines name the present cases, and one that is gone would fail their runs.
+	present, err := recorded.IDs()
+	if err != nil {
+		return err
+	}
+	delete(r.Header.Extra, cases.SuiteKey) // It describes the whole.
 	var recording, faults bytes.Buffer
 	w := cases.NewWriter(&recording, r.Header, true)
 	known, kinds := baseline.New(), map[string]bool{}
@@ -59,7 +66,9 @@ func cut(path string) error {
 		e := j.Entry
 		byType, byFormat := fmt.Sprint(e.Op, e.Type, e.Summary), fmt.Sprint(e.Op, e.Order, e.ChannelType)
 		novel := !kinds[byType] || c.Op.IsKernel() && !kinds[byFormat]
-		if len(c.Image.Data) > 64<<10 || !novel && sha256.Sum256([]byte(c.ID))[0] >= share {
+		drawn := sha256.Sum256([]byte(c.ID))[0] < share
+		wanted := len(c.Image.Data) <= 64<<10 && (novel || drawn)
+		if !wanted && !slices.Contains(present, c.ID) {
 			continue
 		}
 		kinds[byType], kinds[byFormat] = true, true

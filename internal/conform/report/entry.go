@@ -25,6 +25,10 @@ type Entry struct {
 	Mixed bool `json:"mixed,omitempty"`
 	// Reason says why the case is permitted, undefined or skipped, or how it died or failed.
 	Reason string `json:"reason,omitempty"`
+	// Section says where the specification demands what a violation breaks.
+	Section string `json:"section,omitempty"`
+	// Relaxed marks a verdict that is milder than the one in a baseline of the suite's first revision may be.
+	Relaxed bool `json:"relaxed,omitempty"`
 	// Undefined names the rule under which some samples of a case that was checked have no answer.
 	Undefined string   `json:"undefined,omitempty"`
 	Baseline  Standing `json:"baseline,omitempty"`
@@ -46,6 +50,7 @@ type Standing string
 const (
 	Known          Standing = "known"
 	Flaky          Standing = "flaky"
+	Added          Standing = "added" // it fails, and is newer than the baseline
 	NewFailure     Standing = "new-failure"
 	UnexpectedPass Standing = "unexpected-pass"
 	LostPass       Standing = "lost-pass"
@@ -83,6 +88,7 @@ type Failure struct {
 	Got     string `json:"got"`
 	Allowed string `json:"allowed"`
 	Rule    string `json:"rule"`
+	Section string `json:"section,omitempty"`
 	Taps    []Tap  `json:"taps,omitempty"`
 }
 
@@ -101,7 +107,7 @@ type Tap struct {
 func NewEntry(c *cases.Case, result judge.Result, diagnosis diagnose.Diagnosis) Entry {
 	e := Entry{
 		ID: c.ID, Verdict: result.Verdict, Cause: diagnosis.Cause, Summary: diagnosis.Summary, Mixed: diagnosis.Mixed, Reason: result.Rule,
-		Line: c.Line, Traits: traitsOf(c), Samples: Samples(result.Samples),
+		Section: result.Section, Relaxed: result.Relaxed, Line: c.Line, Traits: traitsOf(c), Samples: Samples(result.Samples),
 	}
 	if e.Verdict != judge.Undefined {
 		e.Undefined = result.UndefinedRule
@@ -111,7 +117,7 @@ func NewEntry(c *cases.Case, result judge.Result, diagnosis diagnose.Diagnosis) 
 	}
 	e.Setup = setupOf(c)
 	for _, s := range result.Failures {
-		f := Failure{Index: s.Index, What: s.What, Got: s.Got, Allowed: s.Allowed, Rule: s.Rule}
+		f := Failure{Index: s.Index, What: s.What, Got: s.Got, Allowed: s.Allowed, Rule: s.Rule, Section: s.Section}
 		for _, t := range s.Taps {
 			f.Taps = append(f.Taps, Tap{
 				t.Kind.String(), t.Level, [3]int{t.Point.X, t.Point.Y, t.Point.Z}, t.Offset, float32(t.Weight),
@@ -155,6 +161,12 @@ func setupOf(c *cases.Case) string {
 	if c.Image.FromBuffer {
 		parts[0] += ", over a buffer"
 	}
+	if c.Image.ParentOrder != 0 {
+		parts[0] += ", over an image of order " + c.Image.ParentOrder.String()
+	}
+	if c.Image.Flags&device.Immutable != 0 {
+		parts[0] += ", immutable"
+	}
 	if c.Image.Flags&device.UseHostPtr != 0 {
 		parts[0] += ", over the host's memory"
 	}
@@ -170,6 +182,9 @@ func setupOf(c *cases.Case) string {
 		parts = append(parts, "no sampler")
 	default:
 		parts = append(parts, argumentsOf(c)...)
+	}
+	if c.Half {
+		parts = append(parts, string(c.Op)+"_imageh")
 	}
 	return strings.Join(parts, "; ")
 }
@@ -193,7 +208,9 @@ func argumentsOf(c *cases.Case) (parts []string) {
 }
 
 // Excused reports whether a baseline keeps the case from failing the run.
-func (e *Entry) Excused() bool { return e.Baseline == Known || e.Baseline == Flaky }
+func (e *Entry) Excused() bool {
+	return e.Baseline == Known || e.Baseline == Flaky || e.Baseline == Added
+}
 
 // Fails reports whether the case fails the run.
 func (e *Entry) Fails() bool {

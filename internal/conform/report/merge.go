@@ -56,6 +56,7 @@ func (s *Stored) belongsWith(first *Stored) error {
 	for _, fact := range []struct{ name, own, other string }{
 		{"number of shards", strconv.Itoa(s.Suite.Shard.Count), strconv.Itoa(first.Suite.Shard.Count)},
 		{"seed", fmt.Sprint(s.Suite.Seed), fmt.Sprint(first.Suite.Seed)},
+		{"revision of the suite", strconv.Itoa(max(s.Suite.Revision, 1)), strconv.Itoa(max(first.Suite.Revision, 1))},
 		{"depth", s.Suite.Depth(), first.Suite.Depth()},
 		{"tolerance", s.Tolerance, first.Tolerance},
 		{"driver", s.Sources[0].Driver, first.Sources[0].Driver},

@@ -38,6 +38,8 @@ type Source struct {
 	BuiltIn bool   `json:"built_in,omitempty"`
 	Device  string `json:"device,omitempty"`
 	Driver  string `json:"driver,omitempty"`
+	// Standard is the version and profile of OpenCL that the device is held to, if those are known.
+	Standard string `json:"standard,omitempty"`
 	// Arithmetic holds the choices that the device was measured to make.
 	Arithmetic measure.Choices `json:"arithmetic,omitempty"`
 	// Rerun is a command that, with an id after it, judges that case alone. Repro, likewise, writes it as C.

@@ -24,6 +24,9 @@ const (
 func (r *Report) WriteText(w io.Writer, full bool) error {
 	p := text.NewPrinter(w)
 	p.Linef("%s", r.Settings())
+	if len(r.Sources) == 1 && r.Sources[0].Standard != "" {
+		p.Linef("held to %s", r.Sources[0].Standard)
+	}
 	if len(r.Sources) == 1 && len(r.Sources[0].Arithmetic) > 0 {
 		p.Linef("measured: %v", r.Sources[0].Arithmetic)
 	}
@@ -133,6 +136,7 @@ func (r *Report) Detail(e *Entry) []string {
 		add("got", f.Got+" from "+f.What)
 		add("allowed", f.Allowed)
 		add("why", f.Rule)
+		add("breaks", f.Section)
 	} else {
 		death := strings.Split(strings.TrimSpace(e.Reason), "\n")
 		add("why", death[0])
@@ -246,8 +250,16 @@ func (r *Report) Conclusion() string {
 	case r.findings > 0:
 		line = "FAIL, with " + text.Count(r.findings, "finding")
 	}
-	if known > 0 {
-		line += ", apart from " + text.Count(known, "known failure")
+	var excused []string
+	added := r.standings[Added]
+	if known > added {
+		excused = append(excused, text.Count(known-added, "known failure"))
+	}
+	if added > 0 {
+		excused = append(excused, text.Count(added, "failure")+" in cases newer than the baseline")
+	}
+	if excused != nil {
+		line += ", apart from " + text.List(excused)
 	}
 	return fmt.Sprintf("%s (%.1f s)", line, r.Seconds)
 }

@@ -39,6 +39,12 @@ func (p *program) checkAnswer() error {
 			return err
 		}
 		return p.checkImage(outcome.Bytes)
+	case op == cases.OpKernelQuery:
+		for i, key := range op.InfoKeys() {
+			if wanted, judged := p.want.Info[key]; judged {
+				p.checkInfo(key, fmt.Sprintf("((cl_uint *)%s)[%d]", outputOf(p.plan.Answer[0]), i), wanted)
+			}
+		}
 	case p.want.HostBytes != nil:
 		p.checkHost(p.want.HostBytes)
 	case p.want.Bytes != nil:

@@ -81,6 +81,7 @@ func (f Finder) Find(ctx context.Context, pattern string, all iter.Seq2[*cases.C
 func (f Finder) judge(ctx context.Context, c *cases.Case) (found Found, err error) {
 	found.Case = new(*c)
 	if f.Runner != nil {
+		found.Case.Standard = f.Runner.Device().Standard()
 		found.Case.Outcome, err = f.Runner.Run(ctx, c)
 		if err != nil {
 			return found, err
@@ -127,6 +128,9 @@ func (f Found) Notes(device string) []string {
 		notes = append(notes, "Fails on: "+device)
 	}
 	notes = append(notes, fmt.Sprintf("Verdict: %s: %s", f.Result.Verdict, f.Result.Rule))
+	if f.Result.Section != "" {
+		notes = append(notes, "Breaks: "+f.Result.Section)
+	}
 	if d := f.Diagnosis; d.Summary != "" {
 		notes = append(notes, fmt.Sprintf("Cause: %s: %s", d.Cause, d.Summary))
 	}

@@ -36,7 +36,7 @@ func Program(c *cases.Case, device *cases.Device, tolerance judge.Tolerance, not
 		return nil, err
 	}
 	if !c.Op.IsKernel() {
-		p.want, err = judge.Expect(c)
+		p.want, err = judge.Expect(c, tolerance)
 		if err != nil {
 			return nil, err
 		}
@@ -91,7 +91,7 @@ func (p *program) assemble(notes []string) []byte {
 	}
 	// A command's own code has no reason beside it.
 	refusal := clerr.Success
-	if p.c.Error != nil && (p.c.Reason != "" || p.c.Op.IsKernel()) {
+	if p.c.Error != nil && (p.c.Reason != "" || p.plan.Subject < 0) {
 		refusal = *p.c.Error
 	}
 	fmt.Fprintf(&b, "};\n\n/* The error with which the faulty driver refuses to set the operation up, if it does. */\n#define REFUSAL %s\n\n", codeOf(refusal))

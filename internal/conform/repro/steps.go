@@ -186,7 +186,7 @@ func (p *program) mapping(i int, s opencl.Map) {
 // query asks for each value that has a wanted range, and checks it at once.
 func (p *program) query(s opencl.Query) {
 	p.line("cl_ulong value;")
-	for _, key := range cases.InfoKeys() {
+	for _, key := range cases.OpQuery.InfoKeys() {
 		wanted, judged := p.want.Info[key]
 		if !judged {
 			continue

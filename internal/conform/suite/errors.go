@@ -12,9 +12,10 @@ import (
 
 // Where several codes apply, or versions of the specification differ, any one of a set will do.
 var (
-	badSize   = expect(clerr.InvalidImageSize, clerr.InvalidImageDescriptor)
-	badFormat = expect(clerr.InvalidImageFormatDescriptor, clerr.ImageFormatNotSupported)
-	badValue  = expect(clerr.InvalidValue)
+	badSize    = expect(clerr.InvalidImageSize, clerr.InvalidImageDescriptor)
+	badFormat  = expect(clerr.InvalidImageFormatDescriptor, clerr.ImageFormatNotSupported)
+	misaligned = expect(clerr.InvalidImageFormatDescriptor, clerr.InvalidImageDescriptor)
+	badValue   = expect(clerr.InvalidValue)
 	// The specification forbids these descriptors, and names no code for them.
 	badDescriptor = expect(clerr.InvalidImageDescriptor, clerr.InvalidImageSize, clerr.InvalidValue)
 )
@@ -67,6 +68,21 @@ func (l *lister) sizeErrors(s *subject) {
 	}
 }
 
+// canMisalignRows reports whether the device asks more of a row pitch over a buffer than whole texels.
+func (s *subject) canMisalignRows() bool {
+	return s.format.ElementSize()%s.alignment(s.access()).Row != 0
+}
+
+// misalignRows adds a texel to the row pitch of an image over a buffer.
+func misalignRows(m *maker) {
+	m.Image.RowPitch += m.rowBytes(1)
+	if m.on.hasSlices() {
+		step := lcm(m.Image.RowPitch, m.on.alignment(m.on.access()).Slice)
+		m.Image.SlicePitch = roundUp(m.Image.RowPitch*max(m.Image.Height, 1), step)
+	}
+	m.Image.Data = make([]byte, layoutOf(m.Image.Descriptor).ByteSize())
+}
+
 func (l *lister) memoryErrors(s *subject) {
 	copied := steps(hostPointer, withFlags(device.CopyHostPtr))
 	if s.hasRows() {
@@ -77,11 +93,8 @@ func (l *lister) memoryErrors(s *subject) {
 	if s.hasSlices() && s.Axes() > 1 {
 		l.create(s, "short-slice-pitch", copied, func(m *maker) { m.Image.SlicePitch = m.rowBytes(m.Image.Width) * (m.Image.Height - 1) }, badDescriptor)
 	}
-	if l.overBuffer(s) && s.limits.PitchAlignment > 1 {
-		l.create(s, "misaligned-buffer-pitch", overBuffer, withFlags(s.access()), func(m *maker) {
-			m.Image.RowPitch += m.rowBytes(1)
-			m.Image.Data = make([]byte, m.Image.RowPitch*m.Image.Height)
-		}, expect(clerr.InvalidImageFormatDescriptor, clerr.InvalidImageDescriptor))
+	if l.overBuffer(s) && s.canMisalignRows() {
+		l.create(s, "misaligned-buffer-pitch", overBuffer, withFlags(s.access()), misalignRows, misaligned)
 	}
 	if s.Type != image.Type2D {
 		return

@@ -68,6 +68,15 @@ func (m *maker) describe(t image.Type, width, height, slices int) image.Descript
 
 func roundUp(n, step int) int { return (n + step - 1) / step * step }
 
+// lcm returns the least common multiple of two positive numbers.
+func lcm(a, b int) int {
+	divisor, rest := a, b
+	for rest != 0 {
+		divisor, rest = rest, divisor%rest
+	}
+	return a / divisor * b
+}
+
 // layoutOf takes a descriptor of the suite's own, which a test shows to be valid.
 func layoutOf(d image.Descriptor) *image.Layout {
 	layout, err := image.NewLayout(d)
@@ -110,9 +119,18 @@ func onHost(m *maker) {
 	m.Image.Flags |= device.UseHostPtr
 }
 
+// overBuffer pads the pitches to what the device needs under any access.
 func overBuffer(m *maker) {
+	row, slice := m.rowBytes(1), 1
+	for _, access := range []device.Flags{device.ReadOnly, device.WriteOnly, device.ReadWrite} {
+		needed := m.on.alignment(access)
+		row, slice = lcm(row, needed.Row), lcm(slice, needed.Slice)
+	}
 	d := m.shape(m.on.Type)
-	d.RowPitch = m.rowBytes(roundUp(d.Width+1, max(m.on.limits.PitchAlignment, 1)))
+	d.RowPitch = roundUp(m.rowBytes(d.Width+1), row)
+	if m.on.hasSlices() {
+		d.SlicePitch = roundUp(d.RowPitch*(max(d.Height, 1)+1), lcm(d.RowPitch, slice))
+	}
 	m.Image = m.filled(d)
 	m.Image.FromBuffer = true
 }

@@ -34,7 +34,7 @@ func samplerName(s sampler.Sampler) string {
 func (l *lister) filters(s *subject) []sampler.Filter {
 	// Embedded devices before OpenCL 2.0 need not filter floats.
 	floats := s.format.Type == formats.Float || s.format.Type == formats.HalfFloat
-	if s.format.Class() != formats.ClassFloat || floats && l.device.Profile == "EMBEDDED_PROFILE" && l.version() < "2" {
+	if s.format.Class() != formats.ClassFloat || floats && l.device.Profile == cases.EmbeddedProfile && l.version() < "2" {
 		return []sampler.Filter{sampler.Nearest}
 	}
 	return []sampler.Filter{sampler.Nearest, sampler.Linear}

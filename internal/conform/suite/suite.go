@@ -62,7 +62,9 @@ type Plan struct {
 	Options
 	// Digest identifies the ids that the patterns match, in all shards together.
 	Digest string `json:"digest"`
-	Specs  []Spec `json:"-"`
+	// Revision is 0 in what was stored of the first.
+	Revision int    `json:"revision,omitempty"`
+	Specs    []Spec `json:"-"`
 }
 
 // Spec names one case, and can generate it.
@@ -92,7 +94,7 @@ func New(device cases.Device, o Options) (*Plan, error) {
 	}
 	// Errors come last: a driver that misses one may damage its own memory.
 	subjects := l.subjects()
-	for _, family := range []func(*subject){l.reads, l.writes, l.commands, l.queries, l.errors} {
+	for _, family := range []func(*subject){l.reads, l.writes, l.commands, l.queries, l.features, l.errors, l.featureErrors} {
 		for _, s := range subjects {
 			family(s)
 		}
@@ -110,7 +112,7 @@ func OfIDs(ids []string, o Options) (*Plan, error) {
 }
 
 func newLister(device cases.Device, o Options) *lister {
-	return &lister{device: device, plan: &Plan{Options: o}, unmatched: NewUnmatched(o.Patterns)}
+	return &lister{device: device, plan: &Plan{Options: o, Revision: Revision}, unmatched: NewUnmatched(o.Patterns)}
 }
 
 func (l *lister) finish() (*Plan, error) {
@@ -125,6 +127,8 @@ type subject struct {
 	format formats.Format
 	codec  *formats.Codec
 	limits device.Limits
+	// alignment gives what the pitches must be multiples of over a buffer, for a kernel access.
+	alignment func(access device.Flags) cases.Alignment
 	// reads and writes say what a kernel may do, and both that one kernel may do the two.
 	reads, writes, both bool
 	// core subjects also get the cases that do not depend much on the format.
@@ -165,6 +169,7 @@ func (l *lister) subjects() []*subject {
 				reads: l.lists(t, device.ReadOnly, f), writes: l.lists(t, device.WriteOnly, f), both: l.lists(t, device.KernelReadAndWrite, f),
 				core: l.plan.Thorough || slices.Contains(coreFormats, f),
 			}
+			s.alignment = func(access device.Flags) cases.Alignment { return l.device.Alignment(t, f, access) }
 			s.codec, _ = f.Codec() // The format is legal.
 			// Depth and stencil images come only from OpenGL, and kernels take depth images only in 2D.
 			usable := f.Order != formats.DepthStencil && (f.Order != formats.Depth || t == image.Type2D || t == image.Type2DArray)

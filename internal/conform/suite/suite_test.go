@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"hash"
 	"math"
 	"regexp"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/climage/climage/device"
+	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/conform/model"
@@ -74,7 +76,7 @@ func TestEveryListedFormatMeetsEveryOperation(t *testing.T) {
 	}
 	for use, listed := range d.Formats {
 		ops := slices.DeleteFunc(cases.Ops(), func(op cases.Op) bool {
-			return op == cases.OpCreate || op == cases.OpFormats ||
+			return op == cases.OpCreate || op == cases.OpFormats || op == cases.OpKernelQuery && use.Type != image.Type2D ||
 				op == cases.OpRead && use.Access != device.ReadOnly || op == cases.OpWrite && use.Access != device.WriteOnly
 		})
 		for _, f := range listed {
@@ -105,13 +107,54 @@ func TestACaseDependsOnItsIDAndSeedAlone(t *testing.T) {
 // Baselines and recordings name cases by id, so a case must be the same on every machine and in
 // every release. Give a changed case a new id.
 func TestCasesNeverChange(t *testing.T) {
-	sum := sha256.New()
+	sums := [...]hash.Hash{sha256.New(), sha256.New()}
 	for _, spec := range plan(t, reference, suite.Options{Seed: suite.DefaultSeed},
 		"*/2d_array/RG/HALF_FLOAT/*", "*/2d/sRGBA/UNORM_INT8/*", "*/cube/R/UNORM_INT8/*", "*/3d/RGBA/SIGNED_INT16/*").Specs {
-		sum.Write(encoded(t, spec))
+		sums[suite.RevisionOf(spec.ID)-1].Write(encoded(t, spec))
 	}
-	if got, want := fmt.Sprintf("%.8x", sum.Sum(nil)), "7f8cd2240006acf4"; got != want {
-		t.Errorf("the digest is %s, and was %s", got, want)
+	for i, want := range [suite.Revision]string{"7f8cd2240006acf4", "90ec6e7699cf429b"} {
+		if got := fmt.Sprintf("%.8x", sums[i].Sum(nil)); got != want {
+			t.Errorf("the digest of revision %d is %s, and was %s", i+1, got, want)
+		}
+	}
+}
+
+func TestFeaturesAreTriedWhereTheyAreOffered(t *testing.T) {
+	for extension, ids := range map[string][]string{
+		device.ExtHalf:            {"read/2d/RGBA/UNORM_INT8/half-codes", "write/3d/RGBA/FLOAT/half-rounding"},
+		device.Ext2DFromBuffer:    {"read/2d/sRGBA/UNORM_INT8/view", "fill/2d/DEPTH/FLOAT/view", "create/2d/RGBA/UNORM_INT8/view-of-BGRA"},
+		device.ExtImageFromBuffer: {"read/3d/RGBA/FLOAT/from-buffer", "create/2d_array/RGBA/UNORM_INT8/from-buffer-too-small"},
+		device.ExtImmutable:       {"read/2d/RGBA/FLOAT/immutable", "fill/2d/RGBA/UNORM_INT8/immutable-denied"},
+	} {
+		without := reference
+		without.Extensions = slices.DeleteFunc(slices.Clone(reference.Extensions), func(e string) bool { return e == extension })
+		if got := plan(t, reference, suite.Options{}, ids...).Specs; len(got) != len(ids) {
+			t.Errorf("with %s there are %d of the cases %q", extension, len(got), ids)
+		}
+		if _, err := suite.New(without, suite.Options{Selection: suite.Selection{Patterns: ids[:1]}}); err == nil {
+			t.Errorf("%s is tried without %s", ids[0], extension)
+		}
+	}
+}
+
+// Under cl_ext_image_requirements_info the device-wide alignment says nothing.
+func TestEachFormatsOwnAlignmentDecides(t *testing.T) {
+	const misaligned, aligned = "create/2d/RGBA/UNORM_INT8/misaligned-buffer-pitch", "read/2d/RGBA/UNORM_INT8/buffer"
+	needing := func(row int) cases.Device {
+		d := reference
+		d.Limits.PitchAlignment = 16
+		d.Alignments = map[cases.FormatUse]cases.Alignment{}
+		for use := range d.Formats {
+			d.Alignments[cases.FormatUse{Use: use, Format: formats.Format{Order: formats.RGBA, Type: formats.UnormInt8}}] = cases.Alignment{Row: row}
+		}
+		return d
+	}
+	if slices.Contains(ids(plan(t, needing(4), suite.Options{}, "create/2d/*")), misaligned) {
+		t.Error("a pitch of whole texels is taken to be misaligned, though the format needs no more")
+	}
+	specs := plan(t, needing(256), suite.Options{}, aligned, misaligned).Specs
+	if good, bad := specs[0].Case().Image.RowPitch, specs[1].Case().Image.RowPitch; good%256 != 0 || bad%256 == 0 {
+		t.Errorf("under an alignment of 256 bytes the valid pitch is %d, and the invalid one %d", good, bad)
 	}
 }
 

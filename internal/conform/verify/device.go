@@ -72,7 +72,7 @@ func (t *Target) Close() {
 // Source describes the device, with the commands that rerun a case of the given suite on it.
 func (t *Target) Source(o suite.Options, k Criteria) report.Source {
 	d := t.Device()
-	source := report.Source{Device: strings.TrimPrefix(d.Platform+": "+d.Name, ": "), Driver: d.Driver}
+	source := report.Source{Device: strings.TrimPrefix(d.Platform+": "+d.Name, ": "), Driver: d.Driver, Standard: d.Standard().String()}
 	flags := slices.Clone(t.flags)
 	if o.Seed != suite.DefaultSeed {
 		flags = append(flags, "--seed", fmt.Sprint(o.Seed))

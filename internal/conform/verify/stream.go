@@ -50,6 +50,7 @@ func Live(ctx context.Context, device cases.Runner, plan *suite.Plan) Source {
 // Run generates a case, and gives it the device's outcome.
 func Run(ctx context.Context, device cases.Runner, spec suite.Spec) (c *cases.Case, err error) {
 	c = spec.Case()
+	c.Standard = device.Device().Standard()
 	c.Outcome, err = device.Run(ctx, c)
 	if ctx.Err() != nil {
 		// The signal may have reached the driver too, which is then not to blame for dying.

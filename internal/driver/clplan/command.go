@@ -169,12 +169,14 @@ func (p *Plan) copyBuffer(m *Image) {
 // create passes the descriptor and the flags on as they stand, right or wrong.
 func (p *Plan) create() error {
 	m := &p.c.Image
+	given := m.Flags & cases.KernelAccess
+	access := cmp.Or(given&-given, device.ReadWrite)
 	if m.MipLevels > 1 && p.c.Expect == nil {
 		if err := p.need("cl_khr_mipmap_image"); err != nil {
 			return err
 		}
 	}
-	if err := p.checkStorage(m); err != nil {
+	if err := p.checkStorage(m, access); err != nil {
 		return err
 	}
 	step := createStep("image", m.Descriptor, m.Flags)
@@ -188,6 +190,10 @@ func (p *Plan) create() error {
 		}
 		p.add(buffer)
 		step.Parent = buffer.Ref
+	case m.ParentOrder != 0:
+		parent := createStep("image_parent", m.Parent().Tight(), access)
+		p.add(parent)
+		step.Parent = parent.Ref
 	case m.Data != nil:
 		step.Host = opencl.Host{Data: m.Data, Size: uint64(max(size, len(m.Data)))}
 	}

@@ -28,7 +28,13 @@ func Describe(info *opencl.DeviceInfo) cases.Device {
 		},
 		Mipmaps:    has("cl_khr_mipmap_image"),
 		MipWrites:  has("cl_khr_mipmap_image_writes"),
-		FromBuffer: has("cl_khr_image2d_from_buffer") || version/10 == 2,
+		FromBuffer: has(device.Ext2DFromBuffer) || has(device.ExtImageFromBuffer) || version/10 == 2,
+	}
+	for use, pitches := range info.Alignments {
+		if d.Alignments == nil {
+			d.Alignments = map[cases.FormatUse]cases.Alignment{}
+		}
+		d.Alignments[cases.FormatUse(use)] = cases.Alignment{Row: n(pitches[0]), Slice: n(pitches[1])}
 	}
 	// Before 1.2 there is no clCreateImage.
 	if info.Images && version >= 12 {

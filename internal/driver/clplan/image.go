@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/climage/climage/device"
+	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/conform/cases"
 	"github.com/climage/climage/internal/driver/opencl"
@@ -15,6 +16,8 @@ type Image struct {
 	layout     image.Layout
 	flags      device.Flags
 	fromBuffer bool
+	// parentOrder, unless 0, is that of the image which this one lies over.
+	parentOrder formats.Order
 }
 
 // NewImage describes an image that kernels use with one access. Its data goes in by host pointer if it can.
@@ -23,7 +26,7 @@ func NewImage(ref opencl.Ref, m *cases.Image, access device.Flags) (*Image, erro
 	if err != nil {
 		return nil, err
 	}
-	made := &Image{ref, layout, m.Flags &^ device.KernelReadAndWrite, m.OverBuffer()}
+	made := &Image{ref, layout, m.Flags &^ device.KernelReadAndWrite, m.OverBuffer(), m.ParentOrder}
 	if made.flags&cases.KernelAccess == 0 {
 		made.flags |= access
 	}
@@ -33,7 +36,12 @@ func NewImage(ref opencl.Ref, m *cases.Image, access device.Flags) (*Image, erro
 	return made, nil
 }
 
-func (m *Image) parent() opencl.Ref { return m.ref + "_buffer" }
+func (m *Image) parent() opencl.Ref {
+	if m.parentOrder != 0 {
+		return m.ref + "_parent"
+	}
+	return m.ref + "_buffer"
+}
 
 func createStep(ref opencl.Ref, d image.Descriptor, flags device.Flags) opencl.CreateImage {
 	return opencl.CreateImage{
@@ -52,6 +60,11 @@ func (m *Image) Create(data []byte) []opencl.Step {
 		create.Flags, create.Parent = m.flags&^cases.HostPointer, m.parent()
 		flags := m.flags & (cases.HostPointer | device.Immutable)
 		return []opencl.Step{opencl.CreateBuffer{Ref: m.parent(), Flags: flags, Size: host.Size, Host: host}, create}
+	case m.parentOrder != 0:
+		parent := create
+		parent.Ref, parent.Format.Order, parent.Host = m.parent(), m.parentOrder, host
+		create.Flags, create.Parent = m.flags&^cases.HostPointer, m.parent()
+		return []opencl.Step{parent, create}
 	case m.layout.Levels() == 1:
 		create.Host = host
 		return []opencl.Step{create}
@@ -104,13 +117,17 @@ func (m *Image) ReadLevel(i int) []opencl.Step {
 	}
 	origin, region := m.wholeLevel(i)
 	size := uint64(packedSize(m.layout.Level(i)))
+	source := m.ref
+	if m.parentOrder != 0 {
+		source = m.parent() // This shows that the two share their texels.
+	}
 	if m.flags&(device.HostWriteOnly|device.HostNoAccess) == 0 {
-		return []opencl.Step{opencl.Transfer{Image: m.ref, Origin: origin, Region: region, Host: opencl.Host{Size: size}}}
+		return []opencl.Step{opencl.Transfer{Image: source, Origin: origin, Region: region, Host: opencl.Host{Size: size}}}
 	}
 	staging := opencl.Ref(fmt.Sprintf("%s_out%d", m.ref, i))
 	return []opencl.Step{
 		opencl.CreateBuffer{Ref: staging, Size: size},
-		opencl.CopyBuffer{Image: m.ref, Buffer: staging, Origin: origin, Region: region},
+		opencl.CopyBuffer{Image: source, Buffer: staging, Origin: origin, Region: region},
 		opencl.ReadBuffer{Buffer: staging, Size: size},
 	}
 }
@@ -145,7 +162,7 @@ func (p *Plan) image(ref opencl.Ref, m *cases.Image, accesses ...device.Flags) (
 	}
 	made, err := NewImage(ref, m, access)
 	if err == nil {
-		err = p.checkStorage(m)
+		err = p.checkStorage(m, access)
 	}
 	if err == nil {
 		err = p.checkPitch(made)
@@ -167,9 +184,13 @@ func (p *Plan) firstOffered(d image.Descriptor, accesses []device.Flags) (device
 }
 
 // checkStorage refuses an image whose kind of storage the device lacks.
-func (p *Plan) checkStorage(m *cases.Image) error {
+func (p *Plan) checkStorage(m *cases.Image, access device.Flags) error {
 	switch {
 	case p.device == nil:
+	case m.ParentOrder != 0 && !p.device.Standard().HasViews():
+		return cases.Unsupported("no images over images")
+	case m.ParentOrder != 0 && p.device.Lacks(m.Parent(), access) != "":
+		return cases.Unsupported(p.device.Lacks(m.Parent(), access))
 	case m.FromBuffer && m.Type == image.Type2D && !p.device.FromBuffer:
 		return cases.Unsupported("no 2d images from buffers")
 	case m.FromBuffer && m.Type != image.Type2D && m.Type != image.Type1DBuffer:
@@ -186,15 +207,23 @@ func (p *Plan) checkPitch(m *Image) error {
 	if d.MipLevels > 1 && (m.fromBuffer || m.flags&cases.HostData != 0) {
 		return cases.Unsupported("OpenCL has no mipmaps over a buffer or a host pointer")
 	}
+	if m.parentOrder != 0 && d.RowPitch != 0 {
+		return cases.Unsupported("an image over a padded image must both have its pitch and have none (A15)")
+	}
 	if p.device == nil || !m.fromBuffer || d.Type == image.Type1DBuffer {
 		return nil
 	}
-	alignment := max(p.device.Limits.PitchAlignment, 1)
-	if pitch := m.layout.Level(0).RowPitch; pitch%(alignment*d.Format.ElementSize()) != 0 {
-		return cases.Unsupported(fmt.Sprintf("row pitch %d is not a multiple of the device's alignment, %d pixels", pitch, alignment))
+	needed, level := p.device.Alignment(d.Type, d.Format, m.flags&cases.KernelAccess), m.layout.Level(0)
+	if level.RowPitch%needed.Row != 0 {
+		return cases.Unsupported(fmt.Sprintf("row pitch %d is not a multiple of the device's alignment, %d bytes", level.RowPitch, needed.Row))
+	}
+	if hasSlices(d.Type) && level.SlicePitch%needed.Slice != 0 {
+		return cases.Unsupported(fmt.Sprintf("slice pitch %d is not a multiple of the device's alignment, %d bytes", level.SlicePitch, needed.Slice))
 	}
 	return nil
 }
+
+func hasSlices(t image.Type) bool { return t == image.Type3D || t.IsArray() }
 
 // answerWithImage makes the image's bytes the outcome. The padding stays as it was before.
 func (p *Plan) answerWithImage(m *Image, before []byte) {

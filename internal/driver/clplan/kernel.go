@@ -58,6 +58,9 @@ func (p *Plan) checkKernel() error {
 		// From 2.0 on it is enough that the device lists the format.
 		needs = append(needs, p.need("cl_khr_depth_images"))
 	}
+	if c.Half {
+		needs = append(needs, p.need(device.ExtHalf))
+	}
 	if mipmapped || mipSampler {
 		needs = append(needs, p.need("cl_khr_mipmap_image"))
 	}
@@ -110,7 +113,7 @@ func (p *Plan) read() error {
 	}
 	args = append(args, p.inputs()...)
 	unwritten := words.Unwritten(max(c.Accesses(), 1))
-	p.launch(append(args, p.buffer("results", unwritten, device.ReadWrite)))
+	p.launch(c.Accesses(), append(args, p.buffer("results", unwritten, device.ReadWrite)))
 	p.add(opencl.ReadBuffer{Buffer: "results", Size: uint64(len(unwritten))})
 	p.answerWithLast()
 	p.decode = func(outputs []opencl.Output) (cases.Outcome, error) {
@@ -129,7 +132,7 @@ func (p *Plan) write() error {
 		return err
 	}
 	args := append([]opencl.Arg{{Object: "image"}}, p.inputs()...)
-	p.launch(append(args, p.buffer("values", words.OfColors(p.c.Values), device.ReadOnly)))
+	p.launch(p.c.Accesses(), append(args, p.buffer("values", words.OfColors(p.c.Values), device.ReadOnly)))
 	p.answerWithImage(m, p.c.Image.Data)
 	return nil
 }
@@ -166,9 +169,8 @@ func (p *Plan) buffer(ref opencl.Ref, data []byte, access device.Flags) opencl.A
 	return opencl.Arg{Object: ref}
 }
 
-// launch adds the kernel and its run. The count of accesses is its last argument.
-func (p *Plan) launch(args []opencl.Arg) {
-	n := p.c.Accesses()
+// launch adds the kernel and its run. The count of work-items, n, is its last argument.
+func (p *Plan) launch(n int, args []opencl.Arg) {
 	args = append(args, opencl.Arg{Value: binary.LittleEndian.AppendUint32(nil, uint32(n))})
 	groups := max((n+groupSize-1)/groupSize, 1)
 	p.add(createKernel("kernel", p.c),

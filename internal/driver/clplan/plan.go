@@ -49,6 +49,8 @@ func New(c *cases.Case, device *cases.Device) (*Plan, error) {
 		err = p.create()
 	case cases.OpQuery:
 		err = p.query()
+	case cases.OpKernelQuery:
+		err = p.kernelQuery()
 	case cases.OpFormats:
 		p.formats()
 	default:

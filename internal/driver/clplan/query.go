@@ -36,7 +36,7 @@ var questions = map[string]Question{
 	"offset":       {Name: 0x1108, Constant: "CL_MEM_OFFSET"},
 }
 
-// Question returns how a query's plan finds the value of a key of cases.InfoKeys.
+// Question returns how a query's plan finds the value of one of its keys.
 func (p *Plan) Question(key string) Question {
 	q := questions[key]
 	if q.Mask == 0 {
@@ -55,7 +55,7 @@ func (p *Plan) query() error {
 	}
 	// The case is about the flags that it gave, not those that we needed.
 	p.addedFlags = m.flags &^ p.c.Image.Flags
-	keys := cases.InfoKeys()
+	keys := p.c.Op.InfoKeys()
 	step := opencl.Query{Image: m.ref}
 	for _, key := range keys {
 		step.Names = append(step.Names, questions[key].Name)

@@ -21,18 +21,24 @@ var swizzles = [...]string{1: ".x", 2: ".xy", 3: ""}
 // built-in alone, so thousands of cases share a few programs. No text of the case goes into it.
 func createKernel(ref opencl.Ref, c *cases.Case) opencl.CreateKernel {
 	k := kernelText{c: c, depth: c.Image.Format.Order == formats.Depth}
-	mipmapped := c.LODs != nil || c.Gradients != nil
+	mipmapped := c.LODs != nil || c.Gradients != nil || c.Op == cases.OpKernelQuery && c.Image.MipLevels > 1
+	k.enable("cl_khr_fp16", c.Half)
 	k.enable("cl_khr_depth_images", k.depth)
 	k.enable("cl_khr_mipmap_image", mipmapped)
-	if c.Op == cases.OpWrite {
+	switch c.Op {
+	case cases.OpKernelQuery:
+		k.query()
+	case cases.OpWrite:
 		k.enable("cl_khr_mipmap_image_writes", mipmapped)
 		k.enable("cl_khr_3d_image_writes", c.Image.Type == image.Type3D)
 		k.write()
-	} else {
+	default:
 		k.read()
 	}
-	return opencl.CreateKernel{Ref: ref, Source: k.String(), Name: string(c.Op) + "_texels", Newest: k.depth || mipmapped || readsAndWrites(c)}
+	return opencl.CreateKernel{Ref: ref, Source: k.String(), Name: kernelNames[c.Op], Newest: k.depth || mipmapped || readsAndWrites(c)}
 }
+
+var kernelNames = map[cases.Op]string{cases.OpRead: "read_texels", cases.OpWrite: "write_texels", cases.OpKernelQuery: "query_image"}
 
 type kernelText struct {
 	strings.Builder
@@ -89,6 +95,11 @@ func (k *kernelText) read() {
 		k.pass("global const float4 *gradients", "gradients[2 * i]"+axes, "gradients[2 * i + 1]"+axes)
 	}
 	k.pass("global " + vectorTypes[class] + " *results")
+	if c.Half {
+		// vload_half and vstore_half keep denormals, which a device's own conversions need not.
+		k.define("half4 color = read_imageh("+strings.Join(k.args, ", ")+")", "results[i] = vload_half4(0, (half *)&color)")
+		return
+	}
 	call := fmt.Sprintf("read_image%v(%s)", class, strings.Join(k.args, ", "))
 	if k.depth {
 		call = "(float4)(" + call + ", 0.0f, 0.0f, 1.0f)"
@@ -103,6 +114,11 @@ func (k *kernelText) write() {
 	if k.c.LODs != nil {
 		k.pass("global const float *lods", "(int)lods[i]")
 	}
+	if k.c.Half {
+		k.pass("global const float4 *values", "color")
+		k.define("half4 color", "vstore_half4(values[i], 0, (half *)&color)", "write_imageh("+strings.Join(k.args, ", ")+")")
+		return
+	}
 	value := "values[i]"
 	if k.depth {
 		value += ".x"
@@ -111,9 +127,9 @@ func (k *kernelText) write() {
 	k.define(fmt.Sprintf("write_image%v(%s)", class, strings.Join(k.args, ", ")))
 }
 
-func (k *kernelText) define(statement string) {
-	fmt.Fprintf(k, "kernel void %s_texels(%s,\n    int count)\n{\n", k.c.Op, strings.Join(k.params, ",\n    "))
-	fmt.Fprintf(k, "    int i = get_global_id(0);\n    if (i < count)\n        %s;\n}\n", statement)
+func (k *kernelText) define(statements ...string) {
+	fmt.Fprintf(k, "kernel void %s(%s,\n    int count)\n{\n", kernelNames[k.c.Op], strings.Join(k.params, ",\n    "))
+	fmt.Fprintf(k, "    int i = get_global_id(0);\n    if (i < count) {\n        %s;\n    }\n}\n", strings.Join(statements, ";\n        "))
 }
 
 func samplerConstant(s sampler.Sampler) string {

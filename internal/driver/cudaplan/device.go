@@ -76,6 +76,9 @@ func lacks(c *cases.Case, on *cases.Device) string {
 	if !c.Op.IsKernel() {
 		return "CUDA runs reads and writes, and none of OpenCL's host commands"
 	}
+	if c.Half || c.Image.ParentOrder != 0 {
+		return "CUDA has neither OpenCL's half built-ins nor its images over images"
+	}
 	if c.Accesses() == 0 {
 		return "CUDA cannot launch a kernel for no access"
 	}
