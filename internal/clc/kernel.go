@@ -105,3 +105,6 @@ func (k *Kernel) Memory() (Memory, error) {
 		return m
 	})
 }
+
+// SourceLine returns the text of a line that a finding in the kernel names, or "".
+func (k *Kernel) SourceLine(file string, line int) string { return k.set.LineNamed(file, line) }
