@@ -145,7 +145,7 @@ func (d *diffCommand) readTolerances() (err error) {
 // isAmongFiles reports whether a report would replace a file in one of the folders, other than an earlier report.
 func (d *diffCommand) isAmongFiles(path string) bool {
 	inFolders := d.folders && (filediff.Within(d.report.Want, path) || filediff.Within(d.report.Got, path))
-	return inFolders && exists(path) && !isStream(path) && !isReport(path)
+	return inFolders && !isStream(path) && len(headOf(path)) > 0 && !isReport(path)
 }
 
 func (d *diffCommand) pairs() (pairs []filediff.Pair, err error) {

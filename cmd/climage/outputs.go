@@ -112,21 +112,23 @@ func spareInputs(flag, path string, inputs ...string) error {
 	return nil
 }
 
+const jsonReportKey = `"climage_(report|compare|diff|info|devices|formats|kernel|sample|run)"\s*:`
+
 // textMarks know files by a key, without parsing them: one with a syntax error is worth as much as any.
 // The first that matches counts, since reports quote cases, and cases describe images.
 var textMarks = []struct {
 	pattern *regexp.Regexp
 	content content
 }{
-	{regexp.MustCompile(`^\s*<|"climage_(report|compare|diff|info|devices|formats|kernel|sample|run)"\s*:`), disposable},
+	{regexp.MustCompile(`^\s*<|` + jsonReportKey), disposable},
 	{regexp.MustCompile(`["']climage_baseline["']`), baselineContent},
 	{regexp.MustCompile(`["']climage_tolerances["']`), tolerancesContent},
 	{regexp.MustCompile(`["'](climage_cases|op)["']`), casesContent},
 	{regexp.MustCompile(`["'](climage_image|channel_type)["']`), descriptionContent},
 }
 
-// reportMark matches the start of a report that diff wrote, in any of its forms.
-var reportMark = regexp.MustCompile(`"climage_diff"\s*:|<testsuites name="climage diff"|<title>climage diff`)
+// reportMark matches the start of any of our reports, in any of its forms.
+var reportMark = regexp.MustCompile(jsonReportKey + `|<testsuites name=|<title>climage`)
 
 func isReport(path string) bool { return reportMark.Match(headOf(path)) }
 
