@@ -108,7 +108,13 @@ type place struct {
 	line int
 }
 
-func (p place) String() string { return fmt.Sprintf("%s:%d", path.Base(p.file), p.line) }
+func (p place) String() string {
+	// Of a program in another process, only the library may be known.
+	if p.line == 0 {
+		return path.Base(p.file)
+	}
+	return fmt.Sprintf("%s:%d", path.Base(p.file), p.line)
+}
 
 var (
 	ownFunctions = reflect.TypeFor[Device]().PkgPath() + "."

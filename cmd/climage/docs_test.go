@@ -92,6 +92,9 @@ func TestTheDocsAndTheHelpUseRealFlags(t *testing.T) {
 	}
 	for _, block := range blocks {
 		for _, args := range invocations(block.Text) {
+			if program := slices.Index(args, "--"); program >= 0 {
+				args = args[:program]
+			}
 			if got := climage(t, "", append(args, "--help")...); got.code != exitOK {
 				t.Errorf("%s: climage %s: %s", block.Place, strings.Join(args, " "), got.stderr)
 			}

@@ -124,6 +124,8 @@ Exit status: 0 if something was checked and all is well, 1 for findings, 2 if th
 	})
 	root.AddCommand(newEval(), newExplain(), newFormats())
 
+	root.AddCommand(newRun())
+
 	// Drivers.
 	root.AddCommand(newDevices(), newRepro())
 

@@ -1,0 +1,117 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/climage/climage/internal/base/text"
+	"github.com/climage/climage/internal/launch/findings"
+)
+
+// Version is that of the JSON.
+const Version = 1
+
+// Status is a run's verdict.
+type Status string
+
+// The statuses.
+const (
+	Pass Status = "pass"
+	// Fail is for findings, and for a program that failed.
+	Fail Status = "fail"
+	// Error is for a job that could not be done.
+	Error Status = "error"
+)
+
+// Report is the result of a run. Its tags are those of the JSON.
+type Report struct {
+	Command   []string `json:"command"`
+	Profile   string   `json:"profile"`
+	Sanitizer bool     `json:"sanitizer"`
+	// ExitCode is the program's, and Signal is the name of the signal that killed it.
+	ExitCode int    `json:"exit_code"`
+	Signal   string `json:"signal,omitempty"`
+
+	Processes     int64    `json:"processes"`
+	Launches      int64    `json:"launches"`
+	ImageCommands int64    `json:"image_commands"`
+	Kernels       []Kernel `json:"kernels"`
+	Dumped        int      `json:"dumped,omitempty"`
+
+	Findings []findings.Finding `json:"findings"`
+	// RefusedCalls counts all, and Refusals lists the first kinds. They fail the run only if it is Strict.
+	RefusedCalls int64     `json:"refused_calls"`
+	Refusals     []Refusal `json:"refusals"`
+	Strict       bool      `json:"strict,omitempty"`
+
+	Notes  []string `json:"notes"`
+	Errors []string `json:"errors"`
+}
+
+// Kernel is all the kernels of one name.
+type Kernel struct {
+	Name     string `json:"name"`
+	Launches int64  `json:"launches"`
+}
+
+// Found reports whether there is anything to hold against the program's use of OpenCL.
+func (r *Report) Found() bool { return len(r.Findings) > 0 || r.Strict && r.RefusedCalls > 0 }
+
+// Trouble lists why the job was not done, or not all of it.
+func (r *Report) Trouble() []string {
+	switch {
+	case r.Launches > 0 || r.ImageCommands > 0:
+		return r.Errors
+	case r.Processes == 0:
+		return append([]string{"the program never called the OpenCL platform, so nothing was checked"}, r.Errors...)
+	}
+	return append([]string{"the program ran no kernel and no image command, so nothing was checked"}, r.Errors...)
+}
+
+// Status returns the verdict.
+func (r *Report) Status() Status {
+	switch {
+	case r.ExitCode != 0 || r.Found():
+		return Fail
+	case len(r.Trouble()) > 0:
+		return Error
+	}
+	return Pass
+}
+
+// Ending says how the program failed, or is "".
+func (r *Report) Ending() string {
+	switch {
+	case r.Signal != "":
+		return "the program was killed by " + r.Signal
+	case r.ExitCode != 0:
+		return fmt.Sprintf("the program exited with status %d", r.ExitCode)
+	}
+	return ""
+}
+
+// Summary returns the run's totals in one line.
+func (r *Report) Summary() string {
+	launches := "1 launch"
+	if r.Launches != 1 {
+		launches = fmt.Sprintf("%d launches", r.Launches)
+	}
+	work := fmt.Sprintf("%s of %s and %s", launches, text.Count(len(r.Kernels), "kernel"), text.Count(r.ImageCommands, "image command"))
+	if r.Processes > 1 {
+		work += fmt.Sprintf(", by %d processes", r.Processes)
+	}
+	parts := []string{text.Count(len(r.Findings), "finding") + " in " + work}
+	if !r.Sanitizer {
+		parts[0] = work + ", with the sanitizer off"
+	}
+	if r.RefusedCalls > 0 {
+		parts = append(parts, text.Count(r.RefusedCalls, "refused call"))
+	}
+	if r.Dumped > 0 {
+		parts = append(parts, text.Count(r.Dumped, "image")+" saved")
+	}
+	if ending := r.Ending(); ending != "" {
+		parts = append(parts, ending)
+	}
+	return strings.Join(parts, "; ")
+}
