@@ -101,6 +101,9 @@ func TestADriverWithWrongResultsGetsNoFigure(t *testing.T) {
 	}}
 	rows, left, err := measure(t.Context(), w, options{rounds: 3}, []rival{{engine: "driver"}})
 	wantRows := []row{{Workload: "w", Engine: "own", PerSecond: 4, Slowest: 2, Fastest: 8, Count: 8}}
+	for i := range rows {
+		rows[i].Allocated = 0
+	}
 	if err != nil || !slices.Equal(rows, wantRows) || !slices.Equal(left, []omission{{"w", "driver", "wrong"}}) {
 		t.Errorf("got rows %v, omissions %v and the error %v", rows, left, err)
 	}

@@ -23,9 +23,12 @@ type rival struct {
 // openDrivers opens every device that has images, of the registered drivers and of those named.
 // Only a named one that does not load is an error.
 func openDrivers(ctx context.Context, o options, stderr io.Writer) (rivals []rival, err error) {
-	// Without this, Rusticl hides its CPU device.
-	if _, set := os.LookupEnv("RUSTICL_ENABLE"); !set {
-		if err := os.Setenv("RUSTICL_ENABLE", "llvmpipe"); err != nil {
+	// Without the first, Rusticl hides its CPU device. The second is Oclgrind's --data-races.
+	for name, value := range map[string]string{"RUSTICL_ENABLE": "llvmpipe", "OCLGRIND_DATA_RACES": "1"} {
+		if _, set := os.LookupEnv(name); set {
+			continue
+		}
+		if err := os.Setenv(name, value); err != nil {
 			return nil, err
 		}
 	}
@@ -51,11 +54,13 @@ func openDrivers(ctx context.Context, o options, stderr io.Writer) (rivals []riv
 				fmt.Fprintf(stderr, "%v is left out: %v\n", info, err)
 				continue
 			}
-			rivals = append(rivals, rival{d, engineName(rivals, info), strings.Contains(info.Platform, "Oclgrind")})
+			rivals = append(rivals, rival{d, engineName(rivals, info), isOclgrind(info.Platform)})
 		}
 	}
 	return rivals, nil
 }
+
+func isOclgrind(name string) bool { return strings.Contains(name, "Oclgrind") }
 
 // same reports whether a device is both registered and named by a flag.
 func same(a, b driver.Info) bool {

@@ -58,7 +58,7 @@ func newCommand() *cobra.Command {
 	f.StringArrayVar(&o.icds, "icd", nil, "also time this unregistered `driver`: a library, an .icd file or a folder of those")
 	f.StringArrayVar(&o.match, "match", nil, "run only the workloads whose name holds this `text`")
 	f.IntVar(&o.size, "size", 2048, "the width and height of the images and of the grid of reads")
-	f.IntVar(&o.rounds, "rounds", 9, "how many times each engine runs each workload")
+	f.IntVar(&o.rounds, "rounds", 7, "how many times each engine runs each workload")
 	f.BoolVar(&o.noDrivers, "no-drivers", false, "leave out the registered drivers")
 	return cmd
 }
@@ -91,6 +91,7 @@ func run(ctx context.Context, o options, stdout, stderr io.Writer) error {
 		printWorkload(table, w, rows, left)
 		r.Rows, r.LeftOut = append(r.Rows, rows...), append(r.LeftOut, left...)
 	}
+	r.printSummary(table)
 	return r.save(o.json, stdout)
 }
 
@@ -118,6 +119,9 @@ func (o options) workloads() ([]workload, error) {
 	}), nil
 }
 
-func allWorkloads() []workload {
-	return slices.Concat(readWorkloads(), transferWorkloads(), kernelWorkloads(), []workload{judgeWorkload(), diffWorkload()})
+// families returns the workloads that each have a table in the summary.
+func families() [][]workload {
+	return [][]workload{openCLWorkloads(), readWorkloads(), transferWorkloads(), goKernelWorkloads(), {judgeWorkload(), diffWorkload()}}
 }
+
+func allWorkloads() []workload { return slices.Concat(append(families(), overheadWorkloads())...) }

@@ -48,6 +48,8 @@ type entry struct {
 	close  func()
 
 	rates []float64
+	// allocated is the bytes that this process allocated in the last run.
+	allocated int64
 	// wallClock marks a driver that cannot time its own commands.
 	wallClock bool
 }
@@ -81,8 +83,12 @@ func (e *entry) warm() error {
 const settle = 10 * time.Millisecond
 
 func (e *entry) time() error {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
 	time.Sleep(settle)
 	elapsed, err := e.run()
+	runtime.ReadMemStats(&after)
+	e.allocated = int64(after.TotalAlloc - before.TotalAlloc)
 	// Some clocks are coarser than a small run.
 	e.rates = append(e.rates, float64(e.count)/max(elapsed, time.Microsecond).Seconds())
 	return err

@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -40,6 +42,8 @@ type row struct {
 	Fastest   float64 `json:"fastest"`
 	Unit      string  `json:"unit"`
 	Count     int     `json:"count"`
+	// Allocated is the bytes that one run took from Go's heap.
+	Allocated int64 `json:"allocated_bytes"`
 	// WallClock marks a driver that was timed from outside, its launch included.
 	WallClock bool `json:"wall_clock,omitempty"`
 }
@@ -54,7 +58,7 @@ type omission struct {
 func newRow(w workload, e *entry) row {
 	rates := slices.Sorted(slices.Values(e.rates))
 	n := len(rates)
-	return row{w.name, e.engine, (rates[(n-1)/2] + rates[n/2]) / 2, rates[0], rates[n-1], w.unit, e.count, e.wallClock}
+	return row{w.name, e.engine, (rates[(n-1)/2] + rates[n/2]) / 2, rates[0], rates[n-1], w.unit, e.count, e.allocated, e.wallClock}
 }
 
 func newReport(o options, rivals []rival) *report {
@@ -107,6 +111,8 @@ func figure(v float64) string {
 		return fmt.Sprintf("%.0f", v)
 	case v >= 10:
 		return fmt.Sprintf("%.1f", v)
+	case v > 0 && v < 0.1:
+		return strconv.FormatFloat(v, 'f', 1-int(math.Floor(math.Log10(v))), 64)
 	}
 	return fmt.Sprintf("%.2f", v)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/climage/climage/sampler"
 )
 
-func kernelWorkloads() []workload {
+func goKernelWorkloads() []workload {
 	return []workload{
 		{"kernel-read", "bilinear-rgba8 as a Go kernel, with coordinates and results in slices", "work-items", readKernel},
 		{"kernel-rotate", "a Go kernel that rotates one RGBA/UNORM_INT8 image into another", "work-items", rotateKernel},
