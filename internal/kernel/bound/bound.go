@@ -132,6 +132,9 @@ const Countless = 1<<countBits - 1
 
 const countBits = 8
 
+// Hopeless returns the record of a work-item whose decisions are countless.
+func Hopeless(note int) Record { return Record(note<<countBits | Countless) }
+
 // Count returns the number of decisions.
 func (r Record) Count() int { return int(r & Countless) }
 

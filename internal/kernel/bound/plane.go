@@ -67,7 +67,7 @@ func (r *rewriter) addOutput(t target, param int) {
 		out.Cell, out.Cells = u.narrowest, bytes/u.narrowest
 		r.noteAtomics(out, u.atomics)
 	} else {
-		out.Cells, out.Components = firstCell(arg.Layout, arg.Layout.Levels()), storedComponents(arg.Layout.Codec())
+		out.Cells, out.Components = Texels(arg.Layout, arg.Layout.Levels()), storedComponents(arg.Layout.Codec())
 		bytes = out.Cells * len(out.Components) * wordBytes
 	}
 	r.addPlane(t, Plane{Role: Radii, Of: param, Bytes: bytes})
@@ -76,8 +76,8 @@ func (r *rewriter) addOutput(t target, param int) {
 	r.addPlane(t, Plane{Role: Stores, Of: param, Bytes: out.Cells * noteBytes})
 }
 
-// firstCell returns the number of texels in the levels before one.
-func firstCell(layout *image.Layout, level int) (cells int) {
+// Texels returns the number of texels in the levels before one, and so the cell of its first.
+func Texels(layout *image.Layout, level int) (cells int) {
 	for i := range level {
 		size := layout.Level(i).Size
 		cells += size.X * size.Y * size.Z

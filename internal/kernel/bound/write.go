@@ -23,7 +23,7 @@ func (r *rewriter) texel(layout *image.Layout, coords []*ir.Value, level *ir.Val
 		for d, n := range size {
 			here = r.Op(ir.And, here, r.Test(ir.LtU, p[d], r.Int(ir.I32, int64(n))))
 		}
-		there := r.with(ir.Add, r.linear(p, size), firstCell(layout, i))
+		there := r.with(ir.Add, r.linear(p, size), Texels(layout, i))
 		if i > 0 {
 			there = r.Op(ir.Select, here, there, cell)
 		}

@@ -1,0 +1,146 @@
+// Package kerneljudge judges what some device left in a kernel's outputs, value by value.
+//
+// A survey runs the kernel with a bound beside each value: see package bound. What lies within its
+// bound is permitted. What does not has failed, unless the work-item met decisions that a device may
+// take the other way. Probes then run it again along each other path, and it fails only if none fits.
+// docs/judging.md has the rules.
+package kerneljudge
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/clc"
+	"github.com/climage/climage/internal/imagediff/texeldiff"
+	"github.com/climage/climage/internal/kernel/builtin"
+	"github.com/climage/climage/internal/sanitize"
+	"github.com/climage/climage/sampler"
+)
+
+// Launch is a launch that the reference device accepts. Judging changes none of its memory.
+type Launch struct {
+	Kernel *clc.Kernel
+	Range  builtin.Range
+	Args   []Arg
+	// Allowed lists the sanitizer's rules whose breach does not excuse a failure.
+	Allowed []sanitize.Rule
+}
+
+// Memory is the contents of an image, or else of a buffer.
+type Memory struct {
+	Image *image.Image
+	Bytes []byte
+}
+
+// Arg is what is passed for a parameter, whose kind says which fields count.
+type Arg struct {
+	// Before is the memory as the launch finds it, and empty for a null pointer. An object that is
+	// passed twice has the same Image, or the same slice.
+	Before Memory
+	// Blank is set if it has never been written, so that a device may start with anything there.
+	Blank bool
+	// Got is what the device left there, if that is to be judged. An image's pitches may differ.
+	Got *Memory
+	// Predicted is what a profile left there, if that is to count as exact too.
+	Predicted *Memory
+
+	Sampler    sampler.Sampler
+	Value      []byte
+	LocalBytes int
+}
+
+// Output is the judgement of one [Arg.Got]. It counts texels, or elements of the parameter's type.
+type Output struct {
+	Param int
+	Name  string
+	// Reference is what the reference device leaves there.
+	Reference Memory
+	// Verdicts runs along x first, and through the levels in turn.
+	Verdicts                            []texeldiff.Verdict
+	Exact, Permitted, Undecided, Failed int
+	// Written is false if the kernel writes nothing there, so that nothing of it was checked.
+	Written bool
+
+	// Failures has the worst, and Doubts the reasons for what is undecided, the most frequent first.
+	Failures []Failure
+	Doubts   []Doubt
+	// Cause explains the largest difference that is permitted. It is nil if there is none.
+	Cause *Cause
+	// Tolerance admits every device that takes the reference's decisions. Unsure counts the
+	// work-items that have decisions, whose values may be outliers on another device.
+	Tolerance Tolerance
+	Unsure    int
+}
+
+// Place is a line of the source. Its File is "" if there is none to name.
+type Place struct {
+	File string
+	Line int
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// Failure is a value that no correct device gives.
+type Failure struct {
+	// Index is that in Verdicts, and Where says it in words: "texel (3, 4), g".
+	Index int
+	Where string
+	// Item is the global id of the work-item that stored it, at Stored. It is nil if none did.
+	Item   []int
+	Stored Place
+	// Got, Want, Low and High are numbers, as the memory holds them: codes or floats. Low and High
+	// are the ends of the allowed range.
+	Got, Want, Low, High string
+}
+
+// Doubt is a reason why some values are undecided.
+type Doubt struct {
+	// Why is a clause, such as "a comparison could go either way".
+	Why string
+	Place
+	Count int
+}
+
+// Cause is a freedom that explains a difference.
+type Cause struct {
+	// What is a noun, such as "8-bit filter weights".
+	What string
+	Place
+	// Difference is in the unit of the output's [Tolerance].
+	Difference float64
+}
+
+// Tolerance is an absolute difference.
+type Tolerance struct {
+	Limit float64
+	// Codes is set if it counts an integer format's codes.
+	Codes bool
+}
+
+// Judge returns an Output for each argument that has a Got, in order.
+func Judge(ctx context.Context, l Launch) ([]*Output, error) {
+	s, err := survey(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range s.outputs {
+		o.scan()
+	}
+	err = s.tryOtherPaths(ctx)
+	if err == nil {
+		err = s.excuseUndefined(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	judged := make([]*Output, len(s.outputs))
+	for i, o := range s.outputs {
+		judged[i] = o.summary()
+		judged[i].Cause, err = s.cause(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return judged, nil
+}

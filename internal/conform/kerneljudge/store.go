@@ -1,0 +1,69 @@
+package kerneljudge
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/climage/climage/internal/conform/judge"
+)
+
+// A store is an image or a buffer, as cells: texels, or the narrowest values that the kernel stores.
+type store interface {
+	// equal returns how many cells from one on, and before the end, are the same in two memories.
+	equal(a, b Memory, cell, end int) int
+	// width returns the number of cells of the value that starts at one, or 0 if it is a later cell.
+	width(w *written, cell int) int
+	// compare appends a reading for each component of a cell in which got differs from a run's result.
+	compare(readings []reading, got Memory, w *written, cell int) []reading
+	// sizes tells of the magnitude and of the radius of each value that a run wrote in some cells.
+	sizes(w *written, from, to int, tell func(magnitude, radius float64))
+	// tolerance returns what admits a radius in values of up to some magnitude.
+	tolerance(magnitude, radius float64) Tolerance
+	where(cell, component int) string
+}
+
+// A reading is one number in a cell, as memory holds it, with the range that a run allows it.
+type reading struct {
+	component int
+	got, want float64
+	allowed   judge.Range
+	inside    bool
+	// radius is that of the value before it was stored.
+	radius float64
+	// digits is the width of a float, or 0 for an integer.
+	digits int
+}
+
+// miss returns how far the value lies outside its range.
+func (r reading) miss() float64 {
+	miss := max(r.allowed.Lo-r.got, r.got-r.allowed.Hi)
+	if miss != miss {
+		return math.Inf(1)
+	}
+	return miss
+}
+
+func (r reading) format(x float64) string {
+	if r.digits == 0 {
+		return strconv.FormatFloat(x, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(x, 'g', -1, r.digits)
+}
+
+// floatReading admits any NaN for a NaN, and anything for a value with no bound.
+func floatReading(got, want, radius float64, allowed judge.Range, digits int) reading {
+	inside := allowed.Lo <= got && got <= allowed.Hi || got != got && want != want || !(radius < math.Inf(1))
+	return reading{got: got, want: want, allowed: allowed, inside: inside, radius: radius, digits: digits}
+}
+
+// commonPrefix returns the length of the start that two slices share.
+func commonPrefix(a, b []byte) (n int) {
+	const stride = 32
+	for n+stride <= len(a) && [stride]byte(a[n:]) == [stride]byte(b[n:]) {
+		n += stride
+	}
+	for n < len(a) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
