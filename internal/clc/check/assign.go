@@ -81,10 +81,20 @@ func (c *checker) target(at positioned, n typed.Node) typed.Place {
 	default:
 		if v := variableOf(p); v != nil {
 			v.Assigned = true
+			c.mayChange(at, v)
 		}
 		return p
 	}
 	return nil
+}
+
+// mayChange refuses a variable at program scope that a kernel could write to. Each launch starts
+// from the program's text, so what one stored there would be lost to the next.
+func (c *checker) mayChange(at positioned, v *typed.Var) {
+	if v.Type.Space == types.Global && !v.Type.Is(types.Const) && c.unevaluated == 0 {
+		c.unsupported(at, v.Name, lastingVariables)
+		c.log.Notef(v.Pos, "declare it const if it never changes")
+	}
 }
 
 func hasDuplicates(indices []int) bool {

@@ -25,7 +25,7 @@ func (c *checker) binaryExpr(x *syntax.Binary) typed.Expr {
 }
 
 func (c *checker) comma(at positioned, x, y typed.Expr) typed.Expr {
-	if isOpaque(y.Type()) {
+	if isOpaque(x.Type()) || isOpaque(y.Type()) {
 		return c.invalidOperands(at, x, y)
 	}
 	if _, ok := x.(*typed.Const); ok {
@@ -64,9 +64,6 @@ func (c *checker) binary(at positioned, op typed.Op, x, y typed.Expr) typed.Expr
 	y = c.convert(y, t)
 	if isComparison {
 		return c.compare(at, op, x, y)
-	}
-	if (op == typed.Div || op == typed.Rem) && isZero(y) && c.unevaluated == 0 {
-		c.warnf(at, "division by zero is undefined")
 	}
 	return c.operation(at, op, x, y)
 }

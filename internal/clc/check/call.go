@@ -83,7 +83,11 @@ func (c *checker) resolve(x *syntax.Call, name string, own []*function) typed.Ex
 		return c.userCall(x, own[slices.Index(candidates, best[0])], args)
 	case isPlain:
 		return c.userCall(x, own[0], args)
-	case len(best) == 0:
+	}
+	if anywhere := signature.Resolve(builtins, described); len(anywhere) == 1 && c.lacks(anywhere[0]) != "" {
+		return c.refuse(x, "no matching function for call to '%s': it requires %s", name, c.lacks(anywhere[0]))
+	}
+	if len(best) == 0 {
 		return c.noMatch(x, name, candidates, described)
 	}
 	c.errorf(x, "call to '%s' is ambiguous", name)
@@ -114,9 +118,6 @@ func (c *checker) lacks(o *signature.Overload) string {
 
 // noMatch reports a call that no overload can take, and why if that is plain.
 func (c *checker) noMatch(x *syntax.Call, name string, candidates []*signature.Overload, args []signature.Arg) typed.Expr {
-	if elsewhere := signature.Resolve(signature.Lookup(name), args); len(elsewhere) > 0 {
-		return c.refuse(x, "no matching function for call to '%s': it requires %s", name, c.lacks(elsewhere[0]))
-	}
 	spelled := make([]string, len(args))
 	for i, arg := range args {
 		spelled[i] = arg.Type.String()

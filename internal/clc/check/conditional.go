@@ -50,6 +50,7 @@ func (c *checker) branchType(at positioned, x, y typed.Expr) *types.Type {
 	switch {
 	case a.Scalar().IsArithmetic() && b.Scalar().IsArithmetic():
 		return c.commonType(at, a, b)
+	case a.Kind == types.Vector || b.Kind == types.Vector:
 	case a.Kind == types.Void || b.Kind == types.Void:
 		return voidType
 	case a.Kind == types.Pointer && c.isNull(y):

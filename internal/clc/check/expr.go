@@ -254,7 +254,7 @@ func (c *checker) typeQuery(x *syntax.TypeQuery) typed.Expr {
 	switch {
 	case t.Kind == types.Invalid:
 		return invalid(x)
-	case x.Op == token.VecStep && !isScalar(t) && t.Kind != types.Vector && t.Kind != types.Void:
+	case x.Op == token.VecStep && !t.Scalar().IsArithmetic() && t.Kind != types.Void:
 		return c.refuse(x, "'vec_step' requires built-in scalar or vector type, '%s' invalid", t)
 	case x.Op == token.VecStep:
 		return constOf(x, intType, uint64(t.Size()/t.Scalar().Size()))

@@ -105,7 +105,12 @@ func (c *checker) characters(t *types.Type, text *syntax.StringLit) *slot {
 // spend counts one value of an initializer, and reports whether the check may go on.
 func (c *checker) spend(at positioned) bool {
 	c.initializers++
-	if c.initializers > MaxInitializers {
+	return c.hasRoom(at, 0)
+}
+
+// hasRoom reports whether initializers may have that many more values.
+func (c *checker) hasRoom(at positioned, more int64) bool {
+	if int64(c.initializers)+more > MaxInitializers {
 		c.log.Fatalf(at.Pos(), "initializers have more than %d values in all", MaxInitializers)
 	}
 	return !c.log.Stopped()
@@ -349,7 +354,8 @@ func (c *checker) designatedRange(t *types.Type, d syntax.Designator) (first, la
 // repeat copies the current element to those after it, up to last, and leaves k there.
 func (c *checker) repeat(at positioned, k *cursor, last int64) {
 	model := k.slot.parts[k.index]
-	for errors := c.log.Errors(); k.index < last && c.log.Errors() == errors && !c.log.Stopped(); {
+	errors := c.log.Errors()
+	for k.index < last && c.log.Errors() == errors && c.hasRoom(at, last-k.index) {
 		k.index++
 		k.set(c.duplicate(at, model))
 	}

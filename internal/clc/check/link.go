@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/climage/climage/internal/clc/source"
@@ -76,7 +77,6 @@ func (l *linker) linkStatics(units []*Unit) {
 			targets[s.Var] = target
 			target.AddressTaken = target.AddressTaken || s.AddressTaken
 			target.Indexed = target.Indexed || s.Indexed
-			target.Assigned = target.Assigned || s.Assigned
 			for _, ref := range s.refs {
 				ref.Var = target
 				ref.T = target.Type
@@ -199,12 +199,8 @@ func (l *linker) walk(f *function, needed bool) {
 	for _, call := range f.calls {
 		callee := l.functions[call.Func]
 		call.Func = callee.Func
-		if seen[callee] {
-			continue
-		}
-		seen[callee] = true
-		f.Callees = append(f.Callees, callee.Func)
 		switch {
+		case seen[callee]:
 		case callee.Body == nil && needed:
 			l.log.Errorf(call.At, "undefined reference to function '%s'", callee.Name)
 		case l.visits[callee] == entered:
@@ -212,6 +208,8 @@ func (l *linker) walk(f *function, needed bool) {
 		default:
 			l.walk(callee, needed)
 		}
+		seen[callee] = true
+		f.Calls = min(f.Calls+1+callee.Calls, math.MaxInt32)
 	}
 	l.visits[f] = left
 }

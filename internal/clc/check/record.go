@@ -59,7 +59,7 @@ func (c *checker) defineRecord(s *syntax.RecordType, t *types.Type) *types.Type 
 			c.fields(m, t, own.packed)
 		}
 	}
-	t.Record.Lay(t.Kind, own.aligned)
+	t.Record.Lay(t.Kind, own.aligned, s.Pack)
 	if t.Size() > types.MaxSize {
 		return c.refuseType(s, "'%s' is too large", t)
 	}

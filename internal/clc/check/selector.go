@@ -12,7 +12,8 @@ import (
 func (c *checker) index(x *syntax.Index) typed.Node {
 	base := c.expr(x.X)
 	var index typed.Expr
-	if base.Type().Kind.IsInteger() {
+	reversed := base.Type().Kind.IsInteger()
+	if reversed {
 		// i[a] is a[i].
 		index = c.load(base)
 		base = c.expr(x.Index)
@@ -26,7 +27,7 @@ func (c *checker) index(x *syntax.Index) typed.Node {
 	switch {
 	case t.Kind == types.Invalid || anyInvalid(index):
 		return invalid(x)
-	case t.Kind != types.Pointer && t.Kind != types.Array && t.Kind != types.Vector:
+	case t.Kind != types.Pointer && t.Kind != types.Array && (t.Kind != types.Vector || reversed):
 		return c.refuse(x, "subscripted value is not an array, pointer, or vector")
 	case !index.Type().Kind.IsInteger():
 		return c.refuse(x, "array subscript is not an integer")

@@ -81,6 +81,7 @@ func (c *checker) address(at positioned, p typed.Place, t *types.Type) typed.Exp
 	}
 	if v := variableOf(p); v != nil && c.unevaluated == 0 {
 		v.AddressTaken = true
+		c.mayChange(at, v)
 	}
 	return &typed.Addr{ExprOf: exprOf(at, t), Of: p}
 }

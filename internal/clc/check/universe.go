@@ -15,11 +15,13 @@ type predeclared struct {
 }
 
 const (
-	subGroups     = "sub-groups"
-	pipes         = "pipes"
-	deviceEnqueue = "device-side enqueue"
-	sharedMemory  = "shared virtual memory"
-	multisampling = "multi-sample images"
+	subGroups        = "sub-groups"
+	pipes            = "pipes"
+	deviceEnqueue    = "device-side enqueue"
+	sharedMemory     = "shared virtual memory"
+	multisampling    = "multi-sample images"
+	collectives      = "work-group collective functions"
+	lastingVariables = "variables in global memory that outlive a kernel"
 )
 
 var universe = sync.OnceValue(func() map[string]predeclared {
@@ -119,8 +121,6 @@ var unsupportedNames = []struct{ part, feature string }{
 	{"work_group_all", collectives}, {"work_group_any", collectives}, {"work_group_broadcast", collectives},
 	{"work_group_reduce_", collectives}, {"work_group_scan_", collectives},
 }
-
-const collectives = "work-group collective functions"
 
 // refuseByName reports a name that belongs to a part of OpenCL that is left out.
 func (c *checker) refuseByName(at positioned, name string) bool {

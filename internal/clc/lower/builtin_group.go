@@ -151,7 +151,7 @@ func (l *lowerer) pointsInto(pointer *ir.Value, space ir.Space) *ir.Value {
 		}
 	}
 	for i, o := range l.Kernel.Objects {
-		if o.Space == space {
+		if o.Space == space || space == ir.Global && l.globals[i+1] {
 			found = l.Op(ir.Or, found, l.Test(ir.Eq, object, l.Int(ir.I64, int64(i+1))))
 		}
 	}

@@ -33,6 +33,9 @@ func newFrame(fn *typed.Func, caller *ir.Site, depth int) *frame {
 }
 
 func (l *lowerer) kernel(fn *typed.Func) {
+	if fn.Calls > MaxCalls {
+		l.fail(fn.Pos, "kernel '%s' has more than %d calls once its calls are inlined", fn.Name, MaxCalls)
+	}
 	l.frame = newFrame(fn, nil, 0)
 	l.visit(fn.Pos)
 	l.Kernel.Site = l.Site

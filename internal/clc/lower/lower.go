@@ -16,6 +16,8 @@ import (
 const (
 	// MaxOperations bounds the nodes visited and the values made, with all calls inlined.
 	MaxOperations = 1 << 21
+	// MaxCalls counts each inlined copy of a call.
+	MaxCalls = 1 << 17
 	MaxCallDepth  = 256
 	// MaxPrivateBytes bounds a work-item's arrays, structs and variables whose address is taken.
 	MaxPrivateBytes = 512 << 10
@@ -33,7 +35,7 @@ func (e *Error) Error() string { return e.Message }
 
 // Kernel lowers one kernel of a linked program. Its error is an [*Error].
 func Kernel(set *source.Set, fn *typed.Func, options ir.Options) (k *ir.Kernel, err error) {
-	l := &lowerer{set: set, root: fn, objects: map[*typed.Var]int{}, temps: map[typed.Expr]int{}}
+	l := &lowerer{set: set, root: fn, objects: map[*typed.Var]int{}, temps: map[typed.Expr]int{}, globals: map[int]bool{}}
 	l.Kernel = &ir.Kernel{Name: fn.Name, Options: options}
 	defer func() {
 		switch r := recover().(type) {
@@ -58,6 +60,8 @@ type lowerer struct {
 	// No function is active twice, so all its inlined copies share its variables in memory.
 	objects map[*typed.Var]int
 	temps   map[typed.Expr]int
+	// globals are the constant objects that the program declares in global memory.
+	globals map[int]bool
 
 	privateBytes int64
 	visited      int

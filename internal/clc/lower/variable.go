@@ -67,6 +67,7 @@ func (l *lowerer) object(v *typed.Var) int {
 		return l.objects[v]
 	}
 	l.objects[v] = l.newObject(v, ir.Constant)
+	l.globals[l.objects[v]] = v.Type.Space == types.Global
 	data := v.Data
 	if len(v.Relocs) > 0 {
 		data = slices.Clone(data)

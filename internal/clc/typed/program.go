@@ -39,7 +39,7 @@ type Func struct {
 	End    source.Pos // the closing brace, which a function may reach without a value
 
 	Locals    []*Var  // its variables in private and local memory, less Params
-	Callees   []*Func // each once; a kernel may be among them
+	Calls     int64 // how many there are once all are inlined; the count stops at MaxInt32
 	HasLabels bool    // the body holds a Goto
 
 	Kernel *Kernel // nil unless it is a kernel

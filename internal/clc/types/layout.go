@@ -23,11 +23,14 @@ type Field struct {
 }
 
 // Lay completes r by giving each field its offset. aligned is the value of the
-// record's own aligned attribute, or 0.
-func (r *Record) Lay(kind Kind, aligned int64) {
+// record's own aligned attribute, and pack that of #pragma pack. Either may be 0.
+func (r *Record) Lay(kind Kind, aligned, pack int64) {
 	r.align = max(aligned, 1)
 	for _, f := range r.Fields {
 		align := f.Align()
+		if pack != 0 {
+			align = min(align, pack)
+		}
 		if kind == Struct {
 			f.Offset = roundUp(r.size, align)
 		}
