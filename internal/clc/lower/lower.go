@@ -17,8 +17,8 @@ const (
 	// MaxOperations bounds the nodes visited and the values made, with all calls inlined.
 	MaxOperations = 1 << 21
 	// MaxCalls counts each inlined copy of a call.
-	MaxCalls = 1 << 17
-	MaxCallDepth  = 256
+	MaxCalls     = 1 << 17
+	MaxCallDepth = 256
 	// MaxPrivateBytes bounds a work-item's arrays, structs and variables whose address is taken.
 	MaxPrivateBytes = 512 << 10
 	// MaxObjectBytes bounds any other variable. A device's own limits are lower.

@@ -38,9 +38,9 @@ type Func struct {
 	Body   *Block
 	End    source.Pos // the closing brace, which a function may reach without a value
 
-	Locals    []*Var  // its variables in private and local memory, less Params
-	Calls     int64 // how many there are once all are inlined; the count stops at MaxInt32
-	HasLabels bool    // the body holds a Goto
+	Locals    []*Var // its variables in private and local memory, less Params
+	Calls     int64  // how many there are once all are inlined; the count stops at MaxInt32
+	HasLabels bool   // the body holds a Goto
 
 	Kernel *Kernel // nil unless it is a kernel
 }
