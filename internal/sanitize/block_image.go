@@ -206,7 +206,10 @@ func (b *Block) allHarmless(t *Texture, lanes []int32, coords Coords, color *[4]
 	case t.Exact:
 		return allFiniteColors(lanes, color)
 	}
-	return on.finite()
+	// A few reads are cheaper to trace than a large image is to scan.
+	const bytesForOneTrace = 1024
+	reads := on.uses[sampledNormalized].count + on.uses[sampledUnnormalized].count
+	return reads > int64(on.Size/bytesForOneTrace) && on.finite()
 }
 
 // interior returns the bits of the least and the greatest coordinate whose taps surely lie on an

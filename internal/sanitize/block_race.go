@@ -15,6 +15,8 @@ type Accesses struct {
 	// private variable lie one after the other.
 	At   []int
 	Size int
+	// Async is set in an asynchronous copy.
+	Async bool
 	// Stores is nil unless the accesses are stores through a pointer.
 	Stores Stores
 }
@@ -37,10 +39,17 @@ func (b *Block) track(as *Accesses) bool {
 	defer on.races.release()
 	a := actor{span: stamp(b.groupItems) << itemShift, local: on.Space == ir.Local}
 	base, fence := newStamp(b.first, b.clock, b.now.site), on.fenceKind()
+	if as.Async && b.groupItems > 1 {
+		base |= async
+	}
 	for k := 0; k < len(as.Lanes); {
 		group := int(as.Lanes[k]) / b.groupItems
 		g, end := &b.groups[group], int32((group+1)*b.groupItems)
 		a.group, a.fenced = newStamp(b.first+int64(group*b.groupItems), 0, 0), g.fenced[fence]
+		if on.WriteOnly {
+			// Before OpenCL C 2.0 there is no image fence, and the global one orders an image's writes.
+			a.fenced = max(a.fenced, g.fenced[globalFence])
+		}
 		g.atomics = g.atomics || as.Kind >= Update && !a.local
 		for ; k < len(as.Lanes) && as.Lanes[k] < end; k++ {
 			a.me = base + stamp(as.Lanes[k])<<itemShift
@@ -98,6 +107,9 @@ func (b *Block) flagRace(as *Accesses, k int, a *actor, r rivals) {
 			at = " at " + b.run.Locate(rival.site()).String()
 		}
 		other := b.run.Range.describe(rival.item())
+		if rival&async != 0 {
+			other = "an asynchronous copy"
+		}
 		return fmt.Sprintf("a race on %s, which %s %s%s; %s", where, other, verb, at, b.whyUnordered(a, rival, as.Lanes[k]))
 	})
 }
@@ -114,7 +126,9 @@ func (b *Block) whyUnordered(a *actor, rival stamp, lane int32) string {
 	switch {
 	case a.isForeign(rival):
 		return "nothing orders two work-groups"
-	case rival.clock() < b.groups[int(lane)/b.groupItems].barrier:
+	case rival&async != 0:
+		return "no wait_group_events lies between the two"
+	case a.me&async == 0 && rival.clock() < b.groups[int(lane)/b.groupItems].barrier:
 		return "the barrier between the two lacks " + fenceNames[b.now.on.fenceKind()]
 	}
 	return "no barrier lies between the two"

@@ -156,6 +156,8 @@ type Binding struct {
 	Released bool
 	// Written is set if the kernel may write through this name. Other reads cannot race.
 	Written bool
+	// WriteOnly is set for an image of OpenCL C that the kernel never reads through this name.
+	WriteOnly bool
 
 	uses [useKinds]usage
 	// races is the object's shadow, or for local memory the worker's own.

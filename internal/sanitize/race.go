@@ -24,13 +24,13 @@ var racesWith = [kinds][]Kind{
 }
 
 // stamp is an access, as a shadow remembers it. From the top it holds the work-item's number, the
-// clock of its block, the site, and the bit sameValue. It is never 0, since clocks start at 1.
+// clock of its block, the site, and two flags. It is never 0, since clocks start at 1.
 type stamp uint64
 
 const (
-	siteShift  = 1
-	clockShift = 13
-	itemShift  = 31
+	siteShift  = 2
+	clockShift = 14
+	itemShift  = 32
 
 	// maxSite stands for every site that has no room in a stamp.
 	maxSite  = 1<<(clockShift-siteShift) - 1
@@ -38,6 +38,8 @@ const (
 
 	// sameValue marks a write whose value another work-item has stored there too.
 	sameValue stamp = 1
+	// async marks an access of an asynchronous copy, which is not ordered with the work-item's own.
+	async stamp = 2
 )
 
 func newStamp(item int64, clock uint32, site Site) stamp {
@@ -60,7 +62,7 @@ type actor struct {
 	local bool
 }
 
-func (a *actor) isMine(s stamp) bool    { return (s^a.me)>>itemShift == 0 }
+func (a *actor) isMine(s stamp) bool    { return s.item() == a.me.item() && (s|a.me)&async == 0 }
 func (a *actor) isForeign(s stamp) bool { return s-a.group >= a.span }
 
 // racesWith reports whether nothing orders an earlier access before this one.

@@ -153,6 +153,8 @@ const (
 	// no result, but OpenCL leaves open what a float past that range gives.
 	ToByte
 	ToShort
+	// Async marks a Load or a Store of an asynchronous copy, which the work-item only does on its group's behalf.
+	Async
 )
 
 // Rounding is the Imm of a Convert or a RoundHalf.

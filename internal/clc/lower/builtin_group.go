@@ -73,11 +73,10 @@ func (l *lowerer) async(c call) value {
 	case "prefetch":
 		return value{}
 	case "wait_group_events":
-		barrier(ir.LocalFence | ir.GlobalFence)
+		barrier(ir.LocalFence|ir.GlobalFence, c.scalar(0), l.firstEvent(c))
 		return value{}
 	}
-	one := l.Int(ir.I64, 1)
-	stride := one
+	stride := l.Int(ir.I64, 1)
 	if c.Name == "async_work_group_strided_copy" {
 		stride = c.scalar(3)
 	}
@@ -92,18 +91,29 @@ func (l *lowerer) async(c call) value {
 		}
 		l.copyElement(at(c.pointee(0)), at(c.pointee(1)))
 	})
-	// An event stands for nothing, but a program may compare it with 0.
-	return scalar(one)
+	// An event only tells one call in the source from another, and is never 0.
+	given, own := c.scalar(len(c.args)-1), l.Int(ir.I64, int64(l.Kernel.Values))
+	return scalar(l.Op(ir.Select, l.Test(ir.Eq, given, l.Int(ir.I64, 0)), own, given))
+}
+
+// firstEvent returns the first event that a wait names, or 0 if it names none.
+func (l *lowerer) firstEvent(c call) *ir.Value {
+	event := l.NewVar(ir.I64, "")
+	l.Set(event, l.Int(ir.I64, 0))
+	l.If(l.Test(ir.LtS, l.Int(ir.I32, 0), c.scalar(0)), func() { l.Set(event, l.load(c.pointee(1)).parts[0]) }, nil)
+	return l.Get(event)
 }
 
 // copyElement copies a scalar or a vector, and the padding of a vector of 3 too.
 func (l *lowerer) copyElement(to, from place) {
 	l.spans([]place{to, from}, func(at []place, s span) {
-		var flags ir.Flags
+		flags := ir.Async
 		if s.kind == padding {
-			flags = ir.MayBeUnset
+			flags |= ir.MayBeUnset
 		}
-		l.storeElems(at[0], s.elem, l.loadElems(at[1], s.elem, s.count), flags)
+		parts := l.loadElems(at[1], s.elem, s.count)
+		parts[0].Def.Flags |= ir.Async
+		l.storeElems(at[0], s.elem, parts, flags)
 	})
 }
 

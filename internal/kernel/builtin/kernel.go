@@ -13,6 +13,8 @@ type Kernel struct {
 	imageCalls []*ir.ImageCall
 	// written holds the parameters that the kernel may write through.
 	written paramSet
+	// read holds the images that it reads.
+	read paramSet
 	// handoff is that of [sanitize.Config].
 	handoff bool
 
@@ -44,6 +46,7 @@ func Prepare(source *ir.Kernel) *Kernel {
 			k.undefined[in.Name] = in.Name != ""
 		case ir.ReadImage:
 			k.imageCalls = append(k.imageCalls, in.Image)
+			k.read |= paramBit(in.Image.Image)
 			if in.Image.Sampler != nil {
 				k.number(in.Image.Sampler.Site)
 			}

@@ -140,6 +140,7 @@ func (w *Worker) startImage(in *ir.Instr, active Lanes, where []Column) []int32 
 	w.checkSet(in, lanes, where, sanitize.AsCoordinate)
 	if w.pictures[param] == nil {
 		w.pictures[param] = w.bind(new(w.launch.namedArg(param)))
+		w.pictures[param].WriteOnly = w.launch.kernel.read&paramBit(param) == 0
 	}
 	w.start(in, w.pictures[param])
 	return lanes

@@ -118,6 +118,7 @@ func (w *Worker) accessMemory(in *ir.Instr, active Lanes, args, results []Column
 	lanes, t := w.list(active), &w.transfer
 	*t = transfer{in: in, values: args[1:], results: results}
 	t.Kind, t.Size = kindOf(in), in.Access.Elem.Size()*max(len(results), 1)
+	t.Async = in.Flags&ir.Async != 0
 	if in.Op == ir.Store {
 		t.Size, t.Stores = t.Size*len(t.values), t
 	}
