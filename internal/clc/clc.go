@@ -52,6 +52,8 @@ type Program struct {
 	sources []Source
 	kernels []*Kernel
 	log     string
+	set     *source.Set
+	spent   []spentDirective
 }
 
 // Target returns what the program was built for.
@@ -66,6 +68,9 @@ func (p *Program) Kernels() []*Kernel { return p.kernels }
 
 // Log returns the warnings.
 func (p *Program) Log() string { return p.log }
+
+// SourceLine returns the text of a line that a finding names, or "".
+func (p *Program) SourceLine(file string, line int) string { return p.set.LineAt(file, line) }
 
 // Build is clBuildProgram. Its error has the code InvalidBuildOptions, or is an [*Error].
 func Build(src Source, target Target) (*Program, error) {
@@ -120,6 +125,7 @@ type builder struct {
 	log     *source.Log
 	sources []Source
 	units   []*check.Unit
+	spent   []spentDirective
 	// warned is set if the units' warnings have been given before.
 	warned bool
 	// freedoms holds what the options of any unit grant.
@@ -150,6 +156,9 @@ func (b *builder) compile(src Source) error {
 	headers := newHeaders(src, o.includeDirs)
 	tokens := preprocess.Run(preprocess.File{Name: src.Name, Text: src.Text, ID: headers.id(src.Name)}, preprocess.Config{
 		Predefined: predefined(config, o), Directives: o.directives, Include: headers.find,
+		Spent: func(name, next source.Pos, header *source.File) {
+			b.spent = append(b.spent, spentDirective{name, next, header})
+		},
 	}, b.log)
 	src.Files = headers.read
 	b.sources = append(b.sources, src)
@@ -181,7 +190,7 @@ func (b *builder) link(failure clerr.Code) (*Program, error) {
 	if linked == nil {
 		return nil, &Error{failure, b.log.String()}
 	}
-	p := &Program{target: b.target, sources: b.sources, log: b.log.String()}
+	p := &Program{target: b.target, sources: b.sources, log: b.log.String(), set: b.log.Set, spent: b.spent}
 	for _, fn := range linked.Kernels {
 		p.kernels = append(p.kernels, newKernel(b.log.Set, fn, b.freedoms))
 	}

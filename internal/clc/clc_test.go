@@ -202,6 +202,31 @@ func TestIncludesAreSearchedInOrder(t *testing.T) {
 	}
 }
 
+func TestAStandaloneSourceKeepsItsPlaces(t *testing.T) {
+	src := Source{
+		Name: `k "1".cl`, Options: "-Werror",
+		Text: "\uFEFF/* a */ # include \\\n \"a.h\" // b\r\n#include \"a.h\"\n#if 0\n#include \"absent.h\"\n#endif\nkernel void k() {}\n#include \"c.h\"",
+		Headers: map[string]string{
+			"a.h": "\uFEFF#pragma once\n#line 70\n#include \"b.h\"\n  kernel void a() {}", "b.h": "\nkernel void b() {} // \\", "c.h": "kernel void c() {}",
+		},
+	}
+	p := build(t, src)
+	text, err := p.Standalone()
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := `[b.h:2:13 kernel void b() {} // \ a.h:71:15   kernel void a() {} k "1".cl:7:13 kernel void k() {} c.h:1:13 kernel void c() {}]`
+	for _, p := range []*Program{p, build(t, Source{Name: "other.cl", Text: text, Options: "-Werror", Files: map[string]string{}})} {
+		var places []string
+		for _, k := range p.Kernels() {
+			places = append(places, k.Position.String(), p.SourceLine(k.Position.File, k.Position.Line))
+		}
+		if got := fmt.Sprint(places); got != want {
+			t.Errorf("got  %s\nwant %s\nfrom\n%s", got, want, text)
+		}
+	}
+}
+
 func TestSourcesAsPeopleSaveThemCompileAlike(t *testing.T) {
 	const plain = "#define N \\\n 3\n// size\nkernel void k(global int *p) {\n\t*p = N * __LINE__;\n}\n#if 1\n#endif\n"
 	utf16 := "\xff\xfe"

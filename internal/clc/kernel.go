@@ -55,7 +55,7 @@ func newKernel(set *source.Set, fn *typed.Func, options ir.Options) *Kernel {
 		set: set, fn: fn, options: options,
 	}
 	for i, v := range fn.Params {
-		k.Params = append(k.Params, Param{fn.Kernel.Args[i], v.Type})
+		k.Params = append(k.Params, Param{fn.Kernel.Args[i], v.Type, set.Position(v.Pos)})
 	}
 	return k
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/clc/ir"
+	"github.com/climage/climage/internal/clc/source"
 	"github.com/climage/climage/internal/clc/typed"
 	"github.com/climage/climage/internal/clc/types"
 )
@@ -14,7 +15,8 @@ import (
 // Param is a kernel's parameter.
 type Param struct {
 	typed.Arg
-	Type *types.Type
+	Type     *types.Type
+	Position source.Position
 }
 
 // Kind says what is passed for the parameter.

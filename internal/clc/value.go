@@ -92,10 +92,10 @@ func (s Scalar) put(data []byte, v reflect.Value) error {
 		bits, fits = floatBits(s.Kind, float64(v.Uint()))
 	case v.CanInt():
 		bits = uint64(v.Int())
-		fits = holds(s.Kind, bits, v.Int() < 0)
+		fits = Holds(s.Kind, bits, v.Int() < 0)
 	default:
 		bits = v.Uint()
-		fits = holds(s.Kind, bits, false)
+		fits = Holds(s.Kind, bits, false)
 	}
 	if !fits {
 		return clerr.Errorf(clerr.InvalidArgValue, "%v is outside the range of %v", v, s.Kind)
@@ -109,8 +109,8 @@ func (s Scalar) Store(data []byte, bits uint64) {
 	copy(data[s.Offset:][:s.Kind.Size()], binary.LittleEndian.AppendUint64(nil, bits))
 }
 
-// holds reports whether an integer, given in two's complement, is in the range of a kind.
-func holds(k types.Kind, bits uint64, negative bool) bool {
+// Holds reports whether an integer, given in two's complement, is in the range of a kind.
+func Holds(k types.Kind, bits uint64, negative bool) bool {
 	switch {
 	case negative:
 		return k.IsSigned() && ^bits>>(k.Bits()-1) == 0

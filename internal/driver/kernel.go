@@ -21,7 +21,9 @@ type Kernel struct {
 	Source, Name, Options string
 	// Global has one to three sizes. Local has as many, or none to let the driver choose.
 	Global, Local []int
-	Args          []Arg
+	// Offset has as many too, or none for zeros.
+	Offset []int
+	Args   []Arg
 }
 
 // A BuildError is a source that the driver's compiler refused.
@@ -86,9 +88,22 @@ func Buffer(data []byte) Arg { return bufferArg(data, device.ReadWrite) }
 func Input(data []byte) Arg { return bufferArg(data, device.ReadOnly) }
 
 // Value passes a scalar, vector or struct as its bytes.
-func Value(data []byte) Arg {
-	return func(*Job, opencl.Ref) (opencl.Arg, error) { return opencl.Arg{Value: data}, nil }
+func Value(data []byte) Arg { return Numbers(data, "") }
+
+// Numbers is [Value] for bytes that are known to hold one kind of number, as [opencl.Arg] names it.
+func Numbers(data []byte, kind string) Arg {
+	return func(*Job, opencl.Ref) (opencl.Arg, error) { return opencl.Arg{Value: data, Numbers: kind}, nil }
 }
+
+// Null passes a null pointer.
+func Null() Arg { return Value(nil) }
+
+// Same passes the buffer or the image of an earlier argument again.
+func Same(index int) Arg {
+	return func(*Job, opencl.Ref) (opencl.Arg, error) { return opencl.Arg{Object: argRef(index)}, nil }
+}
+
+func argRef(index int) opencl.Ref { return opencl.Ref(fmt.Sprint("arg", index)) }
 
 // Local passes a pointer to size bytes of local memory.
 func Local(size int) Arg {
@@ -117,7 +132,7 @@ func (d *Device) Prepare(ctx context.Context, k Kernel) (*Job, error) {
 	}
 	args := make([]opencl.Arg, len(k.Args))
 	for i, arg := range k.Args {
-		if args[i], err = arg(j, opencl.Ref(fmt.Sprint("arg", i))); err != nil {
+		if args[i], err = arg(j, argRef(i)); err != nil {
 			return nil, fmt.Errorf("argument %d: %w", i, err)
 		}
 	}
@@ -134,11 +149,16 @@ func (k *Kernel) launch() (opencl.Launch, error) {
 		return launch, fmt.Errorf("the global size %v is not one to three positive numbers", k.Global)
 	case len(k.Local) > 0 && (len(k.Local) != len(k.Global) || slices.Min(k.Local) < 1):
 		return launch, fmt.Errorf("the local size %v is not one positive number for each of the global size %v", k.Local, k.Global)
+	case len(k.Offset) > 0 && (len(k.Offset) != len(k.Global) || slices.Min(k.Offset) < 0):
+		return launch, fmt.Errorf("the offset %v is not one number from 0 up for each of the global size %v", k.Offset, k.Global)
 	}
 	for i, n := range k.Global {
 		launch.Global = append(launch.Global, uint64(n))
 		if len(k.Local) > 0 {
 			launch.Local = append(launch.Local, uint64(k.Local[i]))
+		}
+		if len(k.Offset) > 0 {
+			launch.Offset = append(launch.Offset, uint64(k.Offset[i]))
 		}
 	}
 	return launch, nil

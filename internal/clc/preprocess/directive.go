@@ -26,6 +26,7 @@ func (p *preprocessor) directive() {
 		}
 	case "include", "import":
 		p.include(name)
+		p.spent(f, name)
 	case "if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif":
 		if !p.conditional(name) {
 			p.skipGroups()
@@ -39,6 +40,9 @@ func (p *preprocessor) directive() {
 		line := p.line()
 		f.Quiet = false
 		p.push(context{tokens: p.pragma(name.Pos, line)})
+		if len(line) > 0 && line[0].Text == "once" {
+			p.spent(f, name)
+		}
 	case "line":
 		p.renumber(name, p.expandAll(p.line()))
 	case "ident", "sccs":
@@ -51,6 +55,17 @@ func (p *preprocessor) directive() {
 		}
 	}
 	f.InDirective = false
+}
+
+// spent tells of a directive in f that would have no place in a source without headers.
+func (p *preprocessor) spent(f *openFile, name token.Token) {
+	var header *source.File
+	if p.file() != f {
+		header = p.file().file
+	}
+	if p.Spent != nil {
+		p.Spent(name.Pos, f.file.Base+source.Pos(f.NextLine()), header)
+	}
 }
 
 // line returns the rest of a directive.

@@ -38,6 +38,9 @@ type Config struct {
 	Directives []string
 	// Include finds a header for the file named from. If there is none, its error is [io/fs.ErrNotExist].
 	Include func(name string, quoted bool, from string) (File, error)
+	// Spent is told of each #include and #pragma once. The directive runs from its name to the start
+	// of the next line. header is what it opened, or nil.
+	Spent func(name, next source.Pos, header *source.File)
 }
 
 // Run returns the tokens of a translation unit, of which the last is EOF. They mean nothing if the

@@ -144,12 +144,18 @@ func (a SetArgs) run(s *scope) (Output, error) {
 			n, value, kind = unsafe.Sizeof(made.handle), ptr(&made.handle), made.kind
 		case arg.Local != 0:
 			n, value, kind = size(arg.Local), nil, "local memory"
+		case arg.Value == nil:
+			n, value, kind = unsafe.Sizeof(made.handle), nil, "buffer"
 		}
 		if a.Check {
 			if declaration, want := s.parameter(kernel, uint32(i)); want != "" {
 				place += " (" + declaration + ")"
 				if want != kind {
 					return Output{}, fmt.Errorf("%s takes %s, and was given %s", place, article(want), article(kind))
+				}
+				typeName, _, _ := strings.Cut(declaration, " ")
+				if err := CheckNumbers(strings.TrimRight(typeName, "0123456789"), arg.Numbers); err != nil {
+					return Output{}, fmt.Errorf("%s %w", place, err)
 				}
 			}
 			if err := s.checkAccess(kernel, uint32(i), s.objects[arg.Object]); err != nil {
@@ -164,6 +170,19 @@ func (a SetArgs) run(s *scope) (Output, error) {
 		}
 	}
 	return Output{}, nil
+}
+
+// CheckNumbers refuses the Numbers of an [Arg] for a scalar type that would read other values from their bits.
+// Integers of any kind may stand for each other, and for the bits of a half.
+func CheckNumbers(scalar, given string) error {
+	want := scalar
+	if scalar != "half" && scalar != "float" && scalar != "double" {
+		want = "integer"
+	}
+	if given == "" || given == want || want == "half" && given == "integer" {
+		return nil
+	}
+	return fmt.Errorf("holds %ss, and was given %ss", want, given)
 }
 
 // checkAccess refuses an image whose flags forbid what its parameter does. Many drivers accept that.
@@ -224,6 +243,6 @@ var valueTypes = []string{"char", "uchar", "short", "ushort", "int", "uint", "lo
 
 func (l Launch) run(s *scope) (Output, error) {
 	return s.wait("clEnqueueNDRangeKernel", func(event *handle) status {
-		return s.EnqueueNDRangeKernel(s.queue, s.get(l.Kernel), uint32(len(l.Global)), nil, sizes(l.Global), sizes(l.Local), 0, 0, event)
+		return s.EnqueueNDRangeKernel(s.queue, s.get(l.Kernel), uint32(len(l.Global)), sizes(l.Offset), sizes(l.Global), sizes(l.Local), 0, 0, event)
 	})
 }

@@ -89,6 +89,8 @@ type Arg struct {
 	Object Ref
 	Value  []byte
 	Local  uint64
+	// Numbers, unless it is "", says what Value holds: "half", "float", "double" or "integer".
+	Numbers string
 }
 
 // SetArgs is clSetKernelArg for each argument. It first checks them against the kernel's parameters, as far as
@@ -102,8 +104,8 @@ type SetArgs struct {
 // Launch is clEnqueueNDRangeKernel. Like the copies and the fill, it waits for the end, and its one value is the
 // time on the device in nanoseconds.
 type Launch struct {
-	Kernel        Ref
-	Global, Local []uint64
+	Kernel                Ref
+	Offset, Global, Local []uint64
 }
 
 // ReadBuffer is clEnqueueReadBuffer from the start of a buffer.

@@ -1,0 +1,148 @@
+package launch
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile"
+	"github.com/climage/climage/internal/base/atomicfile"
+)
+
+// Write saves what a parameter's memory holds, in the kind of file that the path's extension names.
+func (l *Launch) Write(param int, m *Memory, path string) error {
+	if m.Image != nil {
+		return imagefile.Write(path, m.Image)
+	}
+	return writeBuffer(path, l.Kernel.Params[param].Type.Elem, m.Buffer)
+}
+
+var errAccepted = errors.New("the encoder began to write")
+
+type refusingWriter struct{}
+
+func (refusingWriter) Write([]byte) (int, error) { return 0, errAccepted }
+
+// CheckWritable refuses, before any work is done, a kind of file that cannot hold an image. img may be nil for a buffer.
+func CheckWritable(img *image.Image, path string) error {
+	kind, err := imagefile.KindOf(path)
+	switch {
+	case img == nil && err == nil && kind != imagefile.NPY && kind != imagefile.Raw:
+		return fmt.Errorf("a buffer is saved as .npy or as raw bytes, and not as %v", kind)
+	case img == nil:
+		return nil
+	case err != nil:
+		return fmt.Errorf("cannot tell what to write: the extension %w", err)
+	}
+	err = imagefile.Encoder{Kind: kind}.Encode(refusingWriter{}, img)
+	if errors.Is(err, errAccepted) {
+		return nil
+	}
+	return err
+}
+
+// Save writes the source and the arguments into a folder, with what some device left in the memory
+// of the parameters in got. It returns the words of the `climage kernel` line that runs the launch
+// again, and judges those. The files' names are made of numbers and of the parameters' ASCII letters.
+func (l *Launch) Save(dir string, got map[int]*Memory) ([]string, error) {
+	source, err := l.Program.Standalone()
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, "kernel.cl")
+	if err := atomicfile.Write(path, func(w io.Writer) error { _, err := io.WriteString(w, source); return err }); err != nil {
+		return nil, err
+	}
+	words := append([]string{"climage", "kernel", path}, l.flags()...)
+	for i, p := range l.Kernel.Params {
+		value, err := l.saveArgument(i, dir)
+		if err != nil {
+			return nil, err
+		}
+		words = append(words, p.Name+"="+value)
+		if got[i] == nil {
+			continue
+		}
+		path := l.pathFor(i, dir, ".got")
+		if err := l.Write(i, got[i], path); err != nil {
+			return nil, err
+		}
+		words = append(words, "--got", p.Name+"="+path)
+	}
+	return words, nil
+}
+
+func (l *Launch) flags() []string {
+	words := []string{"--name", l.Kernel.Name}
+	if options := strings.TrimSpace(l.Program.Sources()[0].Options); options != "" {
+		words = append(words, "--options", options)
+	}
+	for _, flag := range []struct {
+		name  string
+		sizes []int
+	}{{"--global", l.Global}, {"--local", l.Local}, {"--offset", l.Offset}} {
+		if len(flag.sizes) > 0 {
+			words = append(words, flag.name, joinSizes(flag.sizes, ","))
+		}
+	}
+	return words
+}
+
+func joinSizes(sizes []int, between string) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(sizes), "[]"), " ", between)
+}
+
+func (l *Launch) pathFor(param int, dir, suffix string) string {
+	const longest = 64
+	name := strings.Map(func(r rune) rune {
+		if r > 'z' || r < '0' {
+			return '_'
+		}
+		return r
+	}, l.Kernel.Params[param].Name)
+	return filepath.Join(dir, fmt.Sprintf("%d-%.*s%s.raw", param, longest, name, suffix))
+}
+
+// saveArgument returns what follows NAME=, and writes the file that it names, if any.
+func (l *Launch) saveArgument(param int, dir string) (string, error) {
+	p, arg := l.Kernel.Params[param], l.Args[param]
+	path := l.pathFor(param, dir, "")
+	switch {
+	case arg.Sampler != nil:
+		return FormatSampler(*arg.Sampler), nil
+	case arg.LocalBytes != 0:
+		size := elementSize(p.Type.Elem)
+		return strconv.FormatInt((int64(arg.LocalBytes)+size-1)/size, 10), nil
+	case arg.Value != nil:
+		numbers := FormatElement(p.Type, arg.Value)
+		parsed, err := parseElements(p.Type, numbers)
+		if err == nil && !p.Type.IsRecord() && bytes.Equal(parsed, arg.Value) {
+			return numbers, nil
+		}
+		return path, writeBuffer(path, p.Type, arg.Value)
+	case arg.Memory == nil:
+		return nullWord, nil
+	case l.first(param) < param:
+		return samePrefix + l.Kernel.Params[l.first(param)].Name, nil
+	case arg.Memory.Blank && arg.Memory.Image != nil:
+		return blankWords(arg.Memory.Image.Descriptor()), nil
+	}
+	return path, l.Write(param, arg.Memory, path)
+}
+
+func blankWords(d image.Descriptor) string {
+	words := joinSizes(extentsOf(d), "x") + "," + d.Format.String()
+	if d.MipLevels > 1 {
+		words += ",levels=" + strconv.Itoa(d.MipLevels)
+	}
+	return words
+}
