@@ -126,6 +126,9 @@ Exit status: 0 if something was checked and all is well, 1 for findings, 2 if th
 
 	root.AddCommand(newRun())
 
+	// Users' own kernels and reads.
+	root.AddCommand(newKernel())
+
 	// Drivers.
 	root.AddCommand(newDevices(), newRepro())
 

@@ -69,9 +69,6 @@ func (p *Program) Kernels() []*Kernel { return p.kernels }
 // Log returns the warnings.
 func (p *Program) Log() string { return p.log }
 
-// SourceLine returns the text of a line that a finding names, or "".
-func (p *Program) SourceLine(file string, line int) string { return p.set.LineAt(file, line) }
-
 // Build is clBuildProgram. Its error has the code InvalidBuildOptions, or is an [*Error].
 func Build(src Source, target Target) (*Program, error) {
 	b := newBuilder(target)

@@ -219,7 +219,7 @@ func TestAStandaloneSourceKeepsItsPlaces(t *testing.T) {
 	for _, p := range []*Program{p, build(t, Source{Name: "other.cl", Text: text, Options: "-Werror", Files: map[string]string{}})} {
 		var places []string
 		for _, k := range p.Kernels() {
-			places = append(places, k.Position.String(), p.SourceLine(k.Position.File, k.Position.Line))
+			places = append(places, k.Position.String(), k.SourceLine(k.Position.File, k.Position.Line))
 		}
 		if got := fmt.Sprint(places); got != want {
 			t.Errorf("got  %s\nwant %s\nfrom\n%s", got, want, text)

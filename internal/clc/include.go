@@ -15,24 +15,23 @@ import (
 	"github.com/climage/climage/internal/clc/preprocess"
 )
 
-// ReadFile returns the text of a source file. It refuses one that is too large before reading it.
+// Read returns the text of a source, unless that is too large. name is for the error.
+func Read(r io.Reader, name string) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(text.Decode(r), preprocess.MaxSource+1))
+	if len(data) > preprocess.MaxSource {
+		return "", fmt.Errorf("%s is larger than %d MiB", name, preprocess.MaxSource>>20)
+	}
+	return string(data), err
+}
+
+// ReadFile is [Read] for a file.
 func ReadFile(name string) (string, error) {
 	f, err := os.Open(name)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close()
-	tooLarge := fmt.Errorf("%s is larger than %d MiB", name, preprocess.MaxSource>>20)
-	info, err := f.Stat()
-	if err == nil && info.Size() > preprocess.MaxSource {
-		return "", tooLarge
-	}
-	// A pipe has no size.
-	data, err := io.ReadAll(io.LimitReader(text.Decode(f), preprocess.MaxSource+1))
-	if len(data) > preprocess.MaxSource {
-		return "", tooLarge
-	}
-	return string(data), err
+	return Read(f, name)
 }
 
 // headers finds the files that a unit includes.

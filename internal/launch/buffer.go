@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"github.com/climage/climage/internal/base/atomicfile"
-	"github.com/climage/climage/internal/base/npy"
 	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/clc"
 	"github.com/climage/climage/internal/clc/types"
+	"github.com/climage/climage/internal/launch/npy"
 )
 
 // ErrTooLarge is wrapped by the error for an image or a buffer past [Loader.MaxBytes].

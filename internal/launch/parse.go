@@ -197,3 +197,18 @@ func ParseSizes(s string, least int) ([]int, error) {
 	}
 	return sizes, nil
 }
+
+// Left reads from a file what some device left in a parameter's memory.
+func (r *Loader) Left(l *Launch, param int, file string) (left *Memory, err error) {
+	given := l.Args[param].Memory
+	left = new(Memory)
+	if given.Image != nil {
+		left.Image, err = r.Result(file, given.Image.Descriptor())
+		return left, err
+	}
+	left.Buffer, err = r.Buffer(l.Kernel.Params[param].Type.Elem, file)
+	if err == nil && len(left.Buffer) != len(given.Buffer) {
+		err = fmt.Errorf("%s has %d bytes, and the buffer %d", file, len(left.Buffer), len(given.Buffer))
+	}
+	return left, err
+}

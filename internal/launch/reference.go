@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/image"
@@ -15,6 +16,14 @@ import (
 // TargetOf returns what programs for a built-in profile are compiled for.
 func TargetOf(p device.Profile) clc.Target {
 	return clc.TargetOf(p.Extensions, p.Languages, p.Kernels.ReadWriteImages > 0)
+}
+
+// ReferenceProfile returns the name of the profile that "reference" or "reference:PROFILE" picks, and
+// reports whether a device's selector is one of those.
+func ReferenceProfile(selector string) (name string, ok bool) {
+	const reference = "reference"
+	api, profile, _ := strings.Cut(selector, ":")
+	return cmp.Or(strings.TrimSpace(profile), reference), strings.EqualFold(strings.TrimSpace(api), reference)
 }
 
 // Result is what a launch left.

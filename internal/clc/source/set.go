@@ -192,27 +192,6 @@ func (s *Set) Expansions(p Pos) []Expansion {
 	return chain
 }
 
-// LineAt returns the text of a line as [Set.Position] names it, or "" if there is none.
-func (s *Set) LineAt(file string, line int) string {
-	for _, sp := range s.spans {
-		f := sp.file
-		if f == nil {
-			continue
-		}
-		for _, r := range append([]renumbering{{0, f.Name, 1}}, f.renumbered...) {
-			if r.name != file || line < r.line {
-				continue
-			}
-			index := f.lineOf(r.offset) + line - r.line
-			if index < len(f.lineStarts) && f.position(f.lineStarts[index]) == (Position{file, line, 1}) {
-				text, _ := s.Line(f.Base + Pos(f.lineStarts[index]))
-				return text
-			}
-		}
-	}
-	return ""
-}
-
 // Line returns the text of the line that holds the use of p, without its ending, and p's offset in it.
 func (s *Set) Line(p Pos) (line string, offset int) {
 	p = s.Use(p)
