@@ -82,11 +82,7 @@ func format(in *ir.Instr, args []uint64, stringAt func(ir.Pointer) string) strin
 	return text.String()
 }
 
-// widest bounds a width or a precision, which a kernel could otherwise fill the memory with.
-const widest = 1 << 16
-
 func convert(p ir.Piece, t ir.Type, bits uint64, stringAt func(ir.Pointer) string) string {
-	p.Width, p.Precision = min(p.Width, widest), min(p.Precision, widest)
 	switch p.Verb {
 	case 'c':
 		return pad(p, "", string([]byte{byte(bits)}), false)
