@@ -76,7 +76,7 @@ func (r NDRange) groups(k *clc.Kernel, limits KernelLimits) (builtin.Range, erro
 	case len(r.group) == 0 && requires:
 		divided.Group = k.RequiredSize
 	case len(r.group) == 0:
-		divided.Group = chooseGroup(divided.Size, limits)
+		divided.Group = builtin.ChooseGroup(divided.Size, limits.GroupSize, limits.GroupSizes)
 	case len(r.group) != len(r.size):
 		return divided, clerr.Errorf(ErrInvalidWorkGroupSize, "the work-group %v does not have the dimensions of the range %v", r.group, r.size)
 	case requires && divided.Group != k.RequiredSize:
@@ -101,19 +101,4 @@ func checkGroup(r builtin.Range, limits KernelLimits) error {
 		return clerr.Errorf(ErrInvalidWorkGroupSize, "the work-group %v has %d work-items, and the device's limit is %d", r.Group[:r.Dims], items, limits.GroupSize)
 	}
 	return nil
-}
-
-// chooseGroup returns the largest work-group that divides a range, the first dimension first.
-func chooseGroup(size [3]int, limits KernelLimits) (group [3]int) {
-	// GPUs choose no more, so kernels that leave the choice open size their local arrays for this.
-	const usualMost = 256
-	room := min(usualMost, limits.GroupSize)
-	for i, n := range size {
-		group[i] = max(min(n, room, limits.GroupSizes[i]), 1)
-		for n%group[i] != 0 {
-			group[i]--
-		}
-		room /= group[i]
-	}
-	return group
 }

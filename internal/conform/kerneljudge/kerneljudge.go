@@ -10,52 +10,29 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/clc"
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/internal/imagediff/texeldiff"
-	"github.com/climage/climage/internal/kernel/builtin"
-	"github.com/climage/climage/internal/sanitize"
-	"github.com/climage/climage/sampler"
+	"github.com/climage/climage/internal/launch"
 )
 
-// Launch is a launch that the reference device accepts. Judging changes none of its memory.
-type Launch struct {
-	Kernel *clc.Kernel
-	Range  builtin.Range
-	Args   []Arg
+// Options say what is judged. Its maps go by the parameter's index.
+type Options struct {
+	// Got is what the device left in some images and buffers.
+	Got map[int]*launch.Memory
+	// Profile is the one that the kernel was compiled for, and that accepts the launch.
+	Profile device.Profile
+	// Predicted is what that profile leaves, if it is to count as exact too.
+	Predicted map[int]*launch.Memory
 	// Allowed lists the sanitizer's rules whose breach does not excuse a failure.
-	Allowed []sanitize.Rule
+	Allowed []device.Rule
 }
 
-// Memory is the contents of an image, or else of a buffer.
-type Memory struct {
-	Image *image.Image
-	Bytes []byte
-}
-
-// Arg is what is passed for a parameter, whose kind says which fields count.
-type Arg struct {
-	// Before is the memory as the launch finds it, and empty for a null pointer. An object that is
-	// passed twice has the same Image, or the same slice.
-	Before Memory
-	// Blank is set if it has never been written, so that a device may start with anything there.
-	Blank bool
-	// Got is what the device left there, if that is to be judged. An image's pitches may differ.
-	Got *Memory
-	// Predicted is what a profile left there, if that is to count as exact too.
-	Predicted *Memory
-
-	Sampler    sampler.Sampler
-	Value      []byte
-	LocalBytes int
-}
-
-// Output is the judgement of one [Arg.Got]. It counts texels, or elements of the parameter's type.
+// Output is the judgement of one image or buffer. It counts texels, or elements of the parameter's type.
 type Output struct {
 	Param int
 	Name  string
 	// Reference is what the reference device leaves there.
-	Reference Memory
+	Reference *launch.Memory
 	// Verdicts runs along x first, and through the levels in turn.
 	Verdicts                            []texeldiff.Verdict
 	Exact, Permitted, Undecided, Failed int
@@ -118,9 +95,9 @@ type Tolerance struct {
 	Codes bool
 }
 
-// Judge returns an Output for each argument that has a Got, in order.
-func Judge(ctx context.Context, l Launch) ([]*Output, error) {
-	s, err := survey(ctx, l)
+// Judge returns an Output for each entry of the options' Got, in the order of the parameters.
+func Judge(ctx context.Context, l *launch.Launch, options Options) ([]*Output, error) {
+	s, err := survey(ctx, l, options)
 	if err != nil {
 		return nil, err
 	}

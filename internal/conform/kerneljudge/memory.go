@@ -1,7 +1,6 @@
 package kerneljudge
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -12,26 +11,25 @@ import (
 	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/kernel/bound"
 	"github.com/climage/climage/internal/kernel/builtin"
+	"github.com/climage/climage/internal/launch"
 )
 
-func (m Memory) isNull() bool { return m.Image == nil && len(m.Bytes) == 0 }
+// memory is the contents of an image or a buffer, or else nothing.
+type memory launch.Memory
 
-func (m Memory) same(other Memory) bool {
-	if m.Image != nil || other.isNull() {
-		return m.Image == other.Image && !m.isNull()
+func memoryOf(m *launch.Memory) memory {
+	if m == nil {
+		return memory{}
 	}
-	return len(m.Bytes) == len(other.Bytes) && &m.Bytes[0] == &other.Bytes[0]
+	return memory(*m)
 }
 
-func (m Memory) clone() Memory {
-	if m.Image != nil {
-		return Memory{Image: m.Image.Clone()}
-	}
-	return Memory{Bytes: bytes.Clone(m.Bytes)}
-}
+func (m memory) isNull() bool { return m.Image == nil && len(m.Buffer) == 0 }
+
+func (m memory) clone() memory { return memoryOf((*launch.Memory)(&m).Clone()) }
 
 // tight returns the memory itself, or a copy of an image without its padding.
-func (m Memory) tight() Memory {
+func (m memory) tight() memory {
 	if m.Image != nil && m.Image.Descriptor() != m.Image.Descriptor().Tight() {
 		return m.clone()
 	}
@@ -39,32 +37,32 @@ func (m Memory) tight() Memory {
 }
 
 // restore gives a clone the contents of its original again.
-func (m Memory) restore(original Memory) error {
+func (m memory) restore(original memory) error {
 	if m.Image != nil {
 		return image.Copy(m.Image, original.Image)
 	}
-	copy(m.Bytes, original.Bytes)
+	copy(m.Buffer, original.Buffer)
 	return nil
 }
 
-func (m Memory) argument() builtin.Arg {
+func (m memory) argument() builtin.Arg {
 	if m.Image != nil {
 		return builtin.Pixels(m.Image)
 	}
-	return builtin.Buffer(m.Bytes)
+	return builtin.Buffer(m.Buffer)
 }
 
-func (m Memory) String() string {
+func (m memory) String() string {
 	if m.Image != nil {
 		return m.Image.Descriptor().Tight().String()
 	}
-	return text.Count(len(m.Bytes), "byte")
+	return text.Count(len(m.Buffer), "byte")
 }
 
 // fits refuses contents that cannot be those of the object m.
-func (m Memory) fits(contents *Memory) error {
+func (m memory) fits(contents memory) error {
 	switch {
-	case contents == nil:
+	case contents.isNull():
 	case m.isNull():
 		return fmt.Errorf("there is no image or buffer to hold %v", contents)
 	case contents.String() != m.String():

@@ -18,7 +18,7 @@ type output struct {
 	param, same int
 	*bound.Output
 	// These are tight. before is made when it is first needed.
-	got, predicted, before Memory
+	got, predicted, before memory
 	surveyed               *written
 
 	// verdicts and doubts go by the cell. A doubt is an index in the trial's reasons.
@@ -55,19 +55,17 @@ const grain = 1 << 14
 const wideShare = 1.0 / 8
 
 func (s *trial) newOutput(param int) *output {
-	arg, same := s.Args[param], s.bounds.Args[param].Same
-	o := &output{trial: s, param: param, same: same, Output: s.first.Outputs[same], surveyed: s.first.written[same], got: arg.Got.tight()}
-	if arg.Predicted != nil {
-		o.predicted = arg.Predicted.tight()
-	}
+	same := s.bounds.Args[param].Same
+	o := &output{trial: s, param: param, same: same, Output: s.first.Outputs[same], surveyed: s.first.written[same]}
+	o.got, o.predicted = memoryOf(s.Got[param]).tight(), memoryOf(s.Predicted[param]).tight()
 	if o.Output == nil {
-		o.Output, o.surveyed = &bound.Output{Cell: 1}, &written{Memory: arg.Before.tight()}
+		o.Output, o.surveyed = &bound.Output{Cell: 1}, &written{memory: s.before(param).tight()}
 	}
 	cells := 0
 	if img := o.surveyed.Image; img != nil {
 		o.store, cells = newTexels(img, o.Components), bound.Texels(img.Layout(), img.Layout().Levels())
 	} else {
-		o.store, cells = newValues(s.Kernel.Params[param].Type.Elem, o.Cell, s.first.Notes), (len(o.got.Bytes)+o.Cell-1)/o.Cell
+		o.store, cells = newValues(s.Kernel.Params[param].Type.Elem, o.Cell, s.first.Notes), (len(o.got.Buffer)+o.Cell-1)/o.Cell
 	}
 	o.verdicts, o.doubts = make([]texeldiff.Verdict, cells), make([]uint32, cells)
 	o.isWritten = o.Atomic != 0 || slices.ContainsFunc(o.surveyed.writers, func(writer uint32) bool { return writer != 0 })
@@ -134,7 +132,7 @@ func (o *output) scan() {
 	})
 	slices.Sort(o.open)
 	slices.Sort(o.loose)
-	if o.trial.Args[o.param].Blank {
+	if o.trial.before(o.param).Blank {
 		for cell := range o.verdicts {
 			if _, isWritten := o.surveyed.writer(cell); !isWritten {
 				o.settle(cell, texeldiff.Undecided, neverWritten)
@@ -148,7 +146,7 @@ func (s *scanner) cells(from, to int) {
 	const widestValue = 8
 	end := min(to+widestValue, len(s.verdicts))
 	for cell := from; cell < to; {
-		differs := cell + s.equal(s.got, s.surveyed.Memory, cell, end)
+		differs := cell + s.equal(s.got, s.surveyed.memory, cell, end)
 		if differs >= end {
 			return
 		}
@@ -171,7 +169,7 @@ func (s *scanner) value(cell, width int) {
 		return
 	}
 	item, isWritten := s.surveyed.writer(cell)
-	if !isWritten && s.trial.Args[s.param].Blank {
+	if !isWritten && s.trial.before(s.param).Blank {
 		return
 	}
 	if isWritten && !slices.ContainsFunc(s.readings, reading.isOutside) {

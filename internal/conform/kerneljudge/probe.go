@@ -194,12 +194,12 @@ func (f *search) decisionOf(item uint32) int {
 
 // isUntouched reports whether the device may have left a cell as it found it.
 func (c claim) isUntouched() bool {
-	before := c.trial.Args[c.param]
+	before := c.trial.before(c.param)
 	if before.Blank {
 		return true
 	}
 	if c.before.isNull() {
-		c.before = before.Before.tight()
+		c.before = before.tight()
 	}
 	width := c.width(c.surveyed, c.cell)
 	return c.equal(c.got, c.before, c.cell, c.cell+width) == width
@@ -230,7 +230,7 @@ func (s *trial) rerun(ctx context.Context, items []uint32, claims []claim, steer
 	}
 	for param, w := range s.probe.written {
 		if out := s.probe.Outputs[param]; out.Read {
-			err = errors.Join(err, w.restore(s.Args[param].Before))
+			err = errors.Join(err, w.restore(s.before(param)))
 			clear(w.radii)
 			clear(w.writers)
 			work += out.Cells / cellsPerItem
@@ -243,7 +243,7 @@ func (s *trial) rerun(ctx context.Context, items []uint32, claims []claim, steer
 	}
 	group := 1
 	if s.probe.Cooperative {
-		items, group = s.wholeGroups(items), s.Range.GroupItems()
+		items, group = s.wholeGroups(items), s.items.GroupItems()
 	}
 	last := len(s.probe.args) - 1
 	for i, words := range [][]uint32{{steer.Flips, steer.Freedoms, steer.Only}, items} {
@@ -260,7 +260,7 @@ func (s *trial) rerun(ctx context.Context, items []uint32, claims []claim, steer
 
 // wholeGroups returns all the work-items of the groups that some are in, group by group.
 func (s *trial) wholeGroups(some []uint32) (all []uint32) {
-	seen, size, group := map[int]bool{}, s.Range.Size, s.Range.Group
+	seen, size, group := map[int]bool{}, s.items.Size, s.items.Group
 	for _, item := range some {
 		if seen[s.groupOf(item)] {
 			continue
@@ -268,7 +268,7 @@ func (s *trial) wholeGroups(some []uint32) (all []uint32) {
 		seen[s.groupOf(item)] = true
 		p := s.position(item)
 		x, y, z := p[0]-p[0]%group[0], p[1]-p[1]%group[1], p[2]-p[2]%group[2]
-		for i := range s.Range.GroupItems() {
+		for i := range s.items.GroupItems() {
 			all = append(all, uint32(x+i%group[0]+size[0]*(y+i/group[0]%group[1]+size[1]*(z+i/group[0]/group[1]))))
 		}
 	}

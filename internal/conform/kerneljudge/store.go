@@ -10,11 +10,11 @@ import (
 // A store is an image or a buffer, as cells: texels, or the narrowest values that the kernel stores.
 type store interface {
 	// equal returns how many cells from one on, and before the end, are the same in two memories.
-	equal(a, b Memory, cell, end int) int
+	equal(a, b memory, cell, end int) int
 	// width returns the number of cells of the value that starts at one, or 0 if it is a later cell.
 	width(w *written, cell int) int
 	// compare appends a reading for each component of a cell in which got differs from a run's result.
-	compare(readings []reading, got Memory, w *written, cell int) []reading
+	compare(readings []reading, got memory, w *written, cell int) []reading
 	// sizes tells of the magnitude and of the radius of each value that a run wrote in some cells.
 	sizes(w *written, from, to int, tell func(magnitude, radius float64))
 	// tolerance returns what admits a radius in values of up to some magnitude.

@@ -69,9 +69,9 @@ func fill(marks []bool) {
 	}
 }
 
-func (v *values) equal(a, b Memory, cell, end int) int {
-	to := min(end*v.cell, len(a.Bytes))
-	same := commonPrefix(a.Bytes[cell*v.cell:to], b.Bytes[cell*v.cell:])
+func (v *values) equal(a, b memory, cell, end int) int {
+	to := min(end*v.cell, len(a.Buffer))
+	same := commonPrefix(a.Buffer[cell*v.cell:to], b.Buffer[cell*v.cell:])
 	if cell*v.cell+same == to {
 		return end - cell
 	}
@@ -124,7 +124,7 @@ func (v *values) kindAt(offset int) types.Kind {
 	return v.kinds[offset%v.element]
 }
 
-func (v *values) compare(readings []reading, got Memory, w *written, cell int) []reading {
+func (v *values) compare(readings []reading, got memory, w *written, cell int) []reading {
 	n, offset, size := v.stored(w, cell), cell*v.cell, v.cell
 	kind := v.kindAt(offset)
 	isFloat := kind.IsFloat() && int(kind.Size()) == size
@@ -133,7 +133,7 @@ func (v *values) compare(readings []reading, got Memory, w *written, cell int) [
 		size, isFloat = n.Elem.Size(), n.Elem.Type().IsFloat()
 		radius = bitsAt(w.radii, offset, size)
 	}
-	gotBits, wantBits := bitsAt(got.Bytes, offset, size), bitsAt(w.Bytes, offset, size)
+	gotBits, wantBits := bitsAt(got.Buffer, offset, size), bitsAt(w.Buffer, offset, size)
 	switch {
 	case gotBits == wantBits, n.Reason == bound.Padding, v.isPadding(offset) && (n.Reason != bound.Store || v.isStruct):
 		return readings
@@ -177,7 +177,7 @@ func (v *values) sizes(w *written, from, to int, tell func(magnitude, radius flo
 			continue
 		}
 		offset, size := cell*v.cell, n.Elem.Size()
-		value, radius := bitsAt(w.Bytes, offset, size), bitsAt(w.radii, offset, size)
+		value, radius := bitsAt(w.Buffer, offset, size), bitsAt(w.radii, offset, size)
 		switch kind := v.kindAt(offset); {
 		case n.Elem.Type().IsFloat():
 			tell(math.Abs(floatOf(value, size)), floatOf(radius, size))

@@ -52,7 +52,7 @@ func (t *texels) locate(cell int) (level int, p image.Point) {
 	}
 }
 
-func (t *texels) codes(m Memory, cell int) formats.Codes {
+func (t *texels) codes(m memory, cell int) formats.Codes {
 	if t.bytes != 0 {
 		return t.codec.Codes(m.Image.Bytes(), cell)
 	}
@@ -61,7 +61,7 @@ func (t *texels) codes(m Memory, cell int) formats.Codes {
 	return t.codec.Codes(m.Image.Bytes()[level.Row(p.Y, p.Z):], p.X)
 }
 
-func (t *texels) equal(a, b Memory, cell, end int) int {
+func (t *texels) equal(a, b memory, cell, end int) int {
 	if t.bytes == 0 {
 		return 0
 	}
@@ -70,8 +70,8 @@ func (t *texels) equal(a, b Memory, cell, end int) int {
 
 func (t *texels) width(*written, int) int { return 1 }
 
-func (t *texels) compare(readings []reading, got Memory, w *written, cell int) []reading {
-	gotCodes, wantCodes := t.codes(got, cell), t.codes(w.Memory, cell)
+func (t *texels) compare(readings []reading, got memory, w *written, cell int) []reading {
+	gotCodes, wantCodes := t.codes(got, cell), t.codes(w.memory, cell)
 	for i := range t.channels {
 		ch := &t.channels[i]
 		gotCode, wantCode := gotCodes[ch.Component], wantCodes[ch.Component]

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/climage/climage/internal/imagediff/texeldiff"
+	"github.com/climage/climage/internal/launch"
 )
 
 // maxFailures is the number of failures that an Output describes.
@@ -14,7 +15,7 @@ const maxFailures = 8
 func (o *output) summary() *Output {
 	s := o.trial
 	out := &Output{
-		Param: o.param, Name: s.Kernel.Params[o.param].Name, Reference: o.surveyed.Memory, Written: o.isWritten,
+		Param: o.param, Name: s.Kernel.Params[o.param].Name, Reference: (*launch.Memory)(&o.surveyed.memory), Written: o.isWritten,
 		Tolerance: o.tolerance(o.scale, o.widest), Unsure: len(s.unsure),
 	}
 	var doubts []uint32
@@ -46,7 +47,7 @@ func (o *output) byElement() ([]texeldiff.Verdict, []uint32) {
 	if !isBuffer || v.element == v.cell {
 		return o.verdicts, o.doubts
 	}
-	elements := (len(o.got.Bytes) + v.element - 1) / v.element
+	elements := (len(o.got.Buffer) + v.element - 1) / v.element
 	verdicts, doubts := make([]texeldiff.Verdict, elements), make([]uint32, elements)
 	for cell, verdict := range o.verdicts {
 		for i := cell * v.cell / v.element; i*v.element < (cell+1)*v.cell && i < elements; i++ {
@@ -101,8 +102,8 @@ func (o *output) failure(cell int, r reading) Failure {
 	}
 	f.Stored = placeOf(s.first.Notes[o.surveyed.stores[cell]])
 	p := s.position(item)
-	for d := range s.Range.Dims {
-		f.Item = append(f.Item, p[d]+s.Range.Offset[d])
+	for d := range s.items.Dims {
+		f.Item = append(f.Item, p[d]+s.items.Offset[d])
 	}
 	return f
 }

@@ -1,12 +1,14 @@
 package kerneljudge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 	"time"
 
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/internal/clc"
 	"github.com/climage/climage/internal/clc/ir"
 	"github.com/climage/climage/internal/clc/opt"
@@ -15,12 +17,14 @@ import (
 	"github.com/climage/climage/internal/kernel/builtin"
 	"github.com/climage/climage/internal/kernel/lanes"
 	"github.com/climage/climage/internal/kernel/scalar"
-	"github.com/climage/climage/internal/sanitize"
+	"github.com/climage/climage/internal/launch"
 )
 
 // A trial is the judging of one launch.
 type trial struct {
-	Launch
+	*launch.Launch
+	Options
+	items  builtin.Range
 	bounds bound.Launch
 	// first is the survey, and took is how long that ran. probe is made when it is first needed.
 	first, probe *run
@@ -28,8 +32,8 @@ type trial struct {
 	outputs      []*output
 	// unsure lists the work-items that have decisions.
 	unsure []uint32
-	// breach is the finding that excuses the failures, if one does.
-	breach sanitize.Finding
+	// excuse is why the failures are only doubts, if they are.
+	excuse Doubt
 }
 
 // A run is a rewritten kernel with memory of its own to write.
@@ -45,7 +49,7 @@ type run struct {
 
 // written is an image or a buffer after a run, with its planes.
 type written struct {
-	Memory
+	memory
 	radii, centers []byte
 	writers        []uint32
 	stores         []uint16
@@ -54,16 +58,15 @@ type written struct {
 // simplified is a kernel as package bound takes it.
 type simplified struct{ *ir.Kernel }
 
-func survey(ctx context.Context, l Launch) (*trial, error) {
-	s := &trial{Launch: l}
-	if items := int64(l.Range.GroupItems()) * l.Range.Groups(); items > math.MaxInt32 {
+func survey(ctx context.Context, l *launch.Launch, options Options) (*trial, error) {
+	s := &trial{Launch: l, Options: options, items: rangeOf(l, options.Profile.Kernels)}
+	if items := int64(s.items.GroupItems()) * s.items.Groups(); items > math.MaxInt32 {
 		return nil, fmt.Errorf("%d work-items are too many to judge: the limit is %d", items, math.MaxInt32)
 	}
-	for i, arg := range l.Args {
-		for _, contents := range []*Memory{arg.Got, arg.Predicted} {
-			if err := arg.Before.fits(contents); err != nil {
-				return nil, fmt.Errorf("%s: %w", l.Kernel.Params[i].Name, err)
-			}
+	for i, p := range l.Kernel.Params {
+		err := cmp.Or(s.before(i).fits(memoryOf(s.Got[i])), s.before(i).fits(memoryOf(s.Predicted[i])))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Name, err)
 		}
 	}
 	err := s.describe()
@@ -72,7 +75,7 @@ func survey(ctx context.Context, l Launch) (*trial, error) {
 	}
 	s.first = s.newRun(bound.Survey(s.bounds))
 	start := time.Now()
-	err = s.first.launch(ctx, l.Range)
+	err = s.first.launch(ctx, s.items)
 	if err != nil {
 		return nil, err
 	}
@@ -82,13 +85,30 @@ func survey(ctx context.Context, l Launch) (*trial, error) {
 			s.unsure = append(s.unsure, item)
 		}
 	}
-	for i, arg := range l.Args {
-		if arg.Got != nil {
+	for i := range l.Args {
+		if s.Got[i] != nil {
 			s.outputs = append(s.outputs, s.newOutput(i))
 		}
 	}
 	return s, nil
 }
+
+func rangeOf(l *launch.Launch, limits device.KernelLimits) builtin.Range {
+	r := builtin.Range{Dims: len(l.Global), Size: [3]int{1, 1, 1}, Group: [3]int{1, 1, 1}}
+	copy(r.Size[:], l.Global)
+	copy(r.Offset[:], l.Offset)
+	switch {
+	case len(l.Local) > 0:
+		copy(r.Group[:], l.Local)
+	case l.Kernel.RequiredSize != [3]int{}:
+		r.Group = l.Kernel.RequiredSize
+	default:
+		r.Group = builtin.ChooseGroup(r.Size, max(limits.GroupSize, 1), limits.GroupSizes)
+	}
+	return r
+}
+
+func (s *trial) before(param int) memory { return memoryOf(s.Args[param].Memory) }
 
 // describe tells package bound of the launch.
 func (s *trial) describe() error {
@@ -98,7 +118,7 @@ func (s *trial) describe() error {
 	}
 	tolerance := judge.Default()
 	s.bounds = bound.Launch{
-		Kernel: k.Kernel, Dims: s.Range.Dims, Size: s.Range.Size, Group: s.Range.Group, Offset: s.Range.Offset,
+		Kernel: k.Kernel, Dims: s.items.Dims, Size: s.items.Size, Group: s.items.Group, Offset: s.items.Offset,
 		Filter: bound.Filter{Position: tolerance.Position, Extent: tolerance.Extent, Weight: tolerance.Weight},
 	}
 	loaded := map[ir.Elem]bool{}
@@ -109,15 +129,16 @@ func (s *trial) describe() error {
 	})
 	var odd oddities
 	for i, arg := range s.Args {
-		described := bound.Arg{Same: i, Bytes: len(arg.Before.Bytes) + arg.LocalBytes}
-		if first := slices.IndexFunc(s.Args, func(a Arg) bool { return a.Before.same(arg.Before) }); first >= 0 {
-			described.Same = first
+		before := s.before(i)
+		described := bound.Arg{Same: i, Bytes: len(before.Buffer) + arg.LocalBytes}
+		if arg.Memory != nil {
+			described.Same = slices.IndexFunc(s.Args, func(a launch.Arg) bool { return a.Memory == arg.Memory })
 		}
-		if img := arg.Before.Image; img != nil {
+		if img := before.Image; img != nil {
 			described.Layout = img.Layout()
 			odd.inImage(img)
 		}
-		for _, data := range [][]byte{arg.Before.Bytes, arg.Value} {
+		for _, data := range [][]byte{before.Buffer, arg.Value} {
 			if loaded[ir.Float32] && s.mayHold(i, ir.Float32) {
 				odd.inFloats(data)
 			}
@@ -128,7 +149,7 @@ func (s *trial) describe() error {
 		s.bounds.Args = append(s.bounds.Args, described)
 	}
 	s.bounds.Tiny, s.bounds.NonFinite = odd.tiny, odd.nonFinite || loaded[ir.Float64]
-	plain, err := builtin.Prepare(k.Kernel).Launch(s.Range, s.arguments(func(i int) Memory { return s.Args[i].Before }), builtin.Device{})
+	plain, err := builtin.Prepare(k.Kernel).Launch(s.items, s.arguments(s.before), builtin.Device{})
 	s.bounds.Sampler = plain.Sampler
 	return err
 }
@@ -141,17 +162,19 @@ func (s *trial) mayHold(param int, elem ir.Elem) bool {
 	})
 }
 
-// arguments binds the kernel's own parameters. memory is asked once for each object.
-func (s *trial) arguments(memory func(param int) Memory) []builtin.Arg {
+// arguments binds the kernel's own parameters. contents is asked once for each object.
+func (s *trial) arguments(contents func(param int) memory) []builtin.Arg {
 	args := make([]builtin.Arg, len(s.Args))
 	for i, arg := range s.Args {
 		switch same := s.bounds.Args[i].Same; {
-		case arg.Before.isNull():
-			args[i] = builtin.Arg{Sampler: arg.Sampler, Value: arg.Value, LocalBytes: arg.LocalBytes}
+		case arg.Sampler != nil:
+			args[i].Sampler = *arg.Sampler
+		case arg.Memory == nil:
+			args[i] = builtin.Arg{Value: arg.Value, LocalBytes: arg.LocalBytes}
 		case same < i:
 			args[i] = args[same]
 		default:
-			args[i] = memory(i).argument()
+			args[i] = contents(i).argument()
 		}
 	}
 	return args
@@ -160,13 +183,13 @@ func (s *trial) arguments(memory func(param int) Memory) []builtin.Arg {
 func (s *trial) newRun(p *bound.Program) *run {
 	r := &run{Program: p, prepared: builtin.Prepare(p.Kernel), code: lanes.New(p.Kernel, lanes.Arithmetic{}), written: map[int]*written{}}
 	for param := range p.Outputs {
-		r.written[param] = &written{Memory: s.Args[param].Before.clone()}
+		r.written[param] = &written{memory: s.before(param).clone()}
 	}
-	r.args = s.arguments(func(param int) Memory {
+	r.args = s.arguments(func(param int) memory {
 		if w := r.written[param]; w != nil {
-			return w.Memory
+			return w.memory
 		}
-		return s.Args[param].Before
+		return s.before(param)
 	})
 	for _, plane := range p.Planes {
 		if plane.Local {
@@ -198,24 +221,24 @@ func (r *run) keep(plane bound.Plane, data []byte) {
 }
 
 func (r *run) launch(ctx context.Context, over builtin.Range) error {
-	launch, err := r.prepared.Launch(over, r.args, builtin.Device{})
+	ready, err := r.prepared.Launch(over, r.args, builtin.Device{})
 	if err != nil {
 		return err
 	}
-	defer launch.Finish()
-	return r.code.Run(ctx, launch, lanes.Options{})
+	defer ready.Finish()
+	return r.code.Run(ctx, ready, lanes.Options{})
 }
 
 // position returns a work-item's id, less the range's offset.
 func (s *trial) position(item uint32) [3]int {
-	n, size := int(item), s.Range.Size
+	n, size := int(item), s.items.Size
 	return [3]int{n % size[0], n / size[0] % size[1], n / size[0] / size[1]}
 }
 
 func (s *trial) groupOf(item uint32) (group int) {
 	p := s.position(item)
 	for d := 2; d >= 0; d-- {
-		group = group*(s.Range.Size[d]/s.Range.Group[d]) + p[d]/s.Range.Group[d]
+		group = group*(s.items.Size[d]/s.items.Group[d]) + p[d]/s.items.Group[d]
 	}
 	return group
 }

@@ -1,46 +1,70 @@
 package kerneljudge
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/climage/climage/device"
+	"github.com/climage/climage/internal/clc/ir"
 	"github.com/climage/climage/internal/imagediff/texeldiff"
-	"github.com/climage/climage/internal/kernel/builtin"
-	"github.com/climage/climage/internal/kernel/lanes"
 	"github.com/climage/climage/internal/sanitize"
 )
 
-// excuseUndefined turns the failures into doubts if the kernel itself may be to blame. Each breach of
-// a rule can spoil what two work-items write, or their groups if they work together. So a few at an
-// image's edge do not excuse a device that is wrong all over.
-func (s *trial) excuseUndefined(ctx context.Context) error {
+// excuseUndefined turns the failures into doubts if the kernel or its launch may be to blame.
+func (s *trial) excuseUndefined(ctx context.Context) (err error) {
 	failing := s.failingItems()
 	if failing == 0 {
 		return nil
 	}
-	findings, err := s.findings(ctx)
-	if err != nil || len(findings) == 0 {
+	s.excuse = s.chosenGroup()
+	if s.excuse.Why == "" {
+		s.excuse, err = s.breach(ctx, failing)
+	}
+	if s.excuse.Why == "" {
 		return err
 	}
-	var spoiled int64
-	for _, f := range findings {
-		spoiled += 2 * f.Count
-	}
-	if s.first.Cooperative {
-		spoiled *= int64(s.Range.GroupItems())
-	}
-	if spoiled < int64(failing) {
-		return nil
-	}
-	s.breach = slices.MaxFunc(findings, func(a, b sanitize.Finding) int { return int(max(min(a.Count-b.Count, 1), -1)) })
 	for _, o := range s.outputs {
 		for cell, verdict := range o.verdicts {
 			if verdict == texeldiff.Failed {
-				o.verdicts[cell], o.doubts[cell] = texeldiff.Undecided, undefinedBehavior
+				o.verdicts[cell], o.doubts[cell] = texeldiff.Undecided, excused
 			}
 		}
 	}
 	return nil
+}
+
+// chosenGroup excuses a kernel that looks at its work-group, if the device chose the size of that.
+func (s *trial) chosenGroup() (excuse Doubt) {
+	if len(s.Local) > 0 || s.Kernel.RequiredSize != [3]int{} {
+		return excuse
+	}
+	ir.Walk(s.bounds.Kernel.Body, func(in *ir.Instr) {
+		if excuse.Why == "" && slices.Contains([]ir.Op{ir.LocalID, ir.GroupID, ir.LocalSize, ir.NumGroups}, in.Op) {
+			excuse = Doubt{Why: "the kernel looks at its work-group, whose size was not given", Place: Place{in.Site.File, in.Site.Line}}
+		}
+	})
+	return excuse
+}
+
+// breach runs the sanitizer. Each breach of a rule can spoil what two work-items write, or their groups
+// if they work together. So a few at an image's edge do not excuse a device that is wrong all over.
+func (s *trial) breach(ctx context.Context, failing int) (Doubt, error) {
+	result, err := s.OnReference(ctx, []device.Option{device.WithProfile(s.Profile), device.WithoutRules(s.Allowed...)})
+	var spoiled int64
+	for _, f := range result.Findings {
+		spoiled += 2 * f.Count
+	}
+	if s.first.Cooperative {
+		spoiled *= int64(s.items.GroupItems())
+	}
+	if err != nil || spoiled < int64(failing) {
+		return Doubt{}, err
+	}
+	f := slices.MaxFunc(result.Findings, func(a, b device.Finding) int { return cmp.Compare(a.Count, b.Count) })
+	why := fmt.Sprintf("OpenCL leaves the kernel's results open (%s: %s)", string(f.Rule), sanitize.Rule(f.Rule).Summary())
+	return Doubt{Why: why, Place: Place{f.File, f.Line}}, nil
 }
 
 // failingItems counts the work-items that wrote a failed value. A stray write, which no work-item of
@@ -61,25 +85,4 @@ func (s *trial) failingItems() (count int) {
 		}
 	}
 	return count + (strays+widestVector-1)/widestVector
-}
-
-// findings runs the kernel under the sanitizer.
-func (s *trial) findings(ctx context.Context) ([]sanitize.Finding, error) {
-	k, err := s.Kernel.Lower()
-	if err != nil {
-		return nil, err
-	}
-	args := s.arguments(func(param int) Memory {
-		if s.first.Outputs[param] != nil {
-			return s.Args[param].Before.clone()
-		}
-		return s.Args[param].Before
-	})
-	finds := func(rule sanitize.Rule) bool { return !rule.Optional() && !slices.Contains(s.Allowed, rule) }
-	launch, err := builtin.Prepare(k).Launch(s.Range, args, builtin.Device{Finds: finds})
-	if err != nil {
-		return nil, err
-	}
-	err = lanes.New(k, lanes.Arithmetic{}).Run(ctx, launch, lanes.Options{})
-	return launch.Finish(), err
 }

@@ -10,7 +10,7 @@ import (
 // The doubts that are no note's. They follow the last index that a note can have.
 const (
 	neverWritten = 1<<24 + iota
-	undefinedBehavior
+	excused
 )
 
 // A phrase has NAME where a note's name goes, or the default that follows if it has none.
@@ -58,10 +58,8 @@ func (s *trial) doubt(index uint32) Doubt {
 	switch index {
 	case neverWritten:
 		return Doubt{Why: "the kernel does not write them, and the image was blank"}
-	case undefinedBehavior:
-		f := s.breach
-		why := "OpenCL leaves the kernel's results open: " + f.Rule.Summary() + " (" + string(f.Rule) + ")"
-		return Doubt{Why: why, Place: Place{f.Place.File, f.Place.Line}}
+	case excused:
+		return s.excuse
 	}
 	n := s.first.Notes[index]
 	return Doubt{Why: doubtOf(n), Place: placeOf(n)}
