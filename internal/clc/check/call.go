@@ -70,7 +70,7 @@ func (c *checker) resolve(x *syntax.Call, name string, own []*function) typed.Ex
 	}
 	for _, o := range builtins {
 		hidden := slices.ContainsFunc(own, func(f *function) bool { return f.Body != nil && sameParameters(&f.signature, o) })
-		if c.lacks(o) == "" && !hidden {
+		if c.provides(o) && !hidden {
 			candidates = append(candidates, o)
 		}
 	}
@@ -84,7 +84,7 @@ func (c *checker) resolve(x *syntax.Call, name string, own []*function) typed.Ex
 	case isPlain:
 		return c.userCall(x, own[0], args)
 	}
-	if anywhere := signature.Resolve(builtins, described); len(anywhere) == 1 && c.lacks(anywhere[0]) != "" {
+	if anywhere := signature.Resolve(builtins, described); len(anywhere) == 1 && !c.provides(anywhere[0]) {
 		return c.refuse(x, "no matching function for call to '%s': it requires %s", name, c.lacks(anywhere[0]))
 	}
 	if len(best) == 0 {
@@ -102,6 +102,8 @@ const maxCandidateNotes = 4
 func sameParameters(a, b *signature.Overload) bool {
 	return slices.EqualFunc(a.Params, b.Params, func(a, b signature.Param) bool { return types.Same(a.Type, b.Type) })
 }
+
+func (c *checker) provides(o *signature.Overload) bool { return c.lacks(o) == "" }
 
 // lacks names what the device would need to have a built-in, or is empty if it has it.
 func (c *checker) lacks(o *signature.Overload) string {

@@ -149,14 +149,14 @@ func (c *checker) braces(t *types.Type, list *syntax.InitList) *slot {
 	return &slot{value: c.assignable(c.value(list.Items[0].Value), t, initializing)}
 }
 
-// excess reports the items that have nothing left to initialize. Only in OpenCL C is that an error.
+// excess reports the items that have nothing left to initialize.
 func (c *checker) excess(t *types.Type, items []syntax.InitItem) {
 	what := "scalar"
 	if isAggregate(t) {
 		what = t.Kind.String()
 	}
 	if len(items) > 0 {
-		c.errorf(items[0].Value, "excess elements in %s initializer", what)
+		c.warnf(items[0].Value, "excess elements in %s initializer", what)
 	}
 }
 

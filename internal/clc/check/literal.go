@@ -38,9 +38,10 @@ func (c *checker) intLit(x *syntax.IntLit) typed.Expr {
 
 func (c *checker) floatLit(x *syntax.FloatLit) typed.Expr {
 	k := types.Double
+	if x.Suffix == 'l' {
+		c.reserved(x, k)
+	}
 	switch {
-	case x.Suffix == 'l':
-		return c.refuse(x, "the type 'long double' is reserved in OpenCL C")
 	case x.Suffix == 'h' && !c.enabled[fp16]:
 		return c.refuse(x, "half precision constant requires %s", fp16)
 	case x.Suffix == 'h':

@@ -1,6 +1,9 @@
 package check
 
 import (
+	"slices"
+
+	"github.com/climage/climage/internal/clc/signature"
 	"github.com/climage/climage/internal/clc/source"
 	"github.com/climage/climage/internal/clc/typed"
 	"github.com/climage/climage/internal/clc/types"
@@ -54,6 +57,9 @@ func (s *scope) insert(name string, sym *symbol) {
 func (c *checker) declare(at positioned, name string, sym *symbol) {
 	if old := c.scope.names[name]; old != nil {
 		c.redefinition(at, name, old.pos)
+	}
+	if c.scope.outer == nil && slices.ContainsFunc(signature.Lookup(name), c.provides) {
+		c.errorf(at, "redefinition of '%s' as different kind of symbol: it is a built-in function", name)
 	}
 	sym.pos = at.Pos()
 	c.scope.insert(name, sym)

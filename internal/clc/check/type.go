@@ -72,18 +72,21 @@ func (c *checker) typeSpec(spec syntax.TypeSpec, alone bool) *types.Type {
 
 func (c *checker) basicType(s *syntax.BasicType) *types.Type {
 	k := basicKinds[s.Kind]
-	switch {
-	case s.Long && k == types.Double:
-		return c.refuseType(s, "the type 'long double' is reserved in OpenCL C")
-	case s.Long:
-		c.warnf(s, "the type 'long long' is reserved in OpenCL C; it is 'long' here")
-	case k == types.Double:
+	if s.Long {
+		c.reserved(s, k)
+	}
+	if k == types.Double {
 		return c.requiring(s, types.Basic(k), c.Supported[fp64], fp64)
 	}
 	if s.Unsigned {
 		k = k.Unsigned()
 	}
 	return types.Basic(k)
+}
+
+// reserved warns of long long or long double.
+func (c *checker) reserved(at positioned, k types.Kind) {
+	c.warnf(at, "the type 'long %s' is reserved in OpenCL C; it is '%[1]s' here", k)
 }
 
 var (

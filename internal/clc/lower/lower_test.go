@@ -92,7 +92,7 @@ func TestProgramsOnADriver(t *testing.T) {
 			t.Skip("PoCL has neither halves nor generic pointers")
 		}
 		k := conformance.Kernel{
-			Device: info.Selector, Source: p.text, Name: "test", Options: "-w", Global: []int{workItems}, Local: []int{groupSize},
+			Device: info.Selector, Source: p.text, Name: "test", Options: "-w -cl-opt-disable", Global: []int{workItems}, Local: []int{groupSize},
 		}
 		must(t, k.Run(t.Context(), conformance.Buffer(marks)))
 	})

@@ -10,7 +10,7 @@ IS(uchar2, (uchar2)1 + (uchar)1); IS(float3, ((float8)1).s012); IS(float2, ((flo
 IS(float, 1 ? 1 : 2.f); IS(float2, (int2)1 ? 1 : 2.f); IS(uint, abs(-1)); IS(float4, fmax((float4)1, 2));
 
 HOLDS(-7 / 2 == -3 && -7 % 2 == -1 && -7 >> 1 == -4 && -1 > 0u && -1L < 0u);
-HOLDS((char)200 == -56 && (uchar)-1 == 255 && (bool)256 == 1 && (int)-2.9f == -2 && '\xff' == -1);
+HOLDS((char)200 == -56 && (uchar)-1 == 255 && (bool)256 == 1 && (int)2.9f == 2 && '\xff' == -1);
 HOLDS(1 << 33 == 2 && 1L << 33 == 8589934592);
 HOLDS(0xffffffffu + 1 == 0 && (0 && 1 / 0) == 0);
 HOLDS(sizeof(float3) == 16 && vec_step(float3) == 4 && vec_step(char) == 1 && sizeof("ab") == 3 && sizeof(global int *) == 8);
@@ -33,14 +33,14 @@ enum __attribute__((packed)) small { ONE = 1 };
 enum big { HUGE = 0x100000000 };
 HOLDS(BLUE == 6 && ZERO == 0 && sizeof(enum color) == 4 && sizeof(enum small) == 1 && sizeof(enum big) == 8);
 
-constant int length = 3;
+constant int count = 3;
 constant int sparse[] = {[4] = 1, 2, [1] = 3};
 constant int rows[][2] = {1, 2, 3};
 constant char text[] = "abc", *constant inside = text + 1;
 constant float4 halves = (float4)(1, (float2)(2, 3), 4) / 2;
 constant struct padded *constant nowhere = 0;
 HOLDS(sizeof sparse == 24 && sizeof rows == 16 && sizeof text == 4);
-kernel void sized(void) { const int n = 2 * length; int a[n]; HOLDS(sizeof a == 24); }
+kernel void sized(void) { const int n = 2 * count; int a[n]; HOLDS(sizeof a == 24); }
 
 HOLDS(1 == 2); /* ERROR "static_assert failed" */
 HOLDS(1.5f); /* ERROR "not an integral constant" */

@@ -42,8 +42,8 @@ kernel __attribute__((reqd_work_group_size(8, 1, 1), vec_type_hint(float4))) voi
 	restrict int n; /* ERROR "restrict requires a pointer" */
 	local event_t n; /* ERROR "event_t type can only be used with __private" */
 	int (*n)(void); /* ERROR "pointers to functions" */
-	int n[2] = {1, 2, 3}; /* ERROR "excess elements in array initializer" */
-	point n = {1, 2, 3}; /* ERROR "excess elements in struct initializer" */
+	int n[2] = {1, 2, 3}; /* WARNING "excess elements in array initializer" */
+	point n = {1, 2, 3}; /* WARNING "excess elements in struct initializer" */
 	int n[2] = {[2] = 1}; /* ERROR "exceeds array bounds" */
 	int n[2] = {.x = 1}; /* ERROR "field designator" */
 	point n = {[0] = 1}; /* ERROR "array designator" */
@@ -80,7 +80,8 @@ void f(half x); /* ERROR "parameter of type 'half'" */
 global int f(void); /* ERROR "return value cannot be qualified" */
 void f(void) { local int l; } /* ERROR "non-kernel function variable" */
 int main(void); /* ERROR "'main'" */
-long double f(void); /* ERROR "reserved" */
+long double f(void); /* WARNING "reserved" */
+constant int length = 1; /* ERROR "redefinition of 'length' as different kind of symbol" */
 int f(int x) { return x ? f(x - 1) : 0; } /* ERROR "does not support recursion" */
 void g(void); void f(void) { g(); } void g(void) { f(); } /* ERROR "does not support recursion" */
 kernel int f(void) { return 0; } /* ERROR "must have void return type" */

@@ -4,7 +4,7 @@ kernel void test(MARKS) {
 	int low = INT_MIN, seven = 7;
 	long big = LONG_MAX;
 	CHECK(-seven / 2 == -3 && -seven % 2 == -1 && -seven >> 1 == -4 && -seven / 2u == 0x7ffffffc);
-	CHECK(abs(c) == 128 && abs(-seven) == 7 && abs_diff(c, (char)127) == 255 && abs_diff(low, INT_MAX) == UINT_MAX);
+	CHECK(abs(c) == 128 && abs(-seven) == 7 && abs_diff(c, (char)127) == 255 && abs_diff(low + 1, INT_MAX) == UINT_MAX - 1);
 	CHECK(add_sat(b, b) == 255 && add_sat(c, c) == -128 && add_sat(big, 1L) == big && add_sat(low, -1) == low && add_sat(-1u, 1u) == -1u);
 	CHECK(sub_sat((uchar)1, b) == 0 && sub_sat((char)0, c) == 127 && sub_sat(low, 1) == low && sub_sat(big, -1L) == big);
 	CHECK(hadd(big, big - 1) == big - 1 && rhadd(big, big - 1) == big && hadd(-seven, 0) == -4 && rhadd(b, (uchar)255) == 228);

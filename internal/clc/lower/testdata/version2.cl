@@ -14,6 +14,7 @@ kernel void test(MARKS) {
 	CHECK(!!to_private(any) == (lid == 0) && !!to_local(any) == (lid == 1) && !!to_global(any) == (lid >= 2));
 	CHECK(get_local_linear_id() == lid && get_global_linear_id() == get_global_id(0) && get_global_size(3) == 1);
 	CHECK(ctz((char)0) == 8 && ctz(1L << 40) == 40);
+	CHECK(abs_diff(INT_MIN, INT_MAX) == UINT_MAX); // PoCL 3.1 gives 0.
 
 	if (lid == 0) {
 		atomic_init(&counter, 1);
