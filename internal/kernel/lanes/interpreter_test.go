@@ -95,6 +95,7 @@ func (w *interpreter) instr(in *ir.Instr) {
 	switch {
 	case in.Op == ir.Set:
 		w.vars[in.Var.ID] = args[0]
+	case in.Op == ir.Unset || in.Op == ir.CheckIndex || in.Op == ir.Fence:
 	case in.Op == ir.Barrier:
 		w.barrier(struct{}{})
 	case in.Access != nil:

@@ -117,6 +117,9 @@ func (k *Kernel) compile(v variant) *program {
 		return expand.Call(b, in)
 	})
 	code = opt.Kernel(code, k.arithmetic.Routine.Of)
+	if v.narrow && !v.sanitized && splitAddresses(code, v.lanes) {
+		code = opt.Kernel(code, k.arithmetic.Routine.Of)
+	}
 	legalize(code, v)
 	schedule(code)
 	return generate(code, k, v, checks)

@@ -17,6 +17,7 @@ import (
 	"github.com/climage/climage/internal/kernel/scalar"
 	"github.com/climage/climage/internal/sanitize"
 	"github.com/climage/climage/internal/simd/column"
+	"github.com/climage/climage/internal/testkit/randomcl"
 )
 
 //go:embed testdata/kernels.cl
@@ -124,8 +125,26 @@ func TestKernelsGiveTheInterpretersBytes(t *testing.T) {
 			}
 		}
 	}
-	const everywhere = "1de82a4f7716a2ff"
+	const everywhere = "b721213b546fe95e"
 	if got := fmt.Sprintf("%x", digest.Sum(nil)[:8]); got != everywhere {
 		t.Errorf("the digest of all results is %s here, and %s on amd64, amd64 v3 and arm64", got, everywhere)
+	}
+}
+
+func TestRandomProgramsGiveTheInterpretersBytes(t *testing.T) {
+	const programs = 6
+	input, err := binary.Append(nil, binary.LittleEndian, randomcl.Input())
+	if err != nil {
+		t.Fatal(err)
+	}
+	k := lowered(t, randomcl.Source(1, programs))[0]
+	output := func(sanitized bool, run func(*builtin.Launch)) []byte {
+		out := make([]byte, 8*randomcl.WorkItems*programs)
+		run(launchOf(t, k, line1D(randomcl.WorkItems, randomcl.GroupSize), sanitized, builtin.Buffer(out), builtin.Buffer(input)))
+		return out
+	}
+	want := output(false, interpret)
+	for _, sanitized := range []bool{false, true} {
+		compareWords(t, fmt.Sprint("sanitized ", sanitized), output(sanitized, runner(t, New(k, Arithmetic{}), 1)), want)
 	}
 }

@@ -1,7 +1,6 @@
 package lanes
 
 import (
-	"math"
 	"slices"
 
 	"github.com/climage/climage/internal/clc/ir"
@@ -64,8 +63,9 @@ func columnOp(in *ir.Instr) column.Op {
 type legalizer struct {
 	ir.Builder
 	variant
-	variance  *variance
-	addresses map[*ir.Value]splitAddress
+	variance *variance
+	// splits has the two parts of each pointer that has the form which [splitAddresses] gives.
+	splits map[*ir.Value][]*ir.Value
 	// replaced has what stands for a value, by its ID.
 	replaced []*ir.Value
 }
@@ -74,7 +74,7 @@ type legalizer struct {
 func legalize(k *ir.Kernel, v variant) {
 	l := &legalizer{
 		Builder: ir.Builder{Kernel: k}, variant: v, variance: varianceOf(k),
-		addresses: map[*ir.Value]splitAddress{}, replaced: make([]*ir.Value, k.Values),
+		splits: map[*ir.Value][]*ir.Value{}, replaced: make([]*ir.Value, k.Values),
 	}
 	k.Body = l.list(k.Body)
 }
@@ -118,8 +118,8 @@ func (l *legalizer) instr(in *ir.Instr) {
 	case (in.Op == ir.Load || in.Op == ir.Store) && in.Flags&ir.Shadowed == 0:
 		l.access(in, old[0])
 	case in.Op.Pure() && len(old) > 0 && l.variance.varies(in.Results[0]):
-		if in.Op == ir.Advance {
-			l.split(in, old)
+		if in.Op == ir.Advance && in.Imm == 1 && !l.variance.varies(old[0]) && old[1].Def.Op == ir.ExtendS {
+			l.splits[in.Results[0]] = []*ir.Value{in.Args[0], old[1].Def.Args[0]}
 		}
 		l.replaced[in.Results[0].ID] = l.pure(in)
 	default:
@@ -183,99 +183,61 @@ func (l *legalizer) extreme(op ir.Op, x, y *ir.Value) *ir.Value {
 	return l.Op(ir.Select, less, x, y)
 }
 
-// A splitAddress is a uniform pointer, and an I32 of bytes to add in each lane.
-//
-// The offset is a sum of terms, each cut to ±largestTerm. An object has less than half of that in
-// bytes, so an index that is far out stays out, and the sum cannot wrap back in.
-type splitAddress struct {
-	base, offset *ir.Value
-	terms        int
-}
-
-const (
-	largestTerm = 2 * narrowBytes
-	mostTerms   = 4
-)
-
-// addressOf takes a pointer as it was before this pass.
-func (l *legalizer) addressOf(pointer *ir.Value) (a splitAddress, ok bool) {
-	if !l.variance.varies(pointer) {
-		return splitAddress{base: pointer}, l.narrow
-	}
-	a, ok = l.addresses[pointer]
-	return a, ok
-}
-
-// split computes the split address of an Advance, if it has one. old holds its former arguments.
-func (l *legalizer) split(in *ir.Instr, old []*ir.Value) {
-	const largestElement = 1 << 20
-	a, ok := l.addressOf(old[0])
-	switch {
-	case !ok || l.sanitized:
-		return
-	case !l.variance.varies(old[1]):
-		a.base = l.Value(ir.I64, &ir.Instr{Op: ir.Advance, Args: []*ir.Value{a.base, in.Args[1]}, Imm: in.Imm})
-	case a.terms == mostTerms || in.Imm == 0 || in.Imm > largestElement:
-		return
-	case a.offset == nil:
-		a.offset, a.terms = l.term(in.Args[1], in.Imm), 1
-	default:
-		a.offset, a.terms = l.Op(ir.Add, a.offset, l.term(in.Args[1], in.Imm)), a.terms+1
-	}
-	l.addresses[in.Results[0]] = a
-}
-
-func (l *legalizer) term(count *ir.Value, size uint64) *ir.Value {
-	limit := int64(largestTerm / size)
-	clamp := func(x *ir.Value) *ir.Value {
-		return l.Op(ir.MaxS, l.Op(ir.MinS, x, l.Int(ir.I32, limit)), l.Int(ir.I32, -limit))
-	}
-	switch count.Def.Op {
-	case ir.ExtendS:
-		count = clamp(count.Def.Args[0])
-	case ir.ExtendU:
-		count = l.Op(ir.MinU, count.Def.Args[0], l.Int(ir.I32, limit))
-	default:
-		low := l.To(ir.I32, ir.Narrow, count)
-		fits := l.Test(ir.Eq, l.To(ir.I64, ir.ExtendS, low), count)
-		count = clamp(l.Op(ir.Select, fits, low, l.Int(ir.I32, math.MaxInt32)))
-	}
-	if size == 1 {
-		return count
-	}
-	return l.Op(ir.Mul, count, l.Bits(ir.I32, size))
-}
-
-// splitFlag marks a Load or a Store whose first two arguments are a [splitAddress].
+// splitFlag marks a Load or a Store whose address is two arguments: a uniform pointer, and an I32 of bytes.
 const splitFlag ir.Flags = 1 << 15
 
-// plainElems has the element with the same bytes that needs no conversion.
-var plainElems = map[ir.Elem]ir.Elem{ir.Int8: ir.Uint8, ir.Int16: ir.Uint16, ir.Float16: ir.Uint16}
-
-// access makes a Load or a Store move bare bits, at a split address if it can.
+// access makes a Load or a Store move bare bits, whole words if it can, and at a split address if it has one.
 func (l *legalizer) access(in *ir.Instr, pointer *ir.Value) {
 	uniform := in.Op == ir.Load && !l.variance.varies(in.Results[0])
-	elem, results := in.Access.Elem, in.Results
-	plain, converts := plainElems[elem]
-	if converts {
-		in.Access = &ir.Access{Space: in.Access.Space, Elem: plain, Align: in.Access.Align}
-	}
-	for i := 1; elem == ir.Float16 && i < len(in.Args); i++ {
-		in.Args[i] = l.To(ir.I32, ir.HalfToBits, in.Args[i])
-	}
-	if a, ok := l.addressOf(pointer); ok && !uniform {
-		if a.offset == nil {
-			a.offset = l.Int(ir.I32, 0)
+	elem, values, results := in.Access.Elem, in.Args[1:], in.Results
+	size, perValue := elem.Size(), 1
+	if size < 4 {
+		bare := [...]ir.Elem{1: ir.Uint8, 2: ir.Uint16}[size]
+		if (len(values)+len(results))*size%4 == 0 {
+			bare, perValue = ir.Int32, 4/size
 		}
-		in.Args = append([]*ir.Value{a.base, a.offset}, in.Args[1:]...)
-		in.Flags |= splitFlag
+		in.Access = &ir.Access{Space: in.Access.Space, Elem: bare, Align: in.Access.Align}
+		values = l.pack(values, elem, perValue)
 	}
-	if !converts {
+	address := in.Args[:1]
+	switch {
+	case uniform || !l.narrow:
+	case !l.variance.varies(pointer):
+		address, in.Flags = []*ir.Value{address[0], l.Int(ir.I32, 0)}, in.Flags|splitFlag
+	case l.splits[pointer] != nil:
+		address, in.Flags = l.splits[pointer], in.Flags|splitFlag
+	}
+	in.Args = slices.Concat(address, values)
+	if size >= 4 {
 		l.Emit(in)
 		return
 	}
 	in.Results = nil
-	for i, bits := range l.Emit(in, slices.Repeat([]ir.Type{ir.I32}, len(results))...) {
-		l.replaced[results[i].ID] = opt.Widen(&l.Builder, elem, bits)
+	loaded := l.Emit(in, slices.Repeat([]ir.Type{ir.I32}, len(results)/perValue)...)
+	for i, result := range results {
+		bits := loaded[i/perValue]
+		if i%perValue > 0 {
+			bits = l.Op(ir.ShrU, bits, l.Int(ir.I32, int64(i%perValue*8*size)))
+		}
+		l.replaced[result.ID] = opt.Widen(&l.Builder, elem, bits)
 	}
+}
+
+// pack puts the bits of so many elements into each word.
+func (l *legalizer) pack(values []*ir.Value, elem ir.Elem, perWord int) (words []*ir.Value) {
+	width := 8 * elem.Size()
+	for i, x := range values {
+		if elem == ir.Float16 {
+			x = l.To(ir.I32, ir.HalfToBits, x)
+		}
+		if i%perWord < perWord-1 {
+			x = l.Op(ir.And, x, l.Bits(ir.I32, 1<<width-1))
+		}
+		if i%perWord == 0 {
+			words = append(words, x)
+			continue
+		}
+		words[i/perWord] = l.Op(ir.Or, words[i/perWord], l.Op(ir.Shl, x, l.Int(ir.I32, int64(i%perWord*width))))
+	}
+	return words
 }

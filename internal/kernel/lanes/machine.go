@@ -64,7 +64,6 @@ type machine struct {
 	// The rest is scratch.
 	args, results []builtin.Column
 	call          mathlib.Call
-	span          column.Span
 }
 
 func (r *run) newMachine() *machine {

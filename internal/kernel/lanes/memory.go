@@ -10,10 +10,7 @@ import (
 
 // memory is an object as one worker has it.
 type memory struct {
-	data []byte
-	// bases has the start of each lane's copy in data.
-	bases    []uint32
-	size     int
+	span     column.Span
 	writable bool
 }
 
@@ -28,11 +25,12 @@ func (m *machine) memory(p ir.Pointer) *memory {
 		number = 0
 	}
 	o := &m.memories[number]
-	if o.bases == nil {
+	if o.span.Bases == nil {
 		data, bases := m.worker.Memory(number)
-		*o = memory{data, make([]uint32, wholeStrips(m.layout.items())), regions[number].Size, regions[number].Space != ir.Constant}
+		o.span = column.Span{Data: data, Bases: make([]uint32, wholeStrips(m.layout.items())), Size: regions[number].Size}
+		o.writable = regions[number].Space != ir.Constant
 		for lane, base := range bases {
-			o.bases[lane] = uint32(base)
+			o.span.Bases[lane] = uint32(base)
 		}
 	}
 	return o
@@ -82,22 +80,21 @@ func element(data []byte) (bits uint64) {
 func (g *generator) splitAccess(in *ir.Instr) {
 	base, columns := g.operand(in.Args[0]), g.asColumns(in.Args[1:])
 	offsets, elements, stores := columns[0], columns[1:], in.Op == ir.Store
-	if !stores {
-		elements = g.wanted(in.Results)
+	for _, value := range in.Results {
+		elements = append(elements, g.result(value))
 	}
 	size, unit := in.Access.Elem.Size(), g.kernel.unit
 	g.add(func(m *machine) bool {
 		p, lanes := ir.Pointer(m.arena[base.Index]), m.lanes()
 		o := m.memory(p)
-		m.span = column.Span{
-			Data: o.data, Bases: o.bases[:lanes], Offsets: m.arena.Words(offsets.Index, lanes), Active: m.active,
-			Bias: uint32(min(max(p.Offset(), -largestTerm), largestTerm)), Size: o.size, Element: size,
-		}
+		s := &o.span
+		s.Offsets, s.Active, s.Element = m.arena.Words(offsets.Index, lanes), m.active, size
+		s.Bias = uint32(min(max(p.Offset(), -largestTerm), largestTerm))
 		switch {
 		case !stores:
-			unit.Gather(&m.span, m.arena, elements)
+			unit.Gather(s, m.arena, elements)
 		case o.writable:
-			unit.Scatter(&m.span, m.arena, elements)
+			unit.Scatter(s, m.arena, elements)
 		}
 		return true
 	})

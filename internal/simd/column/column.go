@@ -91,13 +91,12 @@ type Unit struct {
 	name string
 	// routines has the address of each routine, and run jumps to the first of some code. Both are nil
 	// in the portable unit.
-	routines *[routineCount]uintptr
-	run      func(code *call, arena *uint64, active []uint64)
-	// gather and scatter move elements of 4 bytes.
-	gather, scatter func(transfer)
+	routines        *[routineCount]uintptr
+	run             func(code *call, arena *uint64, active []uint64)
+	gather, scatter movers
 }
 
-var portable = Unit{name: "portable", gather: gather[uint32, uint32], scatter: scatter[uint32, uint32]}
+var portable = Unit{name: "portable", gather: portableGather, scatter: portableScatter}
 
 // String returns "portable" or "avx2".
 func (u *Unit) String() string { return u.name }

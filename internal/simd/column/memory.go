@@ -1,6 +1,10 @@
 package column
 
-import "unsafe"
+import (
+	"math"
+	"math/bits"
+	"unsafe"
+)
 
 // A Span is an address for each of some whole strips of lanes, at which some elements lie side by side.
 //
@@ -16,75 +20,107 @@ type Span struct {
 	Active []uint64
 	// Element is the bytes of an element: 1, 2 or 4 in a column of words, and 8 in one of longs.
 	Element int
+
+	scratch transfer
 }
 
-// A transfer moves one element of each lane.
+// A transfer moves 1, 2, 4, 8 or 16 bytes of each lane.
 type transfer struct {
 	data           unsafe.Pointer
 	bases, offsets []uint32
 	active         []uint64
-	// starts is the number of addresses at which all the elements fit.
+	// starts is the number of addresses at which all the elements fit. It is not 0.
 	bias, starts uint32
-	column       unsafe.Pointer
+	// Up to four words are moved at once, and any other element alone.
+	columns [4]unsafe.Pointer
+	count   int
 }
 
-// transfers calls move for each element that has a column. The assembly checks no bounds but starts.
-func (s *Span) transfers(a Arena, columns []Operand, move func(transfer)) {
-	lanes := len(s.Offsets)
-	t := transfer{
-		bases: s.Bases[:lanes], offsets: s.Offsets, active: s.Active[:lanes/Strip],
-		bias: s.Bias, starts: uint32(max(s.Size-len(columns)*s.Element+1, 0)),
-	}
-	if lanes%Strip != 0 || int64(s.Bases[lanes-1])+int64(s.Size) > min(int64(len(s.Data)), 1<<31-1) {
+// movers has a function for each size of transfer to or from words, by the size's logarithm.
+type movers [5]func(*transfer)
+
+// transfer moves every element, unless no address fits. The assembly checks no bounds but starts.
+func (s *Span) transfer(a Arena, columns []Operand, words *movers, longs func(*transfer)) (fits bool) {
+	t, lanes := &s.scratch, len(s.Offsets)
+	if lanes%Strip != 0 || int64(s.Bases[lanes-1])+int64(s.Size) > min(int64(len(s.Data)), math.MaxInt32) {
 		panic("column: the span does not fit its data")
 	}
-	for i, o := range columns {
-		if o.Kind == 0 {
-			continue
-		}
-		if t.starts > 0 {
-			t.data = unsafe.Pointer(&s.Data[i*s.Element])
-		}
-		t.column = unsafe.Pointer(&a[o.Index:][:lanes*max(s.Element, 4)/8][0])
-		move(t)
+	if s.Size < len(columns)*s.Element {
+		return false
 	}
+	t.bases, t.offsets, t.active = s.Bases, s.Offsets, s.Active[:lanes/Strip]
+	t.bias, t.starts = s.Bias, uint32(s.Size-len(columns)*s.Element+1)
+	for done := 0; done < len(columns); done += t.count {
+		t.data, t.count = unsafe.Pointer(&s.Data[done*s.Element]), 1
+		if s.Element == 4 {
+			t.count = [...]int{1: 1, 2: 2, 3: 2, 4: 4}[min(len(columns)-done, 4)]
+		}
+		for i, o := range columns[done:][:t.count] {
+			t.columns[i] = unsafe.Pointer(&s.column(a, o)[0])
+		}
+		if s.Element == 8 {
+			longs(t)
+		} else {
+			words[bits.TrailingZeros(uint(t.count*s.Element))](t)
+		}
+	}
+	return true
 }
 
-// Gather loads an element into each column that has a kind, with zeros above it. A lane whose elements
-// do not all lie in its object gets 0, and one that is not active any value.
+func (s *Span) column(a Arena, o Operand) Arena {
+	return a[o.Index:][:len(s.Offsets)*max(s.Element, 4)/8]
+}
+
+// Gather loads an element into each column, with zeros above it. A lane whose elements do not all
+// lie in its object gets 0, and one that is not active any value.
 func (u *Unit) Gather(s *Span, a Arena, columns []Operand) {
-	s.transfers(a, columns, [...]func(transfer){
-		1: gather[uint8, uint32], 2: gather[uint16, uint32], 4: u.gather, 8: gather[uint64, uint64],
-	}[s.Element])
+	if s.transfer(a, columns, &u.gather, gather[uint64, uint64]) {
+		return
+	}
+	for _, o := range columns {
+		clear(s.column(a, o))
+	}
 }
 
 // Scatter is the inverse of [Unit.Gather]. Where addresses are equal, the last lane's value stays.
 func (u *Unit) Scatter(s *Span, a Arena, columns []Operand) {
-	s.transfers(a, columns, [...]func(transfer){
-		1: scatter[uint8, uint32], 2: scatter[uint16, uint32], 4: u.scatter, 8: scatter[uint64, uint64],
-	}[s.Element])
+	s.transfer(a, columns, &u.scatter, scatter[uint64, uint64])
 }
+
+var (
+	portableGather  = movers{gather[uint8, uint32], gather[uint16, uint32], gatherWords, gatherWords, gatherWords}
+	portableScatter = movers{scatter[uint8, uint32], scatter[uint16, uint32], scatterWords, scatterWords, scatterWords}
+
+	gatherWords, scatterWords = gather[uint32, uint32], scatter[uint32, uint32]
+)
 
 type element interface {
 	uint8 | uint16 | uint32 | uint64
 }
 
-func gather[Element, Lane element](t transfer) {
-	column, bases := unsafe.Slice((*Lane)(t.column), len(t.offsets)), t.bases[:len(t.offsets)]
-	for i, offset := range t.offsets {
-		var value Element
-		if address := offset + t.bias; address < t.starts {
-			value = *(*Element)(unsafe.Add(t.data, bases[i]+address))
+func gather[Element, Lane element](t *transfer) {
+	bases, bias, starts := t.bases[:len(t.offsets)], t.bias, t.starts
+	for n, start := range t.columns[:t.count] {
+		column, data := unsafe.Slice((*Lane)(start), len(bases)), unsafe.Add(t.data, n*int(unsafe.Sizeof(Element(0))))
+		for i, offset := range t.offsets {
+			var value Element
+			if address := offset + bias; address < starts {
+				value = *(*Element)(unsafe.Add(data, bases[i]+address))
+			}
+			column[i] = Lane(value)
 		}
-		column[i] = Lane(value)
 	}
 }
 
-func scatter[Element, Lane element](t transfer) {
-	column, bases := unsafe.Slice((*Lane)(t.column), len(t.offsets)), t.bases[:len(t.offsets)]
-	for i, offset := range t.offsets {
-		if address := offset + t.bias; address < t.starts && t.active[uint(i)/Strip]>>(uint(i)%Strip)&1 != 0 {
-			*(*Element)(unsafe.Add(t.data, bases[i]+address)) = Element(column[i])
+func scatter[Element, Lane element](t *transfer) {
+	bases, bias, starts := t.bases[:len(t.offsets)], t.bias, t.starts
+	for n, start := range t.columns[:t.count] {
+		column, data := unsafe.Slice((*Lane)(start), len(bases)), unsafe.Add(t.data, n*int(unsafe.Sizeof(Element(0))))
+		for i, offset := range t.offsets {
+			active := t.active[uint(i)/Strip]>>(uint(i)%Strip)&1 != 0
+			if address := offset + bias; active && address < starts {
+				*(*Element)(unsafe.Add(data, bases[i]+address)) = Element(column[i])
+			}
 		}
 	}
 }

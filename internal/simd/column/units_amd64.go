@@ -10,7 +10,10 @@ var units = func() []*Unit {
 	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA || featureBits()&f16c == 0 {
 		return all
 	}
-	return append(all, &Unit{"avx2", routinesAVX2(), runAVX2, func(t transfer) { gatherAVX2(&t) }, func(t transfer) { scatterAVX2(&t) }})
+	return append(all, &Unit{
+		"avx2", routinesAVX2(), runAVX2,
+		movers{gather1, gather2, gather4, gather8, gather16}, movers{scatter1, scatter2, scatter4, scatter8, scatter16},
+	})
 }()
 
 // featureBits returns ECX of CPUID's leaf 1.
@@ -21,8 +24,13 @@ func routinesAVX2() *[routineCount]uintptr
 //go:noescape
 func runAVX2(code *call, arena *uint64, active []uint64)
 
-//go:noescape
-func gatherAVX2(t *transfer)
-
-//go:noescape
-func scatterAVX2(t *transfer)
+func gather1(t *transfer)
+func gather2(t *transfer)
+func gather4(t *transfer)
+func gather8(t *transfer)
+func gather16(t *transfer)
+func scatter1(t *transfer)
+func scatter2(t *transfer)
+func scatter4(t *transfer)
+func scatter8(t *transfer)
+func scatter16(t *transfer)

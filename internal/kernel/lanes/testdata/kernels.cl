@@ -78,6 +78,9 @@ kernel void memory(PARAMS) {
     global const uint *walk = in[i] & 1 ? in : out;
     for (uint k = 0; k < in[i] % 4; k++) out[11] += *walk++;
     ((global uchar *)out)[48 + i % 4] = i;
+    ((global char4 *)out)[13] = vload4(i, bytes + 1).yxwz;
+    vstore_half2(vload_half2(i, (global const half *)in).yx, 14, (global half *)out);
+    vstore3(vload3(i, bytes), 20, (global char *)out);
 }
 
 kernel void sorted(PARAMS) {
