@@ -127,7 +127,7 @@ Exit status: 0 if something was checked and all is well, 1 for findings, 2 if th
 	root.AddCommand(newRun())
 
 	// Users' own kernels and reads.
-	root.AddCommand(newKernel())
+	root.AddCommand(newKernel(), newSample())
 
 	// Drivers.
 	root.AddCommand(newDevices(), newRepro())

@@ -67,6 +67,21 @@ func (r *Loader) readBuffer(elem *types.Type, path string) ([]byte, error) {
 	return data, err
 }
 
+// Floats reads a .npy file's numbers as float32s.
+func (r *Loader) Floats(path string) (shape []int, data []byte, err error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer f.Close()
+	a, err := npy.Read(bufio.NewReader(f), r.MaxBytes)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	data, err = r.elements(types.Basic(types.Float), a, path)
+	return a.Shape, data, err
+}
+
 func isNPY(path string) bool { return strings.EqualFold(filepath.Ext(path), ".npy") }
 
 // uniformKind returns the kind that all numbers of an element have, or Invalid.

@@ -2,8 +2,10 @@ package summary
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
+	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/junit"
 	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/imagediff/texeldiff"
@@ -63,6 +65,28 @@ type Remark struct {
 	Line
 }
 
+// Compare gives the output of an image its pictures, and the suspects for what failed.
+func (o *Output) Compare(want, got *image.Image, verdicts []texeldiff.Verdict) (err error) {
+	o.Comparison, err = texeldiff.Judged(want, got, verdicts)
+	if err != nil || o.Failed == 0 {
+		return err
+	}
+	for _, suspect := range o.Comparison.Suspects {
+		// What is harmless between two images cannot explain a value that no correct device gives.
+		if !suspect.Benign {
+			o.Suspects = append(o.Suspects, suspect.Name+": "+suspect.Text)
+		}
+	}
+	return nil
+}
+
+// RoundUp rounds a tolerance up to two digits.
+func RoundUp(x float64) float64 {
+	const lastDigit = 1.05 // Rounding to two digits takes off less than this adds.
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x*lastDigit, 'e', 1, 64), 64) // It was just written.
+	return rounded
+}
+
 func (o *Output) total() int64 { return o.Exact + o.Permitted + o.Undecided + o.Failed }
 
 // Status is Fail if any value failed, and else Error if more than half are undecided.
@@ -115,7 +139,7 @@ func (o *Output) Lines() []string {
 		add(open.Line, "undecided, %s: %s", text.Count(open.Count, o.Unit), open.Text)
 	}
 	if o.Tolerance != "" {
-		add(Line{}, "against a golden from the reference, it would pass climage diff %s", o.Tolerance)
+		add(Line{}, "tolerance for a golden: %s", o.Tolerance)
 	}
 	return lines
 }

@@ -80,6 +80,8 @@ func (r *Report) Headline() string {
 		verdict = text.Count(len(r.Findings), "finding")
 	case r.Incomplete != "" && len(r.Outputs) == 0:
 		verdict = "not finished"
+	case r.Command == "sample":
+		return fmt.Sprintf("%s, on %s", r.Subject, r.Device)
 	case !r.Sanitized:
 		verdict = "ran without the sanitizer"
 	}
