@@ -1,30 +1,34 @@
 package conformance
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
+	"sync"
 	"time"
-	"unsafe"
 
-	"github.com/x448/float16"
-
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/text"
+	"github.com/climage/climage/internal/clc"
 	"github.com/climage/climage/internal/driver"
-	"github.com/climage/climage/sampler"
+	"github.com/climage/climage/internal/launch"
 )
 
 // ErrNoDevice is wrapped by the error for a device that is not installed. A test may skip on it.
 var ErrNoDevice = driver.ErrNoDevice
 
-// A Kernel is a function of your own in OpenCL C, to be run on a real driver. The driver is loaded in a child
-// process, so its crash or hang is an error like any other. That process is the running program started again;
-// it needs no TestMain.
+// A Kernel is a function of your own in OpenCL C, to be run on the reference device or on a real driver.
+// A driver is loaded in a child process, so its crash or hang is an error like any other. That process is
+// the running program started again; it needs no TestMain.
 type Kernel struct {
-	// Device is "opencl:TEXT", for the device whose platform or device name holds TEXT in any letter case.
-	// If it is empty, there must be exactly one OpenCL device.
+	// Device is "reference", "reference:PROFILE", or "opencl:TEXT" for the device whose platform or device name
+	// holds TEXT in any letter case. If it is empty, there must be exactly one OpenCL device.
 	Device string
 	// ICD, if set, is a driver to load in place of the registered ones: a library or an .icd file.
 	ICD string
@@ -38,9 +42,12 @@ type Kernel struct {
 	Timeout time.Duration
 	// Output, if set, gets what the kernel and the driver print.
 	Output io.Writer
+
+	// Allow lists the rules that the reference device's sanitizer is to keep quiet about.
+	Allow []device.Rule
 }
 
-// A BuildError is a source that the driver's compiler refused.
+// A BuildError is a source that the compiler refused.
 type BuildError struct {
 	// Log is the compiler's own text.
 	Log string
@@ -53,8 +60,16 @@ func (e *BuildError) Error() string { return e.message }
 
 // Run builds the kernel and runs it once, with one Arg for each parameter. It then updates the images and
 // slices that the kernel may have written. The error for a faulty source is a [*BuildError].
-func (k Kernel) Run(ctx context.Context, args ...Arg) error {
-	err := k.run(ctx, args)
+//
+// On the reference device the sanitizer is on, and its findings are a [*device.Report]. On Oclgrind, what
+// that reports about the kernel is an error too. In both cases the images and slices are still updated.
+func (k Kernel) Run(ctx context.Context, args ...Arg) error { return k.explain(k.run(ctx, args)) }
+
+// explain gives an error its public form.
+func (k Kernel) explain(err error) error {
+	if refused, ok := errors.AsType[*clc.Error](err); ok && refused.Code == device.ErrBuildProgramFailure {
+		err = &driver.BuildError{Code: refused.Code, Log: refused.Log}
+	}
 	if refused, ok := errors.AsType[*driver.BuildError](err); ok {
 		err = &BuildError{Log: refused.Log, message: refused.Error()}
 	}
@@ -64,24 +79,139 @@ func (k Kernel) Run(ctx context.Context, args ...Arg) error {
 	return nil
 }
 
-func (k Kernel) run(ctx context.Context, args []Arg) error {
-	kernel := driver.Kernel{Source: k.Source, Name: k.Name, Options: k.Options, Global: k.Global, Local: k.Local}
+func checkArgs(args []Arg) error {
 	for i, arg := range args {
 		if arg.pass == nil {
 			return fmt.Errorf("argument %d is the zero Arg", i)
 		}
-		kernel.Args = append(kernel.Args, arg.pass)
 	}
-	options := driver.Options{Timeout: k.Timeout, Output: k.Output}
+	return nil
+}
+
+func (k Kernel) run(ctx context.Context, args []Arg) error {
+	if err := checkArgs(args); err != nil {
+		return err
+	}
+	name, isReference := launch.ReferenceProfile(k.Device)
+	if !isReference {
+		return k.runOnDriver(ctx, args)
+	}
 	if k.ICD != "" {
-		options.ICDs = []string{k.ICD}
+		return errors.New("an OpenCL driver is named, and the reference device does not use one")
 	}
-	device, err := driver.Open(ctx, cmp.Or(k.Device, driver.OpenCL+":"), options)
+	profile, err := device.LookupProfile(name)
 	if err != nil {
 		return err
 	}
-	defer device.Close()
-	job, err := device.Prepare(ctx, kernel)
+	l, err := k.launch(launch.TargetOf(profile), args)
+	if err != nil {
+		return err
+	}
+	result, err := k.runOnReference(ctx, l, profile)
+	return errors.Join(err, update(l, result.Outputs))
+}
+
+// update copies what a launch left into the caller's memory, in the order of the parameters.
+func update(l *launch.Launch, outputs map[int]*launch.Memory) (err error) {
+	for _, param := range l.Writable() {
+		switch m, left := l.Args[param].Memory, outputs[param]; {
+		case left == nil:
+		case m.Image != nil:
+			err = cmp.Or(err, image.Copy(m.Image, left.Image))
+		default:
+			copy(m.Buffer, left.Buffer)
+		}
+	}
+	return err
+}
+
+// compile builds the kernel with this module's compiler.
+func (k Kernel) compile(target clc.Target) (*launch.Launch, error) {
+	program, err := clc.Build(clc.Source{Name: "Source", Text: k.Source, Options: k.Options}, target)
+	if errors.Is(err, device.ErrInvalidBuildOptions) {
+		return nil, &driver.BuildError{Code: device.ErrInvalidBuildOptions, Log: clc.LogOf(err)}
+	}
+	if err != nil {
+		return nil, err
+	}
+	kernel, err := program.Kernel(k.Name)
+	return &launch.Launch{Program: program, Kernel: kernel, Global: k.Global, Local: k.Local}, err
+}
+
+// launch returns the kernel with arguments that suit its parameters. They share the caller's memory.
+func (k Kernel) launch(target clc.Target, args []Arg) (*launch.Launch, error) {
+	l, err := k.compile(target)
+	if err != nil {
+		return nil, err
+	}
+	if len(args) != len(l.Kernel.Params) {
+		return nil, fmt.Errorf("the kernel takes %d arguments, and was given %d", len(l.Kernel.Params), len(args))
+	}
+	for i, p := range l.Kernel.Params {
+		if args[i].invalid != nil {
+			return nil, fmt.Errorf("argument %d: %w", i, args[i].invalid)
+		}
+		if err := args[i].check(p); err != nil {
+			return nil, parameterError(i, p, err)
+		}
+		plain := args[i].plain
+		// As on a driver, each argument is an object of its own.
+		if plain.Memory != nil {
+			plain.Memory = new(*plain.Memory)
+		}
+		l.Args = append(l.Args, plain)
+	}
+	return l, nil
+}
+
+func parameterError(index int, p clc.Param, err error) error {
+	return fmt.Errorf("argument %d (%s %s) %w", index, p.TypeName, p.Name, err)
+}
+
+// runOnReference returns what the kernel may have written, also with findings.
+func (k Kernel) runOnReference(ctx context.Context, l *launch.Launch, profile device.Profile) (launch.Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(k.Timeout, driver.DefaultTimeout))
+	defer cancel()
+	options := []device.Option{device.WithProfile(profile), device.WithoutRules(k.Allow...), device.WithPrintf(cmp.Or(k.Output, io.Discard))}
+	result, err := l.OnReference(ctx, options, l.Writable()...)
+	if len(result.Findings) > 0 {
+		err = errors.Join(err, &device.Report{Findings: result.Findings})
+	}
+	return result, err
+}
+
+func (k Kernel) open(ctx context.Context, output io.Writer) (*driver.Device, error) {
+	options := driver.Options{Timeout: k.Timeout, Output: output}
+	if k.ICD != "" {
+		options.ICDs = []string{k.ICD}
+	}
+	return driver.Open(ctx, cmp.Or(k.Device, driver.OpenCL+":"), options)
+}
+
+func (k Kernel) runOnDriver(ctx context.Context, args []Arg) error {
+	printed := &transcript{to: cmp.Or(k.Output, io.Discard)}
+	d, err := k.open(ctx, printed)
+	if err != nil {
+		return err
+	}
+	err = k.runJob(ctx, d, args)
+	// All that the driver printed has arrived once its process has ended.
+	d.Close()
+	if strings.Contains(d.Info().FullName(), "Oclgrind") {
+		err = errors.Join(err, printed.oclgrindReports(k.Name))
+	}
+	return err
+}
+
+func (k Kernel) runJob(ctx context.Context, d *driver.Device, args []Arg) error {
+	if err := k.checkNumbers(d, args); err != nil {
+		return err
+	}
+	kernel := driver.Kernel{Source: k.Source, Name: k.Name, Options: k.Options, Global: k.Global, Local: k.Local}
+	for _, arg := range args {
+		kernel.Args = append(kernel.Args, arg.pass)
+	}
+	job, err := d.Prepare(ctx, kernel)
 	if err != nil {
 		return err
 	}
@@ -91,40 +221,44 @@ func (k Kernel) run(ctx context.Context, args []Arg) error {
 	return job.Fetch(ctx)
 }
 
-// An Arg is one argument of a [Kernel].
-type Arg struct{ pass driver.Arg }
-
-// ReadOnly passes a read_only image.
-func ReadOnly(img *image.Image) Arg { return Arg{driver.ReadImage(img)} }
-
-// WriteOnly passes a write_only image. Texels that the kernel does not write keep their values.
-func WriteOnly(img *image.Image) Arg { return Arg{driver.WriteImage(img)} }
-
-// ReadWrite passes a read_write image, which needs OpenCL C 2.0 or 3.0 in [Kernel.Options].
-func ReadWrite(img *image.Image) Arg { return Arg{driver.ReadWriteImage(img)} }
-
-// SamplerArg passes a sampler_t.
-func SamplerArg(s sampler.Sampler) Arg { return Arg{driver.Sampler(s)} }
-
-// Element is a Go type with the size and layout of a scalar or vector of OpenCL C. Go's int is not one: OpenCL's
-// is int32. A vector of three takes the room of four, and a half is a float16.Float16.
-type Element interface {
-	~int8 | ~uint8 | ~int16 | ~uint16 | ~int32 | ~uint32 | ~int64 | ~uint64 | ~float32 | ~float64 |
-		~[2]float32 | ~[4]float32 | ~[8]float32 | ~[16]float32 | ~[2]float64 | ~[4]float64 | ~[2]float16.Float16 | ~[4]float16.Float16 |
-		~[2]int8 | ~[4]int8 | ~[2]int16 | ~[4]int16 | ~[2]int32 | ~[4]int32 | ~[2]int64 | ~[4]int64 |
-		~[2]uint8 | ~[4]uint8 | ~[2]uint16 | ~[4]uint16 | ~[2]uint32 | ~[4]uint32 | ~[2]uint64 | ~[4]uint64
+// checkNumbers sees through typedefs, which a driver only names. What does not compile here is left to the driver.
+func (k Kernel) checkNumbers(d *driver.Device, args []Arg) error {
+	l, _ := k.compile(clc.TargetOf(d.Device().Extensions, device.Reference().Languages, true))
+	if l == nil || l.Kernel == nil || len(l.Kernel.Params) != len(args) {
+		return nil
+	}
+	for i, p := range l.Kernel.Params {
+		if err := args[i].checkNumbers(p); err != nil {
+			return parameterError(i, p, err)
+		}
+	}
+	return nil
 }
 
-// Buffer passes a global or constant pointer to the elements, and takes back what the kernel writes there.
-func Buffer[T Element](elements []T) Arg { return Arg{driver.Buffer(bytesOf(elements))} }
+// transcript passes on what a driver prints, and keeps the start of it.
+type transcript struct {
+	to   io.Writer
+	mu   sync.Mutex
+	kept []byte
+}
 
-// Scalar passes a scalar or a vector by value.
-func Scalar[T Element](value T) Arg { return Arg{driver.Value(bytesOf([]T{value}))} }
+func (t *transcript) Write(p []byte) (int, error) {
+	const keptBytes = 1 << 20
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.kept = append(t.kept, p[:min(len(p), keptBytes-len(t.kept))]...)
+	return t.to.Write(p)
+}
 
-// LocalMemory passes a local pointer to size bytes for each work-group.
-func LocalMemory(size int) Arg { return Arg{driver.Local(size)} }
-
-func bytesOf[T Element](elements []T) []byte {
-	first := unsafe.SliceData(elements)
-	return unsafe.Slice((*byte)(unsafe.Pointer(first)), len(elements)*int(unsafe.Sizeof(*first)))
+// oclgrindReports returns the first of Oclgrind's reports, which are paragraphs that name the kernel.
+func (t *transcript) oclgrindReports(kernel string) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	reports := slices.DeleteFunc(bytes.Split(t.kept, []byte("\n\n")), func(paragraph []byte) bool {
+		return !bytes.Contains(paragraph, []byte("\n\tKernel: "+kernel+"\n"))
+	})
+	if len(reports) == 0 {
+		return nil
+	}
+	return fmt.Errorf("Oclgrind has %s; the first is:\n%s", text.Count(len(reports), "report"), text.PrintableLines(string(bytes.TrimSpace(reports[0]))))
 }

@@ -83,6 +83,16 @@ func (l *Launch) access(m *Memory) types.Access {
 	return all
 }
 
+// Writable lists the parameters whose memory the kernel's declarations let it write.
+func (l *Launch) Writable() (params []int) {
+	for i, p := range l.Kernel.Params {
+		if l.Args[i].Memory != nil && p.Access != types.ReadOnly && p.Qualifiers&types.Const == 0 {
+			params = append(params, i)
+		}
+	}
+	return params
+}
+
 // WrittenSize returns the size of the first image that the kernel may write, as a range.
 func (l *Launch) WrittenSize() ([]int, error) {
 	for i, p := range l.Kernel.Params {

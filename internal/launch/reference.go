@@ -31,11 +31,13 @@ type Result struct {
 	// Outputs holds the memory of the parameters that were asked for, by their indices.
 	Outputs  map[int]*Memory
 	Findings []device.Finding
+	// Unwritten has the finding for each of the Outputs that holds what was never written. It is at
+	// the parameter's declaration.
+	Unwritten map[int]device.Finding
 }
 
-// OnReference runs the launch on a new device, and then reads the memory of some parameters. If one
-// of those has texels that were never written, that is a finding at its declaration. After an error
-// the result still has the findings so far.
+// OnReference runs the launch on a new device, and then reads the memory of some parameters. After an
+// error the result still has the findings so far.
 func (l *Launch) OnReference(ctx context.Context, options []device.Option, read ...int) (Result, error) {
 	r := &referenceRun{Launch: l, objects: map[*Memory]device.Memory{}}
 	r.device = device.New(append(slices.Clip(options), device.WithQueue(r), device.WithFindings(r.found))...)
@@ -134,6 +136,7 @@ func (r *referenceRun) image(m *Memory) (*device.Image, error) {
 
 func (r *referenceRun) read(params []int) error {
 	r.Outputs = map[int]*Memory{}
+	r.Unwritten = map[int]device.Finding{}
 	for _, param := range params {
 		if r.Outputs[param] != nil {
 			continue
@@ -151,13 +154,15 @@ func (r *referenceRun) read(params []int) error {
 			return err
 		}
 		r.Outputs[param] = left
-		for i := before; i < len(r.Findings); i++ {
-			f, at := &r.Findings[i], r.Kernel.Params[param].Position
+		for _, f := range r.Findings[before:] {
+			at := r.Kernel.Params[param].Position
 			f.Name = r.Kernel.Params[param].Name
 			f.Call = "reading the result"
 			f.Kernel = r.Kernel.Name
 			f.File, f.Line, f.Column = at.File, at.Line, at.Column
+			r.Unwritten[param] = f
 		}
+		r.Findings = r.Findings[:before]
 	}
 	return nil
 }
