@@ -33,8 +33,15 @@ type Arg struct {
 	invalid error
 }
 
-func imageArg(img *image.Image, access types.Access, pass driver.Arg) Arg {
-	arg := Arg{pass: pass, plain: launch.Arg{Memory: &launch.Memory{Image: img}}, access: access}
+// over returns the argument of an image or a buffer with other memory.
+func (a Arg) over(m *launch.Memory) Arg {
+	a.plain.Memory = m
+	a.pass = m.ForDriver(a.access)
+	return a
+}
+
+func imageArg(img *image.Image, access types.Access) Arg {
+	arg := Arg{access: access}.over(&launch.Memory{Image: img})
 	if img == nil || img.Layout().Codec() == nil {
 		arg.invalid = errors.New("the image is nil or the zero Image")
 	}
@@ -42,16 +49,18 @@ func imageArg(img *image.Image, access types.Access, pass driver.Arg) Arg {
 }
 
 // ReadOnly passes a read_only image.
-func ReadOnly(img *image.Image) Arg { return imageArg(img, types.ReadOnly, driver.ReadImage(img)) }
+func ReadOnly(img *image.Image) Arg { return imageArg(img, types.ReadOnly) }
 
 // WriteOnly passes a write_only image. Texels that the kernel does not write keep their values.
-func WriteOnly(img *image.Image) Arg { return imageArg(img, types.WriteOnly, driver.WriteImage(img)) }
+func WriteOnly(img *image.Image) Arg { return imageArg(img, types.WriteOnly) }
 
 // ReadWrite passes a read_write image, which needs OpenCL C 2.0 or 3.0 in [Kernel.Options].
-func ReadWrite(img *image.Image) Arg { return imageArg(img, types.ReadWrite, driver.ReadWriteImage(img)) }
+func ReadWrite(img *image.Image) Arg { return imageArg(img, types.ReadWrite) }
 
 // SamplerArg passes a sampler_t.
-func SamplerArg(s sampler.Sampler) Arg { return Arg{pass: driver.Sampler(s), plain: launch.Arg{Sampler: &s}} }
+func SamplerArg(s sampler.Sampler) Arg {
+	return Arg{pass: driver.Sampler(s), plain: launch.Arg{Sampler: &s}}
+}
 
 // Element is a Go type with the size and layout of a scalar or vector of OpenCL C. Go's int is not one: OpenCL's
 // is int32. A vector of three takes the room of four, and a half is a float16.Float16.
@@ -64,8 +73,7 @@ type Element interface {
 
 // Buffer passes a global or constant pointer to the elements, and takes back what the kernel writes there.
 func Buffer[T Element](elements []T) Arg {
-	data := bytesOf(elements)
-	return Arg{pass: driver.Buffer(data), plain: launch.Arg{Memory: &launch.Memory{Buffer: data}}, numbers: numbersOf[T]()}
+	return Arg{numbers: numbersOf[T]()}.over(&launch.Memory{Buffer: bytesOf(elements)})
 }
 
 // Scalar passes a scalar or a vector by value. A float is refused for an integer parameter, and the reverse.
@@ -75,7 +83,9 @@ func Scalar[T Element](value T) Arg {
 }
 
 // LocalMemory passes a local pointer to size bytes for each work-group.
-func LocalMemory(size int) Arg { return Arg{pass: driver.Local(size), plain: launch.Arg{LocalBytes: size}} }
+func LocalMemory(size int) Arg {
+	return Arg{pass: driver.Local(size), plain: launch.Arg{LocalBytes: size}}
+}
 
 // Got returns the argument with what some device left in its image or buffer, for [Kernel.Judge]. result
 // is an *image.Image or a slice, of the argument's own format and size.

@@ -100,7 +100,7 @@ func (r *fileRun) finish(cmd *cobra.Command, stopped error) error {
 	case report.Status() == summary.Fail:
 		outcome = errFindings
 	case report.Status() == summary.Error:
-		outcome = errors.New("too little was checked: more than half of an output is undecided")
+		outcome = errors.New("too little was checked: an output is mostly undecided, or is not written at all")
 		report.Incomplete = outcome.Error()
 	}
 	if stopped == nil || len(report.Findings) > 0 {

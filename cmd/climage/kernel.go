@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -15,16 +14,13 @@ import (
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/clc"
-	"github.com/climage/climage/internal/driver"
 	"github.com/climage/climage/internal/launch"
-	"github.com/climage/climage/internal/launch/findings"
-	"github.com/climage/climage/internal/launch/summary"
 )
 
 type kernelCommand struct {
-	name, options, device string
-	global, local, offset []int
-	out, got              []string
+	name, options, device, against string
+	global, local, offset          []int
+	out, got                       []string
 
 	profile   profileFlag
 	sanitizer sanitizerFlags
@@ -62,6 +58,7 @@ undefined in it. Each parameter is given by its name, and its type says how the 
 	flags.StringArrayVar(&c.got, "got", nil, "judge what some device left in an image or a buffer, as `NAME=FILE`; may be repeated")
 	c.profile.addFlags(cmd)
 	flags.StringVar(&c.device, "device", "", "run on the real driver `D`, such as opencl:pocl, in place of the reference device")
+	flags.StringVar(&c.against, "against", "", "run on the real driver `D` as well, and judge all that it writes")
 	c.driver.addICD(cmd)
 	flags.DurationVar(&c.driver.timeout, "timeout", time.Minute, "stop a kernel that runs longer")
 	c.sanitizer.addFlags(cmd)
@@ -70,7 +67,7 @@ undefined in it. Each parameter is given by its name, and its type says how the 
 }
 
 func sizesFlag(to *[]int, least int) parsedFlag[[]int] {
-	return parsedFlag[[]int]{to, func(s string) ([]int, error) { return launch.ParseSizes(s, least) }}
+	return parsed(to, func(s string) ([]int, error) { return launch.ParseSizes(s, least) })
 }
 
 func (c *kernelCommand) execute(cmd *cobra.Command, source string, words []string) error {
@@ -102,29 +99,30 @@ func (c *kernelCommand) execute(cmd *cobra.Command, source string, words []strin
 
 	report := &c.run.report
 	report.Kernel, report.Global, report.Local = l.Kernel.Name, l.Global, l.Local
-	report.Subject = fmt.Sprintf("kernel %s over %s", l.Kernel.Name, strings.ReplaceAll(text.Join(l.Global, itoa), ", ", "×"))
+	report.Subject = fmt.Sprintf("kernel %s over %s", l.Kernel.Name, launch.FormatSizes(l.Global, "×"))
 	ctx, cancel := interruptible(cmd)
 	defer cancel()
-	err = c.launch(ctx, cmd, l, profile, outs)
-	if err == nil && len(got) > 0 {
-		err = c.judge(ctx, l, profile, got)
-	}
-	return c.run.finish(cmd, err)
+	job := &kernelJob{kernelCommand: c, cmd: cmd, launch: l, profile: profile, outs: outs, got: got}
+	return c.run.finish(cmd, job.do(ctx))
 }
-
-func itoa(n int) string { return fmt.Sprint(n) }
 
 // chooseDevice returns the profile that the source is compiled for. It leaves c.device empty unless that is a real driver.
 func (c *kernelCommand) chooseDevice(cmd *cobra.Command) (device.Profile, error) {
 	if c.device != "" && cmd.Flags().Changed("profile") {
 		return device.Profile{}, errors.New("--device takes the place of --profile; give one of them")
 	}
+	if c.against != "" && len(c.got) > 0 {
+		return device.Profile{}, errors.New("--against takes the place of --got; give one of them")
+	}
 	if name, isReference := launch.ReferenceProfile(c.device); isReference {
 		c.profile.name = name
 		c.device = ""
 	}
-	if c.device == "" && len(c.driver.icds) > 0 {
-		return device.Profile{}, errors.New("--icd names a driver, and the reference device does not use one; add --device opencl:")
+	switch {
+	case c.device != "" && (c.against != "" || len(c.got) > 0):
+		return device.Profile{}, errors.New("judging needs the reference device, whose place --device takes; --against judges a driver")
+	case c.device == "" && c.against == "" && len(c.driver.icds) > 0:
+		return device.Profile{}, errors.New("--icd names a driver, and the reference device does not use one; add --device or --against")
 	}
 	return c.profile.profile()
 }
@@ -204,56 +202,6 @@ func (c *kernelCommand) planOutputs(cmd *cobra.Command, l *launch.Launch) (outs 
 	return outs, nil
 }
 
-// launch runs the kernel, notes its findings, and saves its outputs.
-func (c *kernelCommand) launch(ctx context.Context, cmd *cobra.Command, l *launch.Launch, profile device.Profile, outs []kernelOutput) error {
-	printed := &launch.Printed{To: c.run.text}
-	result, err := c.runOnDevice(ctx, cmd, l, profile, printed, outs)
-	var found findings.List
-	for _, f := range result.Findings {
-		found.Add(findings.Of(f, l.Kernel.SourceLine(f.File, f.Line)))
-	}
-	c.run.report.Findings = found.All()
-	kept, printErr := printed.Finish()
-	c.run.report.Printed = kept
-	err = cmp.Or(err, printErr)
-	for _, out := range outs {
-		if err == nil {
-			err = l.Write(out.param, result.Outputs[out.param], out.path)
-		}
-	}
-	return err
-}
-
-func (c *kernelCommand) runOnDevice(
-	ctx context.Context, cmd *cobra.Command, l *launch.Launch, profile device.Profile, printed io.Writer, outs []kernelOutput,
-) (launch.Result, error) {
-	report := &c.run.report
-	report.Device = cmp.Or(c.device, profile.Name)
-	driverOptions, driverErr := c.driver.options(cmd)
-	options, err := c.sanitizer.options()
-	if err := cmp.Or(driverErr, err); err != nil {
-		return launch.Result{}, err
-	}
-	if c.device != "" {
-		driverOptions.Output = printed
-		d, err := driver.Open(ctx, c.device, driverOptions)
-		if err != nil {
-			return launch.Result{}, err
-		}
-		defer d.Close()
-		report.Device = d.Info().String()
-		return l.OnDriver(ctx, d)
-	}
-	report.Sanitized = !c.sanitizer.off
-	var read []int
-	for _, out := range outs {
-		read = append(read, out.param)
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, c.driver.timeout, fmt.Errorf("it ran for %v; --timeout allows longer", c.driver.timeout))
-	defer cancel()
-	return l.OnReference(ctx, append(options, device.WithProfile(profile), device.WithPrintf(printed)), read...)
-}
-
 func (c *kernelCommand) loadResults(l *launch.Launch) (map[int]*launch.Memory, error) {
 	got := map[int]*launch.Memory{}
 	for _, word := range c.got {
@@ -270,9 +218,4 @@ func (c *kernelCommand) loadResults(l *launch.Launch) (map[int]*launch.Memory, e
 		}
 	}
 	return got, nil
-}
-
-func (c *kernelCommand) judge(context.Context, *launch.Launch, device.Profile, map[int]*launch.Memory) error {
-	_ = summary.Pass
-	return errors.New("--got: this build has no judge of kernels")
 }

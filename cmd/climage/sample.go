@@ -60,7 +60,9 @@ for each read. With --got it judges what a device made of the same reads, in Ope
 	return cmd
 }
 
-func parsed[T any](to *T, parse func(string) (T, error)) parsedFlag[T] { return parsedFlag[T]{to, parse} }
+func parsed[T any](to *T, parse func(string) (T, error)) parsedFlag[T] {
+	return parsedFlag[T]{to, parse}
+}
 
 func parseMatrix(s string) (matrix []float64, err error) {
 	for word := range strings.FieldsSeq(strings.NewReplacer(",", " ", ";", " ", "[", " ", "]", " ").Replace(s)) {

@@ -57,10 +57,14 @@ func (l *Launch) driverArg(param int, outputs map[int]*Memory) driver.Arg {
 		outputs[param] = outputs[l.first(param)]
 		return driver.Same(l.first(param))
 	}
-	left := arg.Memory.Clone()
-	outputs[param] = left
-	if left.Image != nil {
-		return imageArgs[l.access(arg.Memory)](left.Image)
+	outputs[param] = arg.Memory.Clone()
+	return outputs[param].ForDriver(l.access(arg.Memory))
+}
+
+// ForDriver passes the memory itself, which the driver's result then replaces. A buffer has no access qualifier.
+func (m *Memory) ForDriver(access types.Access) driver.Arg {
+	if access == types.NoAccess {
+		return driver.Buffer(m.Buffer)
 	}
-	return driver.Buffer(left.Buffer)
+	return imageArgs[access](m.Image)
 }

@@ -91,13 +91,14 @@ func (l *Launch) flags() []string {
 		sizes []int
 	}{{"--global", l.Global}, {"--local", l.Local}, {"--offset", l.Offset}} {
 		if len(flag.sizes) > 0 {
-			words = append(words, flag.name, joinSizes(flag.sizes, ","))
+			words = append(words, flag.name, FormatSizes(flag.sizes, ","))
 		}
 	}
 	return words
 }
 
-func joinSizes(sizes []int, between string) string {
+// FormatSizes is the inverse of [ParseSizes].
+func FormatSizes(sizes []int, between string) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(sizes), "[]"), " ", between)
 }
 
@@ -140,7 +141,7 @@ func (l *Launch) saveArgument(param int, dir string) (string, error) {
 }
 
 func blankWords(d image.Descriptor) string {
-	words := joinSizes(extentsOf(d), "x") + "," + d.Format.String()
+	words := FormatSizes(extentsOf(d), "x") + "," + d.Format.String()
 	if d.MipLevels > 1 {
 		words += ",levels=" + strconv.Itoa(d.MipLevels)
 	}

@@ -37,7 +37,7 @@ const longestSource = 200
 func Of(f device.Finding, source string) Finding {
 	converted := Finding{
 		Rule: string(f.Rule), Summary: sanitize.Rule(f.Rule).Summary(), Kernel: f.Kernel, File: f.File, Line: f.Line, Column: f.Column,
-		Source: excerpt(source, f.Column), Count: max(f.Count, 1), Call: f.Call,
+		Source: Excerpt(source, f.Column), Count: max(f.Count, 1), Call: f.Call,
 	}
 	if f.Item != nil {
 		converted.Item = []int{f.Item.X, f.Item.Y, f.Item.Z}
@@ -47,8 +47,8 @@ func Of(f device.Finding, source string) Finding {
 	return converted
 }
 
-// excerpt returns a line, or the part of a long one around a column.
-func excerpt(line string, column int) string {
+// Excerpt returns a line, or the part of a long one around a column.
+func Excerpt(line string, column int) string {
 	if len(line) > longestSource {
 		start := min(max(column-longestSource/2, 0), len(line)-longestSource)
 		line = "… " + strings.ToValidUTF8(line[start:start+longestSource], "") + " …"

@@ -40,9 +40,6 @@ func DefaultFormat(src formats.Format) formats.Format {
 // texelGrain is enough reads to pay for a goroutine.
 const texelGrain = 4096
 
-// shownFailures is how many failures are explained.
-const shownFailures = 3
-
 // Run fills dst, which has the grid's shape, as the profile would, and judges got, which is like dst.
 // With a nil got it judges dst, which leaves undecided just the reads that are undefined.
 func (j *Job) Run(ctx context.Context, dst, got *image.Image) (*summary.Output, error) {
@@ -187,7 +184,9 @@ func (r *run) output(compare bool) (o *summary.Output, err error) {
 	for reason, n := range r.open {
 		o.Open = append(o.Open, summary.Remark{Text: reason, Count: n})
 	}
-	slices.SortFunc(o.Open, func(a, b summary.Remark) int { return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Text, b.Text)) })
+	slices.SortFunc(o.Open, func(a, b summary.Remark) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Text, b.Text))
+	})
 	if !compare {
 		return o, nil
 	}
@@ -198,7 +197,7 @@ func (r *run) output(compare bool) (o *summary.Output, err error) {
 		r.explainPass(o)
 	}
 	w, err := r.newWorker()
-	for _, worst := range o.Comparison.Worst[:min(len(o.Comparison.Worst), shownFailures)] {
+	for _, worst := range o.Comparison.Worst[:min(len(o.Comparison.Worst), summary.ShownFailures)] {
 		read, got := r.Grid.read(worst.Point), w.codes(r.got, worst.Point)
 		w.judge.Judge(read.at, read.lod, w.sample(w.reference, read), got)
 		why := w.judge.Explain(got)

@@ -12,6 +12,9 @@ import (
 	"github.com/climage/climage/internal/launch/findings"
 )
 
+// ShownFailures is how many failures of an output are explained.
+const ShownFailures = 3
+
 // Output is the verdict on what some device left in an image or a buffer. Its tags are those of the JSON reports.
 type Output struct {
 	Name string `json:"name"`
@@ -21,8 +24,10 @@ type Output struct {
 	Permitted int64  `json:"permitted"`
 	Undecided int64  `json:"undecided"`
 	Failed    int64  `json:"failed"`
+	// Unwritten is set if the kernel writes nothing there, so that nothing of the kernel was checked.
+	Unwritten bool `json:"unwritten,omitempty"`
 
-	// Failures has the first few that failed.
+	// Failures has up to [ShownFailures] of the worst.
 	Failures []Failure `json:"failures,omitempty"`
 	// Suspects are common mistakes that would explain them.
 	Suspects []string `json:"suspects,omitempty"`
@@ -54,6 +59,7 @@ type Failure struct {
 	Allowed string `json:"allowed"`
 	// Origin says what made the value: "stored by work-item (3, 4, 0)".
 	Origin string `json:"origin,omitempty"`
+	Item   []int  `json:"item,omitempty"`
 	Line
 }
 
@@ -82,19 +88,19 @@ func (o *Output) Compare(want, got *image.Image, verdicts []texeldiff.Verdict) (
 
 // RoundUp rounds a tolerance up to two digits.
 func RoundUp(x float64) float64 {
-	const lastDigit = 1.05 // Rounding to two digits takes off less than this adds.
+	const lastDigit = 1.05                                                             // Rounding to two digits takes off less than this adds.
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x*lastDigit, 'e', 1, 64), 64) // It was just written.
 	return rounded
 }
 
 func (o *Output) total() int64 { return o.Exact + o.Permitted + o.Undecided + o.Failed }
 
-// Status is Fail if any value failed, and else Error if more than half are undecided.
+// Status is Fail if any value failed, and else Error if more than half are undecided or none is written.
 func (o *Output) Status() Status {
 	switch {
 	case o.Failed > 0:
 		return Fail
-	case 2*o.Undecided > o.total() || o.total() == 0:
+	case 2*o.Undecided > o.total() || o.Unwritten:
 		return Error
 	}
 	return Pass
@@ -103,6 +109,9 @@ func (o *Output) Status() Status {
 // Headline gives the verdict and the counts.
 func (o *Output) Headline() string {
 	verdict := map[Status]string{Pass: "passes", Fail: "FAILS", Error: "is mostly undecided"}[o.Status()]
+	if o.Unwritten && o.Failed == 0 {
+		verdict = "is not written by the kernel"
+	}
 	return fmt.Sprintf("%s %s: of %s, %d exact, %d permitted, %d undecided, %d failed",
 		o.Name, verdict, text.Count(o.total(), o.Unit), o.Exact, o.Permitted, o.Undecided, o.Failed)
 }

@@ -37,6 +37,8 @@ type Report struct {
 	Subject string `json:"subject"`
 	Kernel  string `json:"kernel,omitempty"`
 	Device  string `json:"device"`
+	// Against is the real driver whose outputs were judged, if any.
+	Against string `json:"against,omitempty"`
 	Global  []int  `json:"global,omitempty"`
 	Local   []int  `json:"local,omitempty"`
 	// Sanitized is set if the sanitizer watched the run.
@@ -95,6 +97,9 @@ func (r *Report) WriteText(w io.Writer) error {
 		f.Print(p)
 	}
 	p.Linef("%s", r.Headline())
+	if r.Against != "" && len(r.Outputs) > 0 {
+		p.Linef("on %s:", r.Against)
+	}
 	for _, o := range r.Outputs {
 		o.Print(p)
 	}
