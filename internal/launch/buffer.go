@@ -2,7 +2,6 @@ package launch
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -12,14 +11,14 @@ import (
 	"strings"
 
 	"github.com/climage/climage/internal/base/atomicfile"
+	"github.com/climage/climage/internal/base/npy"
 	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/clc"
 	"github.com/climage/climage/internal/clc/types"
-	"github.com/climage/climage/internal/launch/npy"
 )
 
 // ErrTooLarge is wrapped by the error for an image or a buffer past [Loader.MaxBytes].
-var ErrTooLarge = errors.New("is past the limit")
+var ErrTooLarge = npy.ErrTooLarge
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
