@@ -33,7 +33,7 @@ func (b *Block) Texels(kind Kind, lanes []int32, coords Coords, levels []uint32)
 	b.now.pos = coords.Pos(lanes[0])
 	b.useTexel(kind, len(lanes))
 	blanks := kind == Read && on.Blanks.Any()
-	if levels == nil && kind == Read && !on.Written && !blanks && on.holdsAll(lanes, coords) {
+	if kind == Read && !on.Written && on.holdsAll(lanes, coords) && on.writtenAt(lanes, coords) {
 		return true
 	}
 	as := Accesses{Kind: kind, Size: 1}
@@ -43,31 +43,6 @@ func (b *Block) Texels(kind Kind, lanes []int32, coords Coords, levels []uint32)
 	}
 	if kind == Read && (on.Written || blanks) {
 		b.checkFetched(&as, coords)
-	}
-	return true
-}
-
-// extents returns the size of level 0 along each coordinate.
-func (g *geometry) extents() [3]int { return kernelCoords(g.levels[0].Size, g.desc.Type) }
-
-// holdsAll reports whether level 0 has the texel of every lane.
-func (g *geometry) holdsAll(lanes []int32, coords Coords) bool {
-	extents := g.extents()
-	for i, column := range coords {
-		if !allWithin(lanes, column, math.MaxUint32, 0, uint32(extents[i]-1)) {
-			return false
-		}
-	}
-	return true
-}
-
-// allWithin reports whether the masked bits of every lane lie in [lo, hi].
-func allWithin(lanes []int32, column []uint32, mask, lo, hi uint32) bool {
-	span := hi - lo
-	for _, lane := range lanes {
-		if column[lane]&mask-lo > span {
-			return false
-		}
 	}
 	return true
 }
@@ -130,7 +105,7 @@ func (b *Block) SampledAt(t *Texture, lanes []int32, coords Coords) {
 	b.focus(lanes[0])
 	b.now.pos = coords.Pos(lanes[0])
 	b.useSampler(&t.Sampler, false, len(lanes))
-	if !on.Blanks.Any() && (t.Sampler.Addressing != sampler.None || on.holdsAll(lanes, coords)) {
+	if (t.Sampler.Addressing != sampler.None || on.holdsAll(lanes, coords)) && !repeats(&t.Sampler) && on.writtenAt(lanes, coords) {
 		return
 	}
 	for _, lane := range lanes {
@@ -145,7 +120,8 @@ func (b *Block) SampledAt(t *Texture, lanes []int32, coords Coords) {
 
 // NeedsColor reports whether [Block.Sampled] looks at the results of the current call.
 func (b *Block) NeedsColor(t *Texture) bool {
-	return t.Exact && b.now.on.blendsFloats(&t.Sampler, true)
+	on := b.now.on
+	return t.Exact && on.blendsFloats(&t.Sampler, true) && !on.surelyFinite()
 }
 
 // Sampled checks reads with float coordinates, which have given the color. detail holds no columns,
@@ -158,6 +134,7 @@ func (b *Block) Sampled(t *Texture, lanes []int32, coords, detail Coords, color 
 		return
 	}
 	var given Detail
+	hasColor, finite := b.NeedsColor(t), b.now.on.blendsFloats(&t.Sampler, true) && b.now.on.surelyFinite()
 	for k, lane := range lanes {
 		lod := &given
 		switch half := len(detail) / 2; {
@@ -172,71 +149,8 @@ func (b *Block) Sampled(t *Texture, lanes []int32, coords, detail Coords, color 
 		}
 		b.focus(lane)
 		b.now.coord = coords.Coord(lane)
-		b.checkCoord(t, lod, b.NeedsColor(t) && allFiniteColors(lanes[k:k+1], color))
+		b.checkCoord(t, lod, finite || hasColor && allFiniteColors(lanes[k:k+1], color))
 	}
-}
-
-const (
-	magnitudeBits = 1<<31 - 1
-	// hugeBits is 2^96, below which a coordinate stays finite when it is scaled to texels.
-	hugeBits   = (127 + 96) << 23
-	finiteBits = 0x7F7FFFFF
-)
-
-// allHarmless reports whether reads of level 0 surely break no rule by their coordinates or their taps.
-func (b *Block) allHarmless(t *Texture, lanes []int32, coords Coords, color *[4][]uint32) bool {
-	on, s := b.now.on, &t.Sampler
-	if on.Blanks.Any() {
-		return false
-	}
-	extents := on.extents()
-	for i, column := range coords {
-		mask, lo, hi := uint32(magnitudeBits), uint32(0), uint32(hugeBits)
-		if s.Addressing == sampler.None && i < on.desc.Type.Axes() {
-			mask = math.MaxUint32
-			lo, hi = interior(s, extents[i])
-		}
-		if lo > hi || !allWithin(lanes, column, mask, lo, hi) {
-			return false
-		}
-	}
-	switch {
-	case !on.blendsFloats(s, false):
-		return true
-	case t.Exact:
-		return allFiniteColors(lanes, color)
-	}
-	// A few reads are cheaper to trace than a large image is to scan.
-	const bytesForOneTrace = 1024
-	reads := on.uses[sampledNormalized].count + on.uses[sampledUnnormalized].count
-	return reads > int64(on.Size/bytesForOneTrace) && on.finite()
-}
-
-// interior returns the bits of the least and the greatest coordinate whose taps surely lie on an
-// axis of n texels. Floats that are not negative are in the order of their bits.
-func interior(s *sampler.Sampler, n int) (lo, hi uint32) {
-	const roundingUlps = 4
-	first, last := float32(0), float32(n)
-	if s.Filter == sampler.Linear {
-		first, last = 0.5, last-0.5
-	}
-	if s.Normalized {
-		first, last = first/float32(n), last/float32(n)
-	}
-	lo, hi = math.Float32bits(first), math.Float32bits(last)-roundingUlps
-	if s.Normalized && lo != 0 {
-		lo += roundingUlps
-	}
-	return lo, hi
-}
-
-func allFiniteColors(lanes []int32, color *[4][]uint32) bool {
-	for _, column := range color {
-		if !allWithin(lanes, column, magnitudeBits, 0, finiteBits) {
-			return false
-		}
-	}
-	return true
 }
 
 // BadSampler flags reads through a sampler constant that is not valid. The current site is the constant's.

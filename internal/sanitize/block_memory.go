@@ -2,6 +2,7 @@ package sanitize
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -72,6 +73,7 @@ func (b *Block) FindUnset(as *Accesses, elemBytes int, found func(lane int32, el
 		found(lane, elem)
 	}
 	switch {
+	case on.set != nil && on.allSet(as):
 	case on.set != nil:
 		for elem, start := 0, 0; start < as.Size; elem, start = elem+1, start+elemBytes {
 			set := on.set[start:]
@@ -111,8 +113,29 @@ func (b *Binding) isUnset(offset, n int, kind Kind) bool {
 	return b.Blanks.Find(start, start+n, false) == start+n
 }
 
-// allSet is as long as the largest access, a double16.
-var allSet = bytes.Repeat([]byte{1}, 128)
+// allSet reports whether a variable surely has every byte of some accesses.
+func (b *Binding) allSet(as *Accesses) bool {
+	const ones = 0x01010101
+	all, set, le := uint32(ones), b.set, binary.LittleEndian
+	switch as.Size {
+	case 4:
+		for _, at := range as.At {
+			all &= le.Uint32(set[at : at+4])
+		}
+	case 16:
+		for _, at := range as.At {
+			vector := set[at : at+16]
+			both := le.Uint64(vector) & le.Uint64(vector[8:])
+			all &= uint32(both) & uint32(both>>32)
+		}
+	default:
+		return false
+	}
+	return all == ones
+}
+
+// setBytes is as long as the largest access, a double16.
+var setBytes = bytes.Repeat([]byte{1}, 128)
 
 // MarkSet notes that stores have set the bytes of a variable. For a buffer the shadow knows that.
 func (b *Binding) MarkSet(at []int, size int) {
@@ -125,7 +148,7 @@ func (b *Binding) MarkSet(at []int, size int) {
 	default:
 		for _, offset := range at {
 			for rest := b.set[offset:][:size]; len(rest) > 0; {
-				rest = rest[copy(rest, allSet):]
+				rest = rest[copy(rest, setBytes):]
 			}
 		}
 	}

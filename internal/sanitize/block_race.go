@@ -3,6 +3,7 @@ package sanitize
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 
 	"github.com/climage/climage/internal/clc/ir"
 )
@@ -52,6 +53,10 @@ func (b *Block) track(as *Accesses) bool {
 		}
 		g.atomics = g.atomics || as.Kind >= Update && !a.local
 		for ; k < len(as.Lanes) && as.Lanes[k] < end; k++ {
+			k = on.races.enterCalm(as, k, end, base, a)
+			if k == len(as.Lanes) || as.Lanes[k] >= end {
+				break
+			}
 			a.me = base + stamp(as.Lanes[k])<<itemShift
 			var r rivals
 			on.races.enter(as.At[k], as.Size, as.Kind, &a, &r)
@@ -73,12 +78,72 @@ func (c *cursor) enter(unit, size int, kind Kind, a *actor, r *rivals) {
 	shift := cellShift(unit, size)
 	for end := unit + size; unit < end; {
 		p, slot := c.cell(unit, shift)
-		if o := c.object; c.saves && kind != Read && !p.written(slot) {
-			copy(p.bytes(slot, o.unitBytes), o.Data[unit*o.unitBytes:])
+		if c.saves && kind != Read {
+			c.save(unit, slot)
 		}
 		p.enter(slot, kind, a, r)
 		unit += 1 << p.shift
 	}
+}
+
+// save keeps what a cell holds before its first write. A dense page is saved whole, if that is the page's first.
+func (c *cursor) save(unit, slot int) {
+	p, o := c.page, c.object
+	switch {
+	case p.savedWhole:
+	case p.dense && p.data == nil:
+		p.data, p.savedWhole = bytePool.grow(nil, p.cells()*o.unitBytes<<p.shift), true
+		copy(p.data, o.Data[c.number*pageUnits*o.unitBytes:])
+	case !p.written(slot):
+		copy(p.bytes(slot, o.unitBytes), o.Data[unit*o.unitBytes:])
+	}
+}
+
+// noStamps stands for a plane that a page lacks.
+var noStamps [pageUnits]stamp
+
+// enterCalm is enter for the loads or stores from index k on, of the lanes below end, while each
+// takes one cell of the current page and races with nothing. It returns the index at which it stopped.
+// base is the stamp of lane 0.
+func (c *cursor) enterCalm(as *Accesses, k int, end int32, base stamp, a actor) int {
+	p := c.page
+	if p == nil || !p.dense || as.Size != 1<<p.shift || as.Kind > Write || p.stamps[as.Kind][0] == nil ||
+		p.stamps[Update][0] != nil || p.stamps[Exchange][0] != nil || as.Kind == Write && c.saves && !p.savedWhole {
+		return k
+	}
+	plane := func(kind Kind, n int) []stamp {
+		if p.stamps[kind][n] == nil {
+			return noStamps[:]
+		}
+		return p.stamps[kind][n]
+	}
+	writes, reads, earlier := plane(Write, 0), plane(Read, 0), plane(Read, 1)
+	start, first, shift, hasEarlier := k, c.number*pageUnits, int(p.shift), p.stamps[Read][1] != nil
+	for ; k < len(as.Lanes) && as.Lanes[k] < end; k++ {
+		// The rotation makes an access that is not aligned look as if it were off the page.
+		slot := bits.RotateLeft(uint(as.At[k]-first), -shift)
+		a.me = base + stamp(as.Lanes[k])<<itemShift
+		if slot >= pageUnits>>shift || a.racesWith(writes[slot]) {
+			break
+		}
+		last := reads[slot]
+		if as.Kind == Write {
+			if a.racesWith(last) || a.racesWith(earlier[slot]) {
+				break
+			}
+			writes[slot] = a.me
+			continue
+		}
+		if a.displaces(last, earlier[slot]) {
+			if !hasEarlier {
+				break
+			}
+			earlier[slot] = last
+		}
+		reads[slot] = a.me
+	}
+	c.accesses += int64(k - start)
+	return k
 }
 
 func (b *Block) flagRace(as *Accesses, k int, a *actor, r rivals) {

@@ -64,7 +64,7 @@ func (l *Lane) Fence() { l.own.clock++ }
 func (l *Lane) Sampled(t *Texture, coord *sampler.Coord, lod *Detail, result *formats.Color) {
 	l.now.coord = *coord
 	l.useSampler(&t.Sampler, lod != nil, 1)
-	l.checkCoord(t, lod, finiteColor(result))
+	l.checkCoord(t, lod, t.Exact && finiteColor(result))
 }
 
 // SampledAt checks a read with a sampler and integer coordinates.

@@ -76,6 +76,12 @@ func (a *actor) racesWith(s stamp) bool {
 	return s.clock() >= a.fenced
 }
 
+// displaces reports whether the last access to a cell should become the second that is remembered.
+// That is another work-item's, and of another group if there ever was one.
+func (a *actor) displaces(last, second stamp) bool {
+	return last != 0 && !a.isMine(last) && (a.local || second == 0 || !a.isForeign(second) || a.isForeign(last))
+}
+
 // rivals are the earlier accesses that one races with.
 type rivals struct {
 	writer, reader stamp
@@ -111,13 +117,8 @@ func (p *page) enter(slot int, kind Kind, a *actor, r *rivals) {
 	switch {
 	case kind == Write && a.racesWith(last):
 		return // The first of the writers stays, so that each later access finds its race.
-	case kind != Write && last != 0 && !a.isMine(last):
-		// The second stamp is another work-item's, and of another group if there ever was one.
-		second := p.get(kind, 1, slot)
-		keepsForeign := second != 0 && !a.local && a.isForeign(second) && !a.isForeign(last)
-		if !keepsForeign {
-			p.set(kind, 1, slot, last)
-		}
+	case kind != Write && a.displaces(last, p.get(kind, 1, slot)):
+		p.set(kind, 1, slot, last)
 	}
 	p.set(kind, 0, slot, a.me)
 }

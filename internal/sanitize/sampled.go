@@ -15,7 +15,8 @@ import (
 type Texture struct {
 	Sampler sampler.Sampler
 	// Reference shows the taps of the specification, whatever the profile's arithmetic. Exact is
-	// set if the reads have that arithmetic too.
+	// set if the reads have that arithmetic too, in which a tap that is not finite spoils the result
+	// whatever its weight.
 	Reference *sampler.Texture
 	Exact     bool
 }
@@ -84,7 +85,7 @@ func (c *Checker) checkPos(t *Texture) {
 	}
 }
 
-// checkCoord is checkPos for float coordinates. finite says whether the read's result is.
+// checkCoord is checkPos for float coordinates. finite is set if its taps surely are.
 func (c *Checker) checkCoord(t *Texture, lod *Detail, finite bool) {
 	b, s := c.now.on, &t.Sampler
 	if why := b.notFinite(s, &c.now.coord, lod); why != "" {
@@ -92,8 +93,7 @@ func (c *Checker) checkCoord(t *Texture, lod *Detail, finite bool) {
 		return
 	}
 	blends := b.blendsFloats(s, lod != nil)
-	// In the reference's arithmetic, a tap that is not finite spoils the result whatever its weight.
-	maySpoil := blends && (!t.Exact || !finite)
+	maySpoil := blends && !finite
 	if !maySpoil && s.Addressing != sampler.None && !b.Blanks.Any() {
 		return
 	}

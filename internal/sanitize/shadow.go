@@ -16,8 +16,12 @@ type shadow struct {
 	pages  []atomic.Pointer[page]
 	// shared is set if several workers use it, and saves if it keeps what each cell held before.
 	shared, saves bool
+
+	mu sync.Mutex
 	// credit is how many cells may yet be spent on pages that start dense. Accesses earn it.
-	credit atomic.Int64
+	credit int64
+	// touched has the numbers of the pages that exist.
+	touched []int
 }
 
 const (
@@ -43,12 +47,12 @@ type page struct {
 	// grows only when it is written, and reads as zeros past its end.
 	stamps [kinds][2][]stamp
 	data   []byte
+	// savedWhole is set if data has what every cell held before the run.
+	savedWhole bool
 }
 
 func newShadow(o *Object, units int) *shadow {
-	s := &shadow{object: o, units: units, pages: make([]atomic.Pointer[page], (units+pageUnits-1)/pageUnits)}
-	s.credit.Store(16 * pageUnits)
-	return s
+	return &shadow{object: o, units: units, pages: make([]atomic.Pointer[page], (units+pageUnits-1)/pageUnits), credit: 16 * pageUnits}
 }
 
 // cellShift returns the shift of the largest cells that an access covers whole.
@@ -83,7 +87,7 @@ func (c *cursor) seek(unit int, shift uint8) *page {
 	c.number = unit >> pageShift
 	entry := &c.pages[c.number]
 	if entry.Load() == nil {
-		entry.CompareAndSwap(nil, c.newPage(shift))
+		c.addPage(shift)
 	}
 	c.page = entry.Load()
 	if c.shared {
@@ -95,14 +99,20 @@ func (c *cursor) seek(unit int, shift uint8) *page {
 	return c.page
 }
 
-func (c *cursor) newPage(shift uint8) *page {
-	p := &page{units: min(pageUnits, c.units-c.number*pageUnits), shift: shift}
-	p.dense = c.credit.Add(creditPerAccess*c.accesses) > 0
-	if p.dense {
-		c.credit.Add(-int64(p.cells()))
+func (c *cursor) addPage(shift uint8) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pages[c.number].Load() != nil {
+		return
 	}
-	c.accesses = 0
-	return p
+	p := &page{units: min(pageUnits, c.units-c.number*pageUnits), shift: shift}
+	c.credit += creditPerAccess * c.accesses
+	p.dense = c.credit > 0
+	if p.dense {
+		c.credit -= int64(p.cells())
+	}
+	c.accesses, c.touched = 0, append(c.touched, c.number)
+	c.pages[c.number].Store(p)
 }
 
 // find is cell for a unit that the run may not have touched. Then the page is nil.
@@ -263,12 +273,9 @@ func (s *shadow) end(how ending) {
 		grain = len(s.pages) // Pixels on two pages may share a byte.
 	}
 	changes := how != keep || o.Blanks.Any()
-	parallel.For(len(s.pages), grain, func(lo, hi int) {
-		for n := lo; n < hi; n++ {
+	parallel.For(len(s.touched), grain, func(lo, hi int) {
+		for _, n := range s.touched[lo:hi] {
 			p := s.pages[n].Load()
-			if p == nil {
-				continue
-			}
 			if changes {
 				s.endPage(p, n*pageUnits, how)
 			}

@@ -76,6 +76,36 @@ func gather(data []byte, e ir.Elem, to *Column, lanes []int32, at []int) {
 	}
 }
 
+// gatherVector is gather for each of some elements that lie side by side.
+func gatherVector(data []byte, e ir.Elem, to []Column, lanes []int32, at []int) {
+	for ; len(to) >= 4 && e.Size() == 4 && to[0].U32 != nil && to[1].U32 != nil && to[2].U32 != nil && to[3].U32 != nil; to = to[4:] {
+		x, y, z, w := to[0].U32, to[1].U32, to[2].U32, to[3].U32
+		for k, lane := range lanes {
+			v := data[at[k] : at[k]+16]
+			x[lane], y[lane], z[lane], w[lane] = le.Uint32(v), le.Uint32(v[4:]), le.Uint32(v[8:]), le.Uint32(v[12:])
+		}
+		data = data[16:]
+	}
+	for i := range to {
+		gather(data[i*e.Size():], e, &to[i], lanes, at)
+	}
+}
+
+// fill gives every lane one value.
+func (c *Column) fill(value uint64) {
+	repeat(c.U32, uint32(value))
+	repeat(c.U64, value)
+}
+
+func repeat[T uint32 | uint64](column []T, value T) {
+	for i := range min(len(column), 8) {
+		column[i] = value
+	}
+	for done := 8; done < len(column); done *= 2 {
+		copy(column[done:], column[:done])
+	}
+}
+
 // scatter stores an element for each lane.
 func scatter(data []byte, e ir.Elem, from *Column, lanes []int32, at []int) {
 	at = at[:len(lanes)]

@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"bytes"
+	"unsafe"
 
 	"github.com/climage/climage/internal/clc/ir"
 	"github.com/climage/climage/internal/sanitize"
@@ -126,6 +127,9 @@ func (w *Worker) accessMemory(in *ir.Instr, active Lanes, args, results []Column
 		w.start(in, nil)
 		w.checkSet(in, lanes, args[:1], sanitize.AsAddress)
 	}
+	if in.Op == ir.Load && len(lanes) > 0 && w.loadShared(t, lanes, args[0].U64) {
+		return true
+	}
 	for len(lanes) > 0 {
 		lanes = w.locate(t, lanes, &args[0])
 		if len(t.Lanes) > 0 && !w.carryOut(t) {
@@ -133,6 +137,32 @@ func (w *Worker) accessMemory(in *ir.Instr, active Lanes, args, results []Column
 		}
 	}
 	return true
+}
+
+// loadShared does a load in which all lanes have one valid address, of memory that cannot change
+// and has been set. It reports whether the load is such a one.
+func (w *Worker) loadShared(t *transfer, lanes []int32, pointers []uint64) bool {
+	span := pointers[lanes[0] : lanes[len(lanes)-1]+1]
+	p := ir.Pointer(span[0])
+	m := w.memory(p.Object())
+	if m == nil || m.own || m.binding == nil || m.binding.Written || m.binding.Blanks.Any() || !allEqual(span) {
+		return false
+	}
+	if p.Offset() < 0 || p.Offset() > int64(m.size-t.Size) || p.Offset()%int64(max(t.in.Access.Align, 1)) != 0 {
+		return false
+	}
+	w.start(t.in, m.binding)
+	t.Lanes = lanes
+	w.check.Access(&t.Accesses)
+	for i := range t.results {
+		t.results[i].fill(load(m.data[int(p.Offset())+i*t.in.Access.Elem.Size():], t.in.Access.Elem))
+	}
+	return true
+}
+
+func allEqual(values []uint64) bool {
+	data := unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), 8*len(values))
+	return bytes.Equal(data[8:], data[:len(data)-8])
 }
 
 // locate takes the lanes that point to the same object as the first, and returns the others.
@@ -215,9 +245,7 @@ func (w *Worker) carryOut(t *transfer) bool {
 	}
 	switch {
 	case t.in.Op == ir.Load:
-		for i := range t.results {
-			gather(m.data[i*elem.Size():], elem, &t.results[i], t.Lanes, t.At)
-		}
+		gatherVector(m.data, elem, t.results, t.Lanes, t.At)
 		if w.check != nil {
 			w.check.FindUnset(&t.Accesses, elem.Size(), func(lane int32, i int) { w.markUnset(t.results, i, lane) })
 		}
