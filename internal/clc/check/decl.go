@@ -178,7 +178,7 @@ func (c *checker) variableType(d declared) *types.Type {
 		return c.refuseType(d, "variables in function scope cannot be declared static")
 	case c.body != nil && d.specs.Storage == token.Extern && d.Init != nil:
 		return c.refuseType(d, "'extern' variable cannot have an initializer")
-	case t.Kind == types.Sampler:
+	case t.Kind == types.Sampler && lasting:
 		return t
 	case lasting:
 		return c.lastingType(d)

@@ -151,6 +151,9 @@ func (c *checker) materialize(n typed.Node) typed.Place {
 // hold computes x once into a new variable. It returns the statement that does so, and a
 // function that reads the variable.
 func (c *checker) hold(x typed.Expr) (typed.Stmt, func() typed.Expr) {
+	if !x.Type().IsComplete() || isOpaque(x.Type()) {
+		x = c.refuse(x, "a value of type '%s' cannot be used here", x.Type())
+	}
 	t := c.temp(x, "temporary", x.Type(), wholeInit(x))
 	read := func() typed.Expr {
 		return &typed.Load{ExprOf: exprOf(x, x.Type()), From: &typed.VarRef{PlaceOf: t.PlaceOf, Var: t.Var}}

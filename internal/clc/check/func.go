@@ -112,6 +112,8 @@ func (c *checker) declareFunction(d declared, params []*typed.Var) *function {
 	switch {
 	case d.Name == "main":
 		c.errorf(d, "function cannot be called 'main'")
+	case !f.overloadable && c.isBuiltin(f):
+		c.errorf(d, "redeclaration of '%s' must have the 'overloadable' attribute: it is a built-in function", d.Name)
 	case f.internal && c.body != nil:
 		c.errorf(d, "function declared in block scope cannot have 'static' storage class")
 	}
@@ -119,6 +121,13 @@ func (c *checker) declareFunction(d declared, params []*typed.Var) *function {
 	f.inline = f.inline && d.specs.Inline && d.specs.Storage != token.Extern
 	c.kernel(d, f, params)
 	return f
+}
+
+// isBuiltin reports whether a built-in function has the name and the parameters of f.
+func (c *checker) isBuiltin(f *function) bool {
+	return slices.ContainsFunc(signature.Lookup(f.Name), func(o *signature.Overload) bool {
+		return c.provides(o) && sameParameters(&f.signature, o)
+	})
 }
 
 // merge returns the earlier declaration of the function f, or else records f as new.

@@ -24,10 +24,45 @@ func (c *checker) printf(x *syntax.Call) typed.Expr {
 	if len(x.Args) == 0 {
 		return c.refuse(x, "too few arguments to function call, expected at least 1, have 0")
 	}
-	at := x.Args[0]
-	format, ok := c.format(at)
 	args := c.arguments(x.Args[1:])
-	if !ok || anyInvalid(args...) {
+	if anyInvalid(args...) {
+		return invalid(x)
+	}
+	if !isChoice(x.Args[0]) {
+		return c.print(x, x.Args[0], args)
+	}
+	// Each format that ?: may choose gets a call of its own, and they share the arguments.
+	holds := make([]typed.Stmt, len(args))
+	reads := make([]func() typed.Expr, len(args))
+	for i, arg := range args {
+		holds[i], reads[i] = c.hold(arg)
+	}
+	return sequence(c.printChoice(x, x.Args[0], reads), holds...)
+}
+
+func isChoice(x syntax.Expr) bool {
+	choice, ok := unparen(x).(*syntax.Conditional)
+	return ok && choice.Then != nil
+}
+
+func (c *checker) printChoice(x *syntax.Call, format syntax.Expr, reads []func() typed.Expr) typed.Expr {
+	if isChoice(format) {
+		choice := unparen(format).(*syntax.Conditional)
+		return c.choose(choice, c.condition(choice.Cond), c.printChoice(x, choice.Then, reads), c.printChoice(x, choice.Else, reads))
+	}
+	var args []typed.Expr
+	for _, read := range reads {
+		if c.spend(x) {
+			args = append(args, read())
+		}
+	}
+	return c.print(x, format, args)
+}
+
+// print pairs the conversions of one format with the arguments.
+func (c *checker) print(x *syntax.Call, at syntax.Expr, args []typed.Expr) typed.Expr {
+	format, ok := c.format(at)
+	if !ok {
 		return invalid(x)
 	}
 	call := &typed.Printf{ExprOf: exprOf(x, intType)}

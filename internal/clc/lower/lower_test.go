@@ -107,14 +107,14 @@ kernel void test(void) {
 	printf("%f %.1e %g %g %a %5.1f\n", 0.5f, 1234.5, 1e-5f, 100000.f, 1.5f, -INFINITY);
 	printf("%v2d %.1v3hlf %v4hhx\n", (int2)(1, -2), (float3)(1, 2, 3), (uchar4)(1, 2, 254, 255));
 	printf("%s|%6.2s|\n", "text", word, n++);
-	printf("%d\n", n);
+	printf(n ? "%d\n" : "%x?\n", n + 9);
 }`
 	const want = `-1|4294967295|ff  |+07|010|z|%
 -56 65535 -1099511627776 FFFFFFFFFFFFFFFF
 0.500000 1.2e+03 1e-05 100000 0x1.8p+0  -inf
 1,-2 1.0,2.0,3.0 1,2,fe,ff
 text|    wo|
-1
+10
 `
 	var got strings.Builder
 	d := device.New(device.WithPrintf(&got))

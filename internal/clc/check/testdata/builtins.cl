@@ -55,6 +55,7 @@ kernel void k(read_only image2d_t in, write_only image2d_t out, image3d_t volume
 }
 
 sampler_t loose = CLK_FILTER_NEAREST; /* ERROR "requires a const or constant" */
+void f(void) { constant sampler_t s = 0; } /* ERROR "non-kernel function variable" */
 void f(image2d_t *p); /* ERROR "pointer to type" */
 struct s { image2d_t i; }; /* ERROR "structure or union field" */
 image2d_t f(void); /* ERROR "return value of type" */

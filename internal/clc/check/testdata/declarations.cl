@@ -9,6 +9,7 @@ static inline int twice(int);
 static inline int twice(int x) { return 2 * x; }
 int __attribute__((overloadable)) either(int x) { return x; }
 int __attribute__((overloadable)) either(float4 x) { return x.x; }
+float mix(float a, float b) { return mix(a, b, 0.5f); }
 int declared_only(void);
 kernel void called(global int *p) { local int l; l = *p; }
 kernel __attribute__((reqd_work_group_size(8, 1, 1), vec_type_hint(float4))) void k(global int *restrict p, point q, constant half *h) {
@@ -81,6 +82,7 @@ global int f(void); /* ERROR "return value cannot be qualified" */
 void f(void) { local int l; } /* ERROR "non-kernel function variable" */
 int main(void); /* ERROR "'main'" */
 long double f(void); /* WARNING "reserved" */
+float rsqrt(float x) { return x; } /* ERROR "must have the 'overloadable' attribute" */
 constant int length = 1; /* ERROR "redefinition of 'length' as different kind of symbol" */
 int f(int x) { return x ? f(x - 1) : 0; } /* ERROR "does not support recursion" */
 void g(void); void f(void) { g(); } void g(void) { f(); } /* ERROR "does not support recursion" */
