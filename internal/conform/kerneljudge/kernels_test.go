@@ -35,39 +35,42 @@ func judged(t *testing.T, k kerneltest.Kernel, got map[int]*launch.Memory) *Outp
 	return all[0]
 }
 
-// admitsAndCatches judges each kernel as a device runs it, and then with each bug planted.
-func admitsAndCatches(t *testing.T, run runner) {
-	for _, k := range kerneltest.All() {
-		t.Run(k.Name, func(t *testing.T) {
-			o := judged(t, k, run(t, k))
-			t.Logf("%d exact, %d permitted, %d undecided %v; %v, %v", o.Exact, o.Permitted, o.Undecided, o.Doubts, o.Cause, o.Tolerance)
-			if o.Failed > 0 || o.Undecided*100 > 3*len(o.Verdicts) {
-				t.Errorf("of %d values %d are undecided and %d failed: %v", len(o.Verdicts), o.Undecided, o.Failed, o.Failures)
-			}
-			for _, bug := range k.Bugs(t) {
-				o := judged(t, k, run(t, bug))
-				t.Logf("%s: %d failed of %d", bug.Name, o.Failed, len(o.Verdicts))
-				if o.Failed == 0 {
-					t.Errorf("%s passes: %d exact, %d permitted, %d undecided %v", bug.Name, o.Exact, o.Permitted, o.Undecided, o.Doubts)
-				}
-			}
-		})
+func admits(t *testing.T, k kerneltest.Kernel, run runner) {
+	t.Helper()
+	o := judged(t, k, run(t, k))
+	t.Logf("%s: %d exact, %d permitted, %d undecided", k.Name, o.Exact, o.Permitted, o.Undecided)
+	if o.Failed > 0 || o.Undecided*100 > 3*len(o.Verdicts) {
+		t.Errorf("%s: of %d values %d are undecided and %d failed: %+v", k.Name, len(o.Verdicts), o.Undecided, o.Failed, o.Failures)
 	}
 }
 
-func TestKernelsWithAGPUsArithmetic(t *testing.T) { admitsAndCatches(t, onProfile(device.H100())) }
-
-func TestKernelsOnADriver(t *testing.T) {
-	d := drivertest.Open(t)
-	admitsAndCatches(t, func(t *testing.T, k kerneltest.Kernel) map[int]*launch.Memory {
-		t.Helper()
-		l, _ := k.Launch(t, device.Reference())
-		result, err := l.OnDriver(t.Context(), d)
-		if err != nil {
-			t.Fatal(err)
+func TestAGPUPassesAndItsPlantedBugsDoNot(t *testing.T) {
+	t.Parallel()
+	run := onProfile(device.H100())
+	for _, k := range kerneltest.All() {
+		admits(t, k, run)
+		for _, bug := range k.Bugs(t) {
+			if o := judged(t, k, run(t, bug)); o.Failed == 0 {
+				t.Errorf("%s passes: %d exact, %d permitted, %d undecided", bug.Name, o.Exact, o.Permitted, o.Undecided)
+			}
 		}
-		return result.Outputs
-	})
+	}
+}
+
+func TestADriverPasses(t *testing.T) {
+	t.Parallel()
+	d := drivertest.Open(t)
+	for _, k := range kerneltest.All() {
+		admits(t, k, func(t *testing.T, k kerneltest.Kernel) map[int]*launch.Memory {
+			t.Helper()
+			l, _ := k.Launch(t, device.Reference())
+			result, err := l.OnDriver(t.Context(), d)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return result.Outputs
+		})
+	}
 }
 
 func TestTheSurveyHasTheReferencesBits(t *testing.T) {

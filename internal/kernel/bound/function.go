@@ -199,17 +199,17 @@ func (r *rewriter) ownError(in *ir.Instr, s shape, result bounded) *ir.Value {
 	case ulps <= mathlib.CorrectlyRounded && result.value.Type == in.Results[0].Type:
 		return r.rounded(in, result.value, result.radius)
 	case fast, relaxed && !isCommon:
+		// Before OpenCL C 2.0 nothing bounds a function under that option, and compilers use the native_ form.
 		n.Reason = Native
-		ulps, absolute = r.fastError(in, s, ulps, fast, result)
+		ulps, absolute = fastULPs, r.fastFloor(in, s, result)
 	}
 	// The reference's own result is within one ulp.
 	radius := r.within(in, ulps+1, n, result)
 	return r.sum(radius, r.granted(n, absolute), r.flushed(result.value))
 }
 
-// fastError returns the ulps and the absolute error of a fast form, or of a function under
-// -cl-unsafe-math-optimizations.
-func (r *rewriter) fastError(in *ir.Instr, s shape, ulps float64, fast bool, result bounded) (float64, *ir.Value) {
+// fastFloor returns the absolute error of a fast form, or nil.
+func (r *rewriter) fastFloor(in *ir.Instr, s shape, result bounded) *ir.Value {
 	x := r.abs(r.of(in.Args[0]).value)
 	var absolute *ir.Value
 	if s.floor != 0 {
@@ -223,14 +223,7 @@ func (r *rewriter) fastError(in *ir.Instr, s shape, ulps float64, fast bool, res
 		size := r.sum(r.abs(result.value), r.like(x, 1))
 		absolute = r.Op(ir.FMul, absolute, r.Op(ir.FMul, size, size))
 	}
-	switch {
-	case fast:
-	case in.Name == "exp" || in.Name == "exp2":
-		return ulps, r.scaled(r.times(x, result.value), 2*floatEpsilon)
-	case in.Name == "rsqrt" || in.Name == "hypot" || s.floor == sineFloor || s.floor == logFloor:
-		return ulps + 1, absolute
-	}
-	return fastULPs, absolute
+	return absolute
 }
 
 // split bounds fract and modf, whose second result is a whole number and whose first is the rest.

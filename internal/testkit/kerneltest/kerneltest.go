@@ -27,6 +27,9 @@ type Kernel struct {
 	Name, Source string
 }
 
+// Of returns a kernel of the caller's own.
+func Of(source string) Kernel { return Kernel{"test.cl", source} }
+
 // All returns the package's kernels.
 func All() (all []Kernel) {
 	names, _ := fs.Glob(files, "kernels/*.cl")

@@ -1,4 +1,4 @@
-// args: src=gray8 dst=64x48,RG/FLOAT
+// args: src=gray8 dst=64x48,RGBA/FLOAT
 // bug: 0.2500f => 0.2501f
 // bug: 1.000f => 1.001f
 const sampler_t sharp = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
