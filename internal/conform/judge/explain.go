@@ -48,6 +48,12 @@ func (j *readJudge) explain(i int, got formats.Color) Sample {
 	}
 	sample.Allowed = "(" + strings.Join(allowed, ", ") + ")"
 	switch {
+	case sample.Verdict == Violation:
+		sample.Rule, sample.Section = j.breach(i, &s, firstWrong)
+	case sample.Verdict.Fails() && j.exact && !j.texels.unboundedType():
+		sample.Rule += "; but " + j.whyLoose
+	}
+	switch {
 	case sample.Verdict.Fails() && len(wrong) == 1:
 		sample.Rule = wrong[0] + " is off; " + sample.Rule
 	case sample.Verdict.Fails():
@@ -55,24 +61,18 @@ func (j *readJudge) explain(i int, got formats.Color) Sample {
 	case s.best.altBorder:
 		sample.Rule = "A2: a known conflict; the specification and the Khronos tests disagree on the border's alpha in this order"
 	}
-	switch {
-	case sample.Verdict == Violation:
-		sample.Section = j.section(i, &s, firstWrong)
-	case sample.Verdict.Fails() && j.exact && !j.texels.unboundedType():
-		sample.Rule += "; but " + j.whyLoose
-	}
 	return sample
 }
 
-// section cites what fixes component k of an unnormalized nearest read. A wrong value does not tell whether the
-// texel or its conversion is wrong, so both are cited unless it is near the right one.
-func (j *readJudge) section(i int, s *search, k int) string {
+// breach says and cites what fixes component k of an unnormalized nearest read. A wrong value does not tell whether
+// the texel or its conversion is wrong, so both are cited unless it is near the right one.
+func (j *readJudge) breach(i int, s *search, k int) (rule, section string) {
 	ch := j.texels.channels[k]
 	switch {
 	case s.best.parts[0].border:
-		return cite(sectionBorder, j.layerSection(i))
+		return "outside the image, CLAMP gives the border color of the channel order", cite(sectionBorder, j.layerSection(i))
 	case ch.Encoding == 0:
-		return sectionChannels
+		return "a color that the format lacks reads as 0, and a lacking alpha as 1", sectionChannels
 	}
 	conversion := conversionSection(ch, cases.OpRead, j.c.Half)
 	switch {
@@ -83,9 +83,13 @@ func (j *readJudge) section(i int, s *search, k int) string {
 	}
 	const near = 0x1p-16
 	if j.class == formats.ClassFloat && s.best.allowed[k].miss(s.got[k]) <= near*math.Abs(s.got[k]) {
-		return conversion
+		return j.rule(), conversion
 	}
-	return cite(storageSection(&j.c.Image), j.layerSection(i), sectionAddressing, conversion)
+	rule, layer := j.rule(), j.layerSection(i)
+	if layer != "" {
+		rule = "the layer is rounded to nearest-even and clamped; " + rule
+	}
+	return rule, cite(storageSection(&j.c.Image), layer, sectionAddressing, conversion)
 }
 
 // layerSection returns the section on choosing a layer if read i has one to round or to clamp, or "".

@@ -61,9 +61,9 @@ func TestReads(t *testing.T) {
 		{line(1, 2), linear, `"coords":[[1]]`, `"NaN",0,0,1`, judge.OutsideTolerance, ""},
 
 		{line(0.25), nearest, `"coords":[[-1]]`, "0,0,0,1", judge.Exact, ""},
-		{line(0.25), nearest, `"coords":[[-1]]`, "0,0,0,0", judge.Violation, "alpha is off"},
+		{line(0.25), nearest, `"coords":[[-1]]`, "0,0,0,0", judge.Violation, "alpha is off; outside the image, CLAMP gives the border color"},
 		{picture(onePixel, "Rx/FLOAT", encoded[float32](1)), nearest, `"coords":[[-1]]`, "0,0,0,1", judge.Permitted, "A2"},
-		{picture(onePixel, "R/UNSIGNED_INT8", encoded[uint8](7)), nearest, `"coords":[[0]]`, "7,0,0,0", judge.Violation, ""},
+		{picture(onePixel, "R/UNSIGNED_INT8", encoded[uint8](7)), nearest, `"coords":[[0]]`, "7,0,0,0", judge.Violation, "a lacking alpha as 1"},
 		{picture(onePixel, "R/UNSIGNED_INT32", encoded[uint32](1<<31)), nearest, `"coords":[[0]]`, "2147483649,0,0,1", judge.Violation, ""},
 		{picture(onePixel, "R/UNORM_INT8", encoded[uint8](51)), nearest, `"coords":[[0]]`, "0.20000002,0,0,1", judge.Permitted, "1.5 ulp"},
 		{picture(onePixel, "R/UNORM_INT8", encoded[uint8](255)), nearest, `"coords":[[0]]`, "0.99999994,0,0,1", judge.Violation, ""},
@@ -76,7 +76,7 @@ func TestReads(t *testing.T) {
 		{line(1, 2), normalized, `"coords":[[0.49]]`, "2,0,0,1", judge.OutsideTolerance, ""},
 		{redGreen, normalized, `"coords":[[0.5]]`, "1,0,0,1", judge.Permitted, ""},
 		{redGreen, normalized, `"coords":[[0.5]]`, "1,1,0,1", judge.OutsideTolerance, ""},
-		{layers, nearest, `"coords":[[0,2.5]]`, "3,0,0,1", judge.Violation, ""},
+		{layers, nearest, `"coords":[[0,2.5]]`, "3,0,0,1", judge.Violation, "nearest-even"},
 
 		{faces, normalized, `"coords":[[1,1,1]]`, "4,0,0,1", judge.Exact, ""},
 		{faces, normalized, `"coords":[[1,1,1]]`, "0,0,0,1", judge.Permitted, ""},
