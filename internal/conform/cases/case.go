@@ -1,5 +1,5 @@
 // Package cases defines a case, the unit of work that the reference, a real driver and a recording
-// all run, and reads and writes case files. docs/case-files.md describes the format.
+// all run, and reads and writes case files. docs/reference/case-format.md describes the format.
 package cases
 
 import (

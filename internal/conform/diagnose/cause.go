@@ -3,7 +3,7 @@ package diagnose
 // Cause names what is wrong with a failing case. Reports carry it, so the names never change.
 type Cause string
 
-// The causes. docs/verdicts.md says what each means.
+// The causes. docs/reference/causes.md says what each means.
 const (
 	ChannelOrder    Cause = "channel-order"
 	BorderColor     Cause = "border-color"

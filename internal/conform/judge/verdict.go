@@ -1,7 +1,7 @@
 // Package judge decides whether what a device returned is what a correct device may return.
 //
 // It works in float64 with addressing code of its own, so that a fault in package sampler cannot
-// agree with itself. docs/verdicts.md gives the rules and derives the tolerances.
+// agree with itself. docs/reference/judge.md gives the rules and the tolerances.
 package judge
 
 import (

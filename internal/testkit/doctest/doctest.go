@@ -22,8 +22,9 @@ type Block struct {
 func Pages(t *testing.T, root string) map[string]string {
 	t.Helper()
 	paths, _ := filepath.Glob(filepath.Join(root, "docs", "*.md")) // The pattern is well formed.
+	references, _ := filepath.Glob(filepath.Join(root, "docs", "reference", "*.md"))
 	pages := map[string]string{}
-	for _, path := range append(paths, filepath.Join(root, "README.md")) {
+	for _, path := range slices.Concat(paths, references, []string{filepath.Join(root, "README.md")}) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
