@@ -84,7 +84,8 @@ func (j *Job) call(ctx context.Context, s opencl.Script) ([]opencl.Output, error
 	}
 	s.Scope = j.scope
 	answer, err := d.call(ctx, script(s))
-	if j.process = d.process; s.Drop {
+	j.process = d.process
+	if s.Drop {
 		j.process = nil
 	}
 	if err != nil {

@@ -132,7 +132,8 @@ func (d *Device) Prepare(ctx context.Context, k Kernel) (*Job, error) {
 	}
 	args := make([]opencl.Arg, len(k.Args))
 	for i, arg := range k.Args {
-		if args[i], err = arg(j, argRef(i)); err != nil {
+		args[i], err = arg(j, argRef(i))
+		if err != nil {
 			return nil, fmt.Errorf("argument %d: %w", i, err)
 		}
 	}

@@ -42,11 +42,7 @@ func (e *encoder) image(m *Image, op Op) {
 		e.b = imagejson.Append(e.b, m.Descriptor)
 	}
 	if m.Flags != 0 {
-		var bits []device.Flags
-		for rest := m.Flags; rest != 0; rest &= rest - 1 {
-			bits = append(bits, rest&-rest)
-		}
-		each(e.key("flags"), bits, func(bit device.Flags) {
+		each(e.key("flags"), SplitFlags(m.Flags), func(bit device.Flags) {
 			if flagNames.Valid(bit) {
 				e.text(flagNames.String(bit))
 			} else {

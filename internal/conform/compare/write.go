@@ -82,7 +82,8 @@ func (c *Comparison) grouped(kind Kind) (ids map[string][]string, total int) {
 	for _, change := range c.Changes {
 		if change.Kind == kind {
 			label := change.label()
-			ids[label], total = append(ids[label], change.ID), total+1
+			ids[label] = append(ids[label], change.ID)
+			total++
 		}
 	}
 	return ids, total

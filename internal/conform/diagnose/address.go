@@ -43,7 +43,8 @@ func otherAxisModes(t trial, offer offer) {
 			var names []string
 			for axis := range perAxis {
 				if wrong>>axis&1 == 1 {
-					perAxis[axis], names = mode, append(names, "xyz"[axis:axis+1])
+					perAxis[axis] = mode
+					names = append(names, "xyz"[axis:axis+1])
 				}
 			}
 			summary := fmt.Sprintf("along %s the sampler acts as %v", text.List(names), mode)

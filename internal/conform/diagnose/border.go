@@ -33,7 +33,8 @@ func otherBorder(t trial, offer offer) {
 		for k, v := range border {
 			// Alpha is the lowest bit, since it is the likeliest.
 			if flips>>(3-k)&1 == 1 {
-				border[k], words = 1-v, append(words, mismatch(k, 1-v, v))
+				border[k] = 1 - v
+				words = append(words, mismatch(k, 1-v, v))
 			}
 		}
 		rewritten := t

@@ -121,7 +121,8 @@ func eachPitch(t trial, offer offer, list pitchChoices) {
 	var levels []image.Level
 	var steps [][]pitches
 	for i := range layout.Levels() {
-		levels, steps = append(levels, layout.Level(i)), append(steps, list(layout.Level(i), element))
+		levels = append(levels, layout.Level(i))
+		steps = append(steps, list(layout.Level(i), element))
 	}
 	for k, s := range list.distinct(levels[0], element) {
 		data := make([]byte, size)

@@ -130,12 +130,13 @@ const notStated = ", and the recording does not state the device's "
 // exemption says why nothing in a case's outcome can break the specification, or returns "".
 func exemption(c *cases.Case) string {
 	order := c.Image.Format.Order
+	aboutTexels := !c.Refused() && !c.MustFail() && c.Info == nil && c.Op != cases.OpCreate
 	switch {
 	case c.Standard.CUDA:
 		return "the OpenCL specification does not bind a CUDA device"
 	case c.Image.Type.IsCube() || c.Target().Type.IsCube():
 		return "OpenCL has no cube images"
-	case (order == formats.Rx || order == formats.RGx) && !c.Refused() && c.Info == nil && c.Op != cases.OpCreate && !c.MustFail():
+	case (order == formats.Rx || order == formats.RGx) && aboutTexels:
 		return "the specification and the Khronos tests disagree on where the texels of this order lie (A1)"
 	case c.Op == cases.OpRead && c.Sampler == nil && c.Image.MipLevels > 1:
 		return "the specification defines reads of a mipmapped image only through a normalized sampler"

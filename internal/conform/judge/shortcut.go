@@ -14,7 +14,8 @@ import (
 // level 0, from channels that are whole words.
 func (j *readJudge) hasShortcut() bool {
 	for _, ch := range j.texels.channels {
-		if ch.Encoding != 0 && (ch.Bits != 8 && ch.Bits != 16 && ch.Bits != 32 || ch.Offset%8 != 0) {
+		wholeBytes := (ch.Bits == 8 || ch.Bits == 16 || ch.Bits == 32) && ch.Offset%8 == 0
+		if ch.Encoding != 0 && !wholeBytes {
 			return false
 		}
 	}

@@ -15,11 +15,12 @@ func farthestAdmitted(s *search, i int, got formats.Color, k int, toward float32
 	for range 200 {
 		middle := near/2 + far/2
 		got[k] = math.Float32bits(middle)
-		if middle == near || middle == far {
+		switch {
+		case middle == near || middle == far:
 			break
-		} else if s.plainlyAdmits(i, got) {
+		case s.plainlyAdmits(i, got):
 			near = middle
-		} else {
+		default:
 			far = middle
 		}
 	}

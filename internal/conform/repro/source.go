@@ -85,7 +85,8 @@ func byteRows(data []byte) []string {
 		for _, b := range chunk {
 			row = append(row, '0', 'x', digits[b>>4], digits[b&15], ',', ' ')
 		}
-		rows, next = append(rows, string(row[:len(row)-2])), at+perRow
+		rows = append(rows, string(row[:len(row)-2]))
+		next = at + perRow
 	}
 	return rows
 }
@@ -194,8 +195,8 @@ func flagsOf(flags device.Flags) string {
 		return "0"
 	}
 	var words []string
-	for ; flags != 0; flags &= flags - 1 {
-		if bit := flags & -flags; bit&namedFlags != 0 {
+	for _, bit := range cases.SplitFlags(flags) {
+		if bit&namedFlags != 0 {
 			words = append(words, "CL_MEM_"+bit.String())
 		} else {
 			words = append(words, fmt.Sprintf("%#x", uint64(bit)))

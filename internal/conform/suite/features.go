@@ -194,12 +194,14 @@ func (l *lister) bufferErrors(s *subject) {
 		l.create(s, "from-buffer-misaligned-slices", valid, func(m *maker) {
 			step := lcm(needed.Row, m.rowBytes(1))
 			// An odd number of steps, times an odd number of rows, is no multiple of a greater power of two.
-			m.Image.RowPitch = (m.Image.RowPitch/step | 1) * step
-			m.Image.SlicePitch = m.Image.RowPitch * (m.Image.Height | 1)
+			m.Image.RowPitch = roundUpToOdd(m.Image.RowPitch/step) * step
+			m.Image.SlicePitch = m.Image.RowPitch * roundUpToOdd(m.Image.Height)
 			m.Image.Data = make([]byte, layoutOf(m.Image.Descriptor).ByteSize())
 		}, misaligned)
 	}
 }
+
+func roundUpToOdd(n int) int { return n | 1 }
 
 func (l *lister) immutableErrors(s *subject) {
 	denied := expect(clerr.InvalidOperation)

@@ -169,8 +169,7 @@ func (p *Plan) copyBuffer(m *Image) {
 // create passes the descriptor and the flags on as they stand, right or wrong.
 func (p *Plan) create() error {
 	m := &p.c.Image
-	given := m.Flags & cases.KernelAccess
-	access := cmp.Or(given&-given, device.ReadWrite)
+	access := cmp.Or(cases.LowestFlag(m.Flags&cases.KernelAccess), device.ReadWrite)
 	if m.MipLevels > 1 && p.c.Expect == nil {
 		if err := p.need("cl_khr_mipmap_image"); err != nil {
 			return err

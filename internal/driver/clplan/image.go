@@ -154,7 +154,7 @@ func (m *Image) StoreLevel(data []byte, i int, output opencl.Output) error {
 // image adds the creation of one of the case's images. It takes the first access that the device offers.
 func (p *Plan) image(ref opencl.Ref, m *cases.Image, accesses ...device.Flags) (*Image, error) {
 	if given := m.Flags & cases.KernelAccess; given != 0 {
-		accesses = []device.Flags{given & -given}
+		accesses = []device.Flags{cases.LowestFlag(given)}
 	}
 	access, err := p.firstOffered(m.Descriptor, accesses)
 	if err != nil {

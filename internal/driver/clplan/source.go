@@ -55,7 +55,8 @@ func (k *kernelText) enable(extension string, needed bool) {
 }
 
 func (k *kernelText) pass(param string, args ...string) {
-	k.params, k.args = append(k.params, param), append(k.args, args...)
+	k.params = append(k.params, param)
+	k.args = append(k.args, args...)
 }
 
 func (k *kernelText) passImage(qualifier string) {

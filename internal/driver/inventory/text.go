@@ -84,7 +84,8 @@ func (d *Device) groups() []group {
 	for _, l := range d.Formats {
 		i := slices.IndexFunc(byType, func(g group) bool { return g.types[0] == l.Type && slices.Equal(g.formats, l.Formats) })
 		if i < 0 {
-			i, byType = len(byType), append(byType, group{types: []string{l.Type}, formats: l.Formats})
+			i = len(byType)
+			byType = append(byType, group{types: []string{l.Type}, formats: l.Formats})
 		}
 		byType[i].accesses = append(byType[i].accesses, l.Access)
 	}
@@ -106,7 +107,8 @@ func byOrder(formats []string) []string {
 	for _, f := range formats {
 		order, channelType, _ := strings.Cut(f, "/")
 		if order != previous {
-			lines, previous = append(lines, fmt.Sprintf("%-10s", order)), order
+			lines = append(lines, fmt.Sprintf("%-10s", order))
+			previous = order
 		}
 		lines[len(lines)-1] += " " + channelType
 	}

@@ -22,7 +22,8 @@ func (s *connection) build(source, options string) (handle, error) {
 	if code != success {
 		return 0, failed("clCreateProgramWithSource", code)
 	}
-	if code = s.BuildProgram(built, 1, &s.device, options, 0, 0); code == success {
+	code = s.BuildProgram(built, 1, &s.device, options, 0, 0)
+	if code == success {
 		return built, nil
 	}
 	defer s.ReleaseProgram(built)

@@ -85,10 +85,12 @@ func (f fault) try(t *testing.T, inputs []*cases.Case, stream uint64) (got tally
 			continue
 		}
 		d := diagnose.Case(c, result, judge.Default())
-		if got.named = got.named || d.Cause == f.cause; got.failed == *perFault {
+		got.named = got.named || d.Cause == f.cause
+		if got.failed == *perFault {
 			continue
 		}
-		if got.failed++; d.Cause == f.cause {
+		got.failed++
+		if d.Cause == f.cause {
 			got.right++
 		} else {
 			got.misses = append(got.misses, fmt.Sprintf("%s (%v; %v; %d wrong): %s: %s\n", c.ID, c.Image.Descriptor, c.Sampler, len(result.Failed), d.Cause, d.Summary))
@@ -99,7 +101,8 @@ func (f fault) try(t *testing.T, inputs []*cases.Case, stream uint64) (got tally
 
 func judged(t *testing.T, r cases.Runner, input *cases.Case) (c *cases.Case, result judge.Result, err error) {
 	c = new(*input)
-	if c.Outcome, err = r.Run(t.Context(), c); err == nil {
+	c.Outcome, err = r.Run(t.Context(), c)
+	if err == nil {
 		result, err = judge.Case(c, judge.Default())
 	}
 	return c, result, err

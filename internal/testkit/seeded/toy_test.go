@@ -130,7 +130,8 @@ type reader struct {
 func (t *toy) newReader(c *cases.Case, mem *memory) *reader {
 	r := &reader{toy: t, memory: mem, c: c, class: c.Image.Format.Class(), Sampler: sampler.Sampler{}.WithDefaults()}
 	if c.Sampler != nil {
-		if r.Sampler = c.Sampler.WithDefaults(); t.state != nil {
+		r.Sampler = c.Sampler.WithDefaults()
+		if t.state != nil {
 			t.state(&r.Sampler)
 		}
 	}
@@ -146,7 +147,8 @@ func (r *reader) all() []formats.Color {
 			got = r.result(r, got)
 		}
 		for k, v := range got {
-			if results[i][k] = uint32(int64(v)); r.class == formats.ClassFloat {
+			results[i][k] = uint32(int64(v))
+			if r.class == formats.ClassFloat {
 				results[i][k] = math.Float32bits(float32(v))
 			}
 		}
@@ -202,7 +204,8 @@ func whole(v float64) int {
 func (r *reader) onLevels(i int, at [4]float64, slice int) color {
 	lod := 0.0
 	if r.c.LODs != nil {
-		if lod = float64(r.c.LODs[i]); r.lod != nil {
+		lod = float64(r.c.LODs[i])
+		if r.lod != nil {
 			lod = r.lod(lod)
 		}
 		if r.ClampLOD {

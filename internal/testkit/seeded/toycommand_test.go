@@ -40,7 +40,8 @@ func (t *toy) command(ctx context.Context, c *cases.Case) (cases.Outcome, error)
 		if t.move != nil {
 			t.move(c, m)
 		}
-		if m.run(); o.Bytes != nil {
+		m.run()
+		if o.Bytes != nil {
 			o.Bytes = m.to.data
 		} else {
 			o.HostBytes = m.to.data
@@ -117,7 +118,8 @@ func (m *move) run() {
 		for y := range m.size.Y {
 			from, to := start(&m.from, y, z), start(&m.to, y, z)
 			for i := max(0, -to); i < m.size.X*m.element && to+i < len(m.to.data); i++ {
-				if m.to.data[to+i] = 0; from+i >= 0 && from+i < len(m.from.data) {
+				m.to.data[to+i] = 0
+				if from+i >= 0 && from+i < len(m.from.data) {
 					m.to.data[to+i] = m.from.data[from+i]
 				}
 			}

@@ -30,7 +30,8 @@ func (r *reader) span(axis int, u float64, n int) span {
 	var s span
 	if r.Filter == sampler.Linear {
 		u -= 0.5
-		if s.weight = u - math.Floor(u); r.weight != nil {
+		s.weight = u - math.Floor(u)
+		if r.weight != nil {
 			s.weight = r.weight(s.weight)
 		}
 	}
