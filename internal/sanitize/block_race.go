@@ -107,8 +107,10 @@ var noStamps [pageUnits]stamp
 // base is the stamp of lane 0.
 func (c *cursor) enterCalm(as *Accesses, k int, end int32, base stamp, a actor) int {
 	p := c.page
-	if p == nil || !p.dense || as.Size != 1<<p.shift || as.Kind > Write || p.stamps[as.Kind][0] == nil ||
-		p.stamps[Update][0] != nil || p.stamps[Exchange][0] != nil || as.Kind == Write && c.saves && !p.savedWhole {
+	if p == nil || !p.dense || as.Size != 1<<p.shift || p.hasAtomics() || p.stamps[as.Kind][0] == nil {
+		return k
+	}
+	if mustSave := as.Kind == Write && c.saves && !p.savedWhole; mustSave {
 		return k
 	}
 	plane := func(kind Kind, n int) []stamp {

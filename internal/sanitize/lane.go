@@ -2,6 +2,7 @@ package sanitize
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/climage/climage/formats"
@@ -64,7 +65,17 @@ func (l *Lane) Fence() { l.own.clock++ }
 func (l *Lane) Sampled(t *Texture, coord *sampler.Coord, lod *Detail, result *formats.Color) {
 	l.now.coord = *coord
 	l.useSampler(&t.Sampler, lod != nil, 1)
-	l.checkCoord(t, lod, t.Exact && finiteColor(result))
+	b, s := l.now.on, &t.Sampler
+	finite := !b.blendsFloats(s, lod != nil) || t.Exact && finiteColor(result)
+	if !finite || lod != nil || s.Addressing == sampler.None || b.Blanks.Any() || b.desc.Type.IsCube() || !moderate(coord) {
+		l.checkCoord(t, lod, finite)
+	}
+}
+
+// moderate reports whether all four coordinates are surely finite, even once they are scaled.
+func moderate(c *sampler.Coord) bool {
+	magnitude := func(v float32) uint32 { return math.Float32bits(v) & magnitudeBits }
+	return max(magnitude(c[0]), magnitude(c[1]), magnitude(c[2]), magnitude(c[3])) <= hugeBits
 }
 
 // SampledAt checks a read with a sampler and integer coordinates.

@@ -103,6 +103,10 @@ func (r *rivals) add(kind Kind, s stamp, foreign bool) {
 
 // enter notes an access to a slot, and adds what it races with to r.
 func (p *page) enter(slot int, kind Kind, a *actor, r *rivals) {
+	if writes := p.stamps[Write][0]; kind == Write && slot < len(writes) && writes[slot] == 0 && p.onlyWritten() {
+		writes[slot] = a.me
+		return
+	}
 	for _, other := range racesWith[kind] {
 		for _, plane := range &p.stamps[other] {
 			if slot >= len(plane) {
@@ -122,6 +126,11 @@ func (p *page) enter(slot int, kind Kind, a *actor, r *rivals) {
 	}
 	p.set(kind, 0, slot, a.me)
 }
+
+// onlyWritten reports whether the page has had no access but plain writes.
+func (p *page) onlyWritten() bool { return p.stamps[Read][0] == nil && !p.hasAtomics() }
+
+func (p *page) hasAtomics() bool { return p.stamps[Update][0] != nil || p.stamps[Exchange][0] != nil }
 
 // verdict returns the rule that an access with rivals breaks, the rival to name, and what that did.
 func (r *rivals) verdict(kind Kind) (rule Rule, rival stamp, verb string) {

@@ -34,6 +34,8 @@ type Image struct {
 	codec     *formats.Codec
 	levels    []image.Level
 	textures  []*texture
+	// last is the texture of the last read at float coordinates, which spares most reads a call.
+	last *texture
 }
 
 // NewImage binds an image. Goroutines that may use it at once give the same lock, and a lone one nil.
@@ -100,13 +102,18 @@ func sameSampler(a, b *sampler.Sampler) bool {
 // Read is a read with float coordinates, and lod is nil if it has no level of detail. It fills in
 // its caller's result, since each return of an array copies it twice.
 func (m *Image) Read(color *formats.Color, s *sampler.Sampler, c *sampler.Coord, lod *sanitize.Detail) error {
-	t, err := m.bind(s)
-	switch {
-	case err != nil:
-		return err
-	case lod == nil:
+	t := m.last
+	if t == nil || !sameSampler(&t.rules.Sampler, s) {
+		var err error
+		t, err = m.bind(s)
+		if err != nil {
+			return err
+		}
+		m.last = t
+	}
+	if lod == nil {
 		*color = t.reads.Read(sampler.Coord{c[0], c[1], c[2], c[3]})
-	default:
+	} else {
 		*color = t.reads.ReadLOD(*c, lod.LOD)
 	}
 	if m.check != nil {
