@@ -15,12 +15,12 @@ func farthestAdmitted(s *search, i int, got formats.Color, k int, toward float32
 	for range 200 {
 		middle := near/2 + far/2
 		got[k] = math.Float32bits(middle)
-		switch {
-		case middle == near || middle == far:
+		if middle == near || middle == far {
 			break
-		case s.plainlyAdmits(i, got):
+		}
+		if s.plainlyAdmits(i, got) {
 			near = middle
-		default:
+		} else {
 			far = middle
 		}
 	}
