@@ -36,7 +36,6 @@ func (g *generator) variable(v *ir.Var) column.Operand {
 
 func (g *generator) set(in *ir.Instr) {
 	dst, src := g.variable(in.Var), g.operand(in.Args[0])
-	end := g.storage.vars[in.Var.ID].end
 	// The first Set may overwrite every lane, unless lanes reach it at different times.
 	join := g.joins[in.Var.ID]
 	first := g.unwritten[in.Var] && g.loops == g.loopsAround[join]
@@ -49,20 +48,20 @@ func (g *generator) set(in *ir.Instr) {
 			return true
 		})
 	case first || !g.divergent[join]:
-		g.copy(dst, src, end)
+		g.copy(dst, src)
 	default:
 		if !g.unpacked {
-			g.emit(column.Unpack, g.activeWords, 0, g.program.active)
+			g.emit(column.Unpack, g.activeWords, g.program.active)
 			g.unpacked = true
 		}
-		g.emit(columnOps[ir.Select][in.Var.Type.Bits()/64], dst, end, g.activeWords, src, dst)
+		g.emit(columnOps[ir.Select][in.Var.Type.Bits()/64], dst, g.activeWords, src, dst)
 	}
 }
 
 // pack returns the lanes in which a Bool holds, as a set that lasts until a position.
 func (g *generator) pack(condition column.Operand, end int) column.Operand {
 	set := g.take(column.Bits, end)
-	g.emit(column.Pack, set, end, condition)
+	g.emit(column.Pack, set, condition)
 	return set
 }
 
@@ -71,7 +70,7 @@ func (g *generator) branch(in *ir.Instr) step {
 	if condition.Kind != column.Uniform {
 		condition = g.pack(condition, g.ends[in])
 	}
-	g.flush(g.position + 1)
+	g.flush()
 	g.expire(g.position)
 	yes, no := g.list(in.Body), g.list(in.Else)
 	if condition.Kind == column.Uniform {
@@ -114,7 +113,7 @@ func (g *generator) branch(in *ir.Instr) step {
 
 // region generates the body of a Block or a Loop, and returns the place of the lanes that have left it.
 func (g *generator) region(in *ir.Instr) (body steps, left column.Operand) {
-	g.flush(g.position)
+	g.flush()
 	g.exits[in] = g.take(column.Bits, g.ends[in])
 	return g.list(in.Body), g.exits[in]
 }

@@ -28,7 +28,7 @@ func (g *generator) effect(in *ir.Instr) {
 func (g *generator) wanted(results []*ir.Value) []column.Operand {
 	all := make([]column.Operand, len(results))
 	for i, v := range results {
-		if g.lives[v.ID].lastUse != 0 {
+		if g.lives[v.ID].uses > 0 {
 			all[i] = g.result(v)
 		}
 	}
@@ -49,7 +49,7 @@ func (g *generator) delegate(in *ir.Instr) {
 	for i, shadow := range in.Args[len(args):] {
 		if bits, constant := shadow.Constant(); !constant || bits != 0 {
 			unset := g.take(column.Words, g.position)
-			g.emit(column.Ne, unset, 0, g.operand(shadow), g.constant(0))
+			g.emit(column.Ne, unset, g.operand(shadow), g.constant(0))
 			unsetArgs[i] = g.pack(unset, g.position)
 		}
 	}
@@ -80,7 +80,7 @@ func (g *generator) delegate(in *ir.Instr) {
 	})
 	for i, o := range unsetResults {
 		if o.Kind != 0 {
-			g.emit(column.Unpack, shadows[i], g.lives[in.Results[len(results)+i].ID].home.end, o)
+			g.emit(column.Unpack, shadows[i], o)
 		}
 	}
 }

@@ -24,8 +24,6 @@ type generator struct {
 	steps    steps
 	uniforms []uniformOp
 	columns  []column.Instr
-	// lastUses has the last position that reads the result of each of columns.
-	lastUses []int
 	// activeWords has the active lanes as a column of truths, if columns has made that.
 	activeWords column.Operand
 	unpacked    bool
@@ -73,49 +71,47 @@ func (g *generator) list(list []*ir.Instr) steps {
 		}
 		g.expire(g.position)
 	}
-	g.flush(g.position + 1)
+	g.flush()
 	inner := g.steps
 	g.steps = outer
 	return inner
 }
 
-// add appends a step, which may read the current instruction's arguments.
+// add appends a step.
 func (g *generator) add(s step) {
-	g.flush(g.position)
+	g.flush()
 	g.steps = append(g.steps, s)
 }
 
-// flush makes steps of the pure instructions so far. What follows reads values from a position on.
-func (g *generator) flush(position int) {
+// flush makes steps of the pure instructions so far.
+func (g *generator) flush() {
 	if len(g.uniforms) > 0 {
 		g.steps = append(g.steps, uniformStep(g.uniforms))
 	}
 	if len(g.columns) > 0 {
-		for i := range g.columns {
-			g.columns[i].Temporary = g.lastUses[i] < position
-		}
 		p := g.kernel.unit.Assemble(g.columns, g.lanes)
 		g.steps = append(g.steps, func(m *machine) bool {
-			p.Run(m.arena, m.active)
+			for start, end := range m.active.runs {
+				p.Run(m.arena, start, end)
+			}
 			return true
 		})
 	}
-	g.uniforms, g.columns, g.lastUses, g.unpacked = nil, nil, nil, false
+	g.uniforms, g.columns, g.unpacked = nil, nil, false
 }
 
-// emit appends an operation whose result is last read at a position.
-func (g *generator) emit(op column.Op, dst column.Operand, lastUse int, args ...column.Operand) {
+func (g *generator) emit(op column.Op, dst column.Operand, args ...column.Operand) {
 	in := column.Instr{Op: op, Dst: dst}
 	copy(in.Args[:], args)
-	g.columns, g.lastUses = append(g.columns, in), append(g.lastUses, lastUse)
+	g.columns = append(g.columns, in)
 }
 
-func (g *generator) copy(dst, src column.Operand, lastUse int) {
+func (g *generator) copy(dst, src column.Operand) {
 	op := column.Copy
 	if dst.Kind == column.Longs {
 		op = column.Copy64
 	}
-	g.emit(op, dst, lastUse, src)
+	g.emit(op, dst, src)
 }
 
 func (g *generator) operand(v *ir.Value) column.Operand { return g.lives[v.ID].home.Operand }
@@ -139,7 +135,7 @@ func (g *generator) asColumns(values []*ir.Value) []column.Operand {
 	for i, o := range all {
 		if o.Kind == column.Uniform {
 			all[i] = g.take(kindOf(values[i].Type, true), g.position)
-			g.copy(all[i], o, g.position)
+			g.copy(all[i], o)
 		}
 	}
 	return all
@@ -171,7 +167,8 @@ func (g *generator) pure(in *ir.Instr) {
 	case columnOp(in) != 0:
 		// The result may take the place of an argument.
 		g.expire(g.position)
-		g.emit(columnOp(in), g.result(value), g.lives[value.ID].home.end, g.operands(in.Args)...)
+		g.emit(columnOp(in), g.result(value), g.operands(in.Args)...)
+		g.columns[len(g.columns)-1].Temporary = g.lives[value.ID].uses == 1
 	case g.kernel.arithmetic.Routine.Find(in) != nil:
 		g.routine(in)
 	default:
@@ -243,13 +240,13 @@ func (g *generator) id(in *ir.Instr) {
 		parts = &id{in.Op, int(in.Imm), g.reserve(column.Uniform), g.reserve(column.Words)}
 		g.program.ids = append(g.program.ids, parts)
 	}
-	dst, end := g.result(in.Results[0]), g.lives[in.Results[0].ID].home.end
+	dst := g.result(in.Results[0])
 	if dst.Kind == column.Words {
-		g.emit(column.Add, dst, end, parts.lane, parts.block)
+		g.emit(column.Add, dst, parts.lane, parts.block)
 		return
 	}
-	g.emit(column.ExtendU, dst, end, parts.lane)
-	g.emit(column.Add64, dst, end, dst, parts.block)
+	g.emit(column.ExtendU, dst, parts.lane)
+	g.emit(column.Add64, dst, dst, parts.block)
 }
 
 // routine calls the math library, for each run of strips that have active lanes.

@@ -11,7 +11,7 @@ import (
 const longestRun = 4096
 
 // A scheduler orders each run of pure instructions so that a result is used by the very next one,
-// while it is still in registers. It drops those that nothing uses.
+// with which it may be fused. It drops those that nothing uses.
 type scheduler struct {
 	used []bool
 	// waiting holds the instructions of the current run that are not yet placed.

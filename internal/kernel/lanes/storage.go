@@ -15,9 +15,8 @@ type home struct {
 
 // A life is the span of a value.
 type life struct {
-	home *home
-	// lastUse is 0 if there is none.
-	def, lastUse int
+	home               *home
+	def, lastUse, uses int
 }
 
 // storage gives each value a place in the arena, and uses a column again once its value is dead.
@@ -87,6 +86,7 @@ func (s *storage) use(l *life, position int, loops []span) {
 	for i := len(loops) - 1; i >= 0 && loops[i].start > l.def; i-- {
 		position = loops[i].end
 	}
+	l.uses++
 	l.lastUse = max(l.lastUse, position)
 	l.home.end = max(l.home.end, position)
 }

@@ -1,8 +1,7 @@
 // Package column does arithmetic on columns, which hold one value for each of many lanes.
 //
-// A [Program] is a list of operations without branches. The assembly takes it a strip of lanes at a
-// time, and keeps each result in registers for the next operation. It jumps from one ready-made
-// routine to the next, so no code is made at run time.
+// A [Program] is a list of operations without branches. The assembly jumps from one ready-made loop
+// to the next, so no code is made at run time. A loop does one operation, or a common pair of them.
 package column
 
 import (
@@ -12,7 +11,7 @@ import (
 
 //go:generate go run -C gen . -dir ..
 
-// Strip is the number of lanes that are computed at once. The lanes of a column are a multiple of it.
+// Strip is the fewest lanes that are computed at once. The lanes of a column are a multiple of it.
 const Strip = 64
 
 // A Kind is a way to hold an operand.
@@ -65,7 +64,7 @@ type Instr struct {
 	Op   Op
 	Dst  Operand
 	Args [3]Operand
-	// Temporary says that nothing outside the program reads this result, so it need not be stored.
+	// Temporary says that this result has one reader. If that is the next instruction, it need not be stored.
 	Temporary bool
 }
 
@@ -74,8 +73,8 @@ type info struct {
 	name   string
 	result Kind
 	args   []Kind
-	// chained says that the assembly works on its registers, and commutes that the arguments may swap.
-	chained, commutes bool
+	// commutes says that the arguments may swap.
+	commutes bool
 	// first is the number of the operation's first routine in assembly.
 	first    int
 	portable func(d, x, y, z strip)
@@ -92,7 +91,7 @@ type Unit struct {
 	// routines has the address of each routine, and run jumps to the first of some code. Both are nil
 	// in the portable unit.
 	routines        *[routineCount]uintptr
-	run             func(code *call, arena *uint64, active []uint64)
+	run             func(code *call, arena *uint64, start, end int)
 	gather, scatter movers
 }
 
@@ -143,14 +142,14 @@ func (u *Unit) Assemble(instrs []Instr, lanes int) *Program {
 	return p
 }
 
-// Run computes each strip that has an active lane. Lane i is bit i%64 of active[i/64].
-func (p *Program) Run(a Arena, active []uint64) {
-	if len(active)*Strip > p.lanes || len(a) < p.size {
+// Run computes the lanes from start to end, which are multiples of [Strip].
+func (p *Program) Run(a Arena, start, end int) {
+	if start < 0 || start >= end || end > p.lanes || (start|end)%Strip != 0 || len(a) < p.size {
 		panic("column: the lanes or the arena do not fit the program")
 	}
 	if p.code == nil {
-		runPortable(p.instrs, a, active)
+		runPortable(p.instrs, a, start, end)
 		return
 	}
-	p.unit.run(&p.code[0], unsafe.SliceData(a), active)
+	p.unit.run(&p.code[0], unsafe.SliceData(a), start, end)
 }

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -59,34 +60,35 @@ func TestEveryUnitGivesThePortableBits(t *testing.T) {
 	places, size := operands()
 	r := rand.New(rand.NewPCG(1, 2))
 	for op := Op(1); int(op) < len(infos); op++ {
-		for range 60 {
-			// A copy goes first, so that any argument may be in the registers.
-			instrs := slices.Concat(randomInstrs(r, places, Copy), randomInstrs(r, places, op))
-			start := NewArena(size)
-			for i := range start {
-				start[i] = awkward(r)
-			}
-			compareUnits(t, instrs, start)
+		for range 30 {
+			compareUnits(t, randomInstrs(r, places, op), awkwardArena(r, size))
 		}
 	}
 }
 
-func TestTemporaryResultsReachTheirReaders(t *testing.T) {
+func awkwardArena(r *rand.Rand, size int) Arena {
+	a := NewArena(size)
+	for i := range a {
+		a[i] = awkward(r)
+	}
+	return a
+}
+
+func TestAFusedPairGivesTheBitsOfItsOperations(t *testing.T) {
 	places, size := operands()
 	r := rand.New(rand.NewPCG(3, 4))
-	for range 500 {
-		var instrs []Instr
-		for range 12 {
-			instrs = append(instrs, randomInstrs(r, places, []Op{Add, Sub, Xor, FMA, Copy, Select, Pack, Narrow, ExtendS, DivU}[r.IntN(10)])...)
+	for _, p := range slices.SortedFunc(maps.Keys(pairs), func(a, b pair) int { return pairs[a] - pairs[b] }) {
+		for uniforms := range 8 {
+			arg := func(i int) Operand { return places[[]Kind{Words, Uniform}[uniforms>>i&1]][i] }
+			dst := Operand{Words, int32(size)}
+			second := Instr{Op: p.second, Dst: dst, Args: [3]Operand{arg(2), arg(2)}}
+			second.Args[p.place] = dst
+			instrs := []Instr{{Op: p.first, Dst: dst, Args: [3]Operand{arg(0), arg(1)}, Temporary: true}, second}
+			if _, _, fused := fuse(instrs); !fused {
+				t.Fatalf("%v is not fused", instrs)
+			}
+			compareUnits(t, instrs, awkwardArena(r, size+Words.Size(testLanes)+8))
 		}
-		for i := range instrs {
-			instrs[i].Temporary = slices.ContainsFunc(instrs[i+1:], func(later Instr) bool { return later.Dst == instrs[i].Dst })
-		}
-		start := NewArena(size)
-		for i := range start {
-			start[i] = r.Uint64()
-		}
-		compareUnits(t, instrs, start)
 	}
 }
 
@@ -96,7 +98,7 @@ func compareUnits(t *testing.T, instrs []Instr, start Arena) {
 	for _, u := range All() {
 		got := NewArena(len(start))
 		copy(got, start)
-		u.Assemble(instrs, testLanes).Run(got, []uint64{1, 0, 1 << 63})
+		u.Assemble(instrs, testLanes).Run(got, Strip, testLanes)
 		if want == nil {
 			want = got
 		}

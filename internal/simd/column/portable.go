@@ -19,12 +19,8 @@ func (s strip) long(i int) uint64 { return (*[Strip]uint64)(s.start)[i&s.mask&(S
 func (s strip) words() *[Strip]uint32 { return (*[Strip]uint32)(s.start) }
 func (s strip) longs() *[Strip]uint64 { return (*[Strip]uint64)(s.start) }
 
-func runPortable(instrs []Instr, a Arena, active []uint64) {
-	for n, set := range active {
-		if set == 0 {
-			continue
-		}
-		lane := n * Strip
+func runPortable(instrs []Instr, a Arena, start, end int) {
+	for lane := start; lane < end; lane += Strip {
 		starts := [...]int{Words: Words.Size(lane), Longs: Longs.Size(lane), Bits: Bits.Size(lane)}
 		masks := [...]int{Words: -1, Longs: -1, Bits: -1}
 		at := func(o Operand) strip {

@@ -1,5 +1,7 @@
 package column
 
+import "slices"
+
 // A call is one step of the assembly: a routine, and the byte offsets of its operands.
 type call struct {
 	routine uintptr
@@ -7,108 +9,53 @@ type call struct {
 	dst     uint32
 }
 
-// The routines that come before those of the operations.
-const (
-	endRoutine = iota
-	loadRoutine
-	broadcastRoutine
-	storeRoutine
-)
+// stopRoutine ends the calls.
+const stopRoutine = 0
 
-// thread turns instructions into calls.
-//
-// A chained operation finds one argument in the registers and leaves its result there. It has a
-// routine for each choice of that argument, and of which others are uniform. Any other operation
-// goes from memory to memory, and has a routine for each choice of uniform arguments.
+// A pair is two operations, of which the first gives one argument of the second.
+type pair struct {
+	first, second Op
+	place         int
+}
+
+// thread turns instructions into calls. An operation, or a pair that is fused, has a routine for each
+// choice of uniform arguments.
 func (u *Unit) thread(instrs []Instr) []call {
-	code := make([]call, 0, 2*len(instrs)+1)
-	emit := func(routine int, dst Operand, args ...Operand) {
-		c := call{routine: u.routines[routine], dst: 8 * uint32(dst.Index)}
-		for i, arg := range args {
-			c.args[i] = 8 * uint32(arg.Index)
+	code := make([]call, 0, len(instrs)+1)
+	for i := 0; i < len(instrs); i++ {
+		in := instrs[i]
+		first, args := infos[in.Op].first, in.Args[:len(infos[in.Op].args)]
+		if fused, other, ok := fuse(instrs[i:]); ok {
+			i++
+			first, args, in = fused, []Operand{args[0], args[1], other}, instrs[i]
 		}
+		c := call{dst: 8 * uint32(in.Dst.Index)}
+		for n, arg := range args {
+			c.args[n] = 8 * uint32(arg.Index)
+			if arg.Kind == Uniform {
+				first += 1 << n
+			}
+		}
+		c.routine = u.routines[first]
 		code = append(code, c)
 	}
-	stored := mustStore(instrs)
-	var held Operand
-	for i, in := range instrs {
-		op := &infos[in.Op]
-		args := in.Args[:len(op.args)]
-		if !op.chained || in.Op == Unpack {
-			emit(op.first+uniforms(args), in.Dst, args...)
-		} else {
-			first := chainedArgument(args, held)
-			switch {
-			case args[first] == held:
-			case args[first].Kind == Uniform:
-				emit(broadcastRoutine, Operand{}, args[first])
-			default:
-				emit(loadRoutine, Operand{}, args[first])
-			}
-			if op.commutes {
-				args[0], args[first], first = args[first], args[0], 0
-			}
-			others := append(args[:first:first], args[first+1:]...)
-			if in.Op != Copy {
-				emit(op.first+first<<len(others)+uniforms(others), in.Dst, others...)
-			}
-		}
-		held = Operand{}
-		if op.chained && op.result == Words {
-			held = in.Dst
-			if stored[i] {
-				emit(storeRoutine, in.Dst)
-			}
-		}
-	}
-	emit(endRoutine, Operand{})
-	return code
+	return append(code, call{routine: u.routines[stopRoutine]})
 }
 
-// uniforms has a bit for each argument that is uniform.
-func uniforms(args []Operand) int {
-	set := 0
-	for i, arg := range args {
-		if arg.Kind == Uniform {
-			set |= 1 << i
-		}
+// fuse returns the first routine of the pair that the instructions start with, and its third argument.
+func fuse(instrs []Instr) (first int, other Operand, ok bool) {
+	if len(instrs) < 2 || !instrs[0].Temporary {
+		return 0, other, false
 	}
-	return set
-}
-
-// chainedArgument chooses the argument that is in the registers already, or else the first column.
-func chainedArgument(args []Operand, held Operand) int {
-	choice := 0
-	for i := len(args) - 1; i >= 0; i-- {
-		if args[i] == held {
-			return i
-		}
-		if args[i].Kind != Uniform {
-			choice = i
-		}
+	next := &instrs[1]
+	place := slices.Index(next.Args[:2], instrs[0].Dst)
+	if place < 0 || next.Args[0] == next.Args[1] {
+		return 0, other, false
 	}
-	return choice
-}
-
-// mustStore says which results are read from memory.
-func mustStore(instrs []Instr) []bool {
-	stored := make([]bool, len(instrs))
-	readLater := map[Operand]bool{}
-	for i := len(instrs) - 1; i >= 0; i-- {
-		in := &instrs[i]
-		stored[i] = !in.Temporary || readLater[in.Dst]
-		delete(readLater, in.Dst)
-		var held Operand
-		if i > 0 && infos[instrs[i-1].Op].chained && infos[in.Op].chained && instrs[i-1].Dst.Kind == Words {
-			held = instrs[i-1].Dst
-		}
-		for _, arg := range in.Args[:len(infos[in.Op].args)] {
-			if arg == held {
-				held = Operand{}
-			} else if arg.Kind == Words {
-				readLater[arg] = true
-			}
-		}
+	other = next.Args[1-place]
+	if infos[next.Op].commutes {
+		place = 0
 	}
-	return stored
+	first, ok = pairs[pair{instrs[0].Op, next.Op, place}]
+	return first, other, ok
 }

@@ -22,7 +22,7 @@ func featureBits() uint32
 func routinesAVX2() *[routineCount]uintptr
 
 //go:noescape
-func runAVX2(code *call, arena *uint64, active []uint64)
+func runAVX2(code *call, arena *uint64, start, end int)
 
 func gather1(t *transfer)
 func gather2(t *transfer)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,18 +12,18 @@ import (
 // The routines share these registers:
 //
 //	SI       the call, which is a routine's address and then the offsets of three arguments and a result
-//	R12      the first call
 //	DI       the arena
-//	BX       the arena, moved on to this strip of a column of words; DX and R8 likewise of longs and bits
-//	CX       the strips that are left, and R15 the active lanes of the next
-//	0 to 7   the last result, a strip of words
+//	BX, CX   the first lane and the end
+//	DX       the current lane
+//	0        the result
+//	1        the result of the first of a pair
 //	8 to 10  arguments
 //	11, 12   s and t
 //	13 to 15 constants
 const (
 	callBytes     = 24
-	vectors       = 8
 	vectorBytes   = 32
+	strip         = 64
 	firstArgument = 8
 	firstConstant = 13
 )
@@ -32,101 +33,91 @@ var pointers = [...]string{"AX", "R9", "R10", "R11"}
 
 const resultSlot = 3
 
+// prelude has the way in, the way out, and what the routines share.
+const prelude = `//go:build !purego
+
+#include "textflag.h"
+
+#define ROUTINE(name) TEXT name<>(SB), NOSPLIT|NOFRAME, $0
+#define POINT(slot, to) MOVL (8+4*slot)(SI), to; ADDQ DI, to
+#define LOOP MOVQ BX, DX; loop:
+#define NEXT(lanes) ADDQ $lanes, DX; CMPQ DX, CX; JLT loop; ADDQ $%d, SI; JMP (SI)
+#define FOUR_TIMES(lanes) LOOP; BODY(0); BODY(lanes); BODY((2*lanes)); BODY((3*lanes)); NEXT((4*lanes))
+
+TEXT ·routinesAVX2(SB), NOSPLIT, $0-8
+	LEAQ routines<>(SB), AX; MOVQ AX, ret+0(FP); RET
+
+TEXT ·runAVX2(SB), NOSPLIT|NOFRAME, $0-32
+	MOVQ code+0(FP), SI
+	MOVQ arena+8(FP), DI
+	MOVQ start+16(FP), BX
+	MOVQ end+24(FP), CX
+	JMP (SI)
+
+ROUTINE(stop); VZEROUPPER; RET
+`
+
 // A writer writes the assembly.
 type writer struct {
 	bytes.Buffer
 	routines, data []string
 }
 
-func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, "\t"+format+"\n", args...) }
-
-func (w *writer) vector(n int) string { return fmt.Sprint("Y", n) }
-
-// routine writes a routine that goes on to the next call.
-func (w *writer) routine(name string, body func()) {
-	w.routines = append(w.routines, name)
-	fmt.Fprintf(w, "\nTEXT %s<>(SB), NOSPLIT|NOFRAME, $0\n", name)
-	body()
-	w.line("ADDQ $%d, SI; JMP (SI)", callBytes)
-}
-
-// point loads the address of an operand's strip, and returns its register.
-func (w *writer) point(slot int, kind byte) string {
-	base := map[byte]string{'u': "DI", 'w': "BX", 'l': "DX", 'b': "R8"}[kind]
-	w.line("MOVL %d(SI), %s; ADDQ %s, %[2]s", 8+4*slot, pointers[slot], base)
-	return pointers[slot]
-}
+func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
 
 func assemblyFile() []byte {
-	w := new(writer)
-	w.WriteString(header + "//go:build !purego\n\n#include \"textflag.h\"\n")
-	w.fixed()
-	for _, o := range ops {
-		for _, places := range o.variants() {
-			w.routine(o.name+"_"+string(places), func() { w.operation(o, places) })
+	w := &writer{routines: []string{"stop"}}
+	fmt.Fprintf(w, header+prelude, callBytes)
+	for _, o := range slices.Concat(ops, fusedOps()) {
+		for uniforms := range 1 << len(o.args()) {
+			w.routine(o, uniforms)
 		}
 	}
-	w.WriteString("\n")
+	w.line("")
 	for i, name := range w.routines {
-		fmt.Fprintf(w, "DATA routines<>+%d(SB)/8, $%s<>(SB)\n", 8*i, name)
+		if name != "" {
+			w.line("DATA routines<>+%d(SB)/8, $%s<>(SB)", 8*i, name)
+		}
 	}
-	fmt.Fprintf(w, "GLOBL routines<>(SB), RODATA, $%d\n\n", 8*len(w.routines))
+	w.line("GLOBL routines<>(SB), RODATA, $%d\n", 8*len(w.routines))
 	for i, bits := range w.data {
-		fmt.Fprintf(w, "DATA constants<>+%d(SB)/8, $0x%s\n", 8*i, bits)
+		w.line("DATA constants<>+%d(SB)/8, $0x%s", 8*i, bits)
 	}
-	fmt.Fprintf(w, "GLOBL constants<>(SB), RODATA|NOPTR, $%d\n", 8*len(w.data))
+	w.line("GLOBL constants<>(SB), RODATA|NOPTR, $%d", 8*len(w.data))
 	return w.Bytes()
 }
 
-// fixed writes the way in, and the routines of fixedRoutines.
-func (w *writer) fixed() {
-	lanes := vectors * vectorBytes / 4
-	w.WriteString("\nTEXT ·routinesAVX2(SB), NOSPLIT, $0-8\n")
-	w.line("LEAQ routines<>(SB), AX; MOVQ AX, ret+0(FP); RET")
-	w.WriteString("\nTEXT ·runAVX2(SB), NOSPLIT|NOFRAME, $0-40\n")
-	w.line("MOVQ code+0(FP), R12\n\tMOVQ arena+8(FP), DI\n\tMOVQ active_base+16(FP), R15\n\tMOVQ active_len+24(FP), CX")
-	w.line("LEAQ -%d(DI), BX; LEAQ -%d(DI), DX; LEAQ -8(DI), R8; JMP end<>(SB)", 4*lanes, 8*lanes)
-	w.routine("end", func() {
-		w.WriteString("skip:\n")
-		w.line("DECQ CX; JGE more; VZEROUPPER; RET\nmore:")
-		w.line("ADDQ $%d, BX; ADDQ $%d, DX; ADDQ $8, R8; ADDQ $8, R15", 4*lanes, 8*lanes)
-		w.line("CMPQ -8(R15), $0; JEQ skip; LEAQ -%d(R12), SI", callBytes)
-	})
-	each := func(slot int, kind byte, format string) func() {
-		return func() {
-			pointer := w.point(slot, kind)
-			for i := range vectors {
-				w.line(format, i*vectorBytes, pointer, w.vector(i))
-			}
-		}
+// routine writes an operation for one choice of uniform arguments, which has a bit for each.
+func (w *writer) routine(o op, uniforms int) {
+	name := o.name + "_"
+	for i := range o.args() {
+		name += []string{"c", "u"}[uniforms>>i&1]
 	}
-	w.routine("load", each(0, 'w', "VMOVUPS %d(%s), %s"))
-	w.routine("broadcast", each(0, 'u', "VPBROADCASTD (%[2]s), %[3]s"))
-	w.routine("store", each(resultSlot, 'w', "VMOVUPS %[3]s, %[1]d(%[2]s)"))
-}
-
-func (w *writer) operation(o op, places []place) {
+	if o.name == "Unpack" && uniforms != 0 {
+		w.routines = append(w.routines, "")
+		return
+	}
+	w.routines = append(w.routines, name)
+	start := []string{fmt.Sprintf("ROUTINE(%s)", name), point(resultSlot)}
+	for i := range o.args() {
+		start = append(start, point(i))
+	}
 	switch o.name {
 	case "Pack":
-		w.pack()
-		return
+		w.pack(start, uniforms != 0)
 	case "Unpack":
-		w.unpack()
-		return
-	}
-	template := w.loadConstants(o.avx2)
-	names := map[string]string{"s": w.vector(11), "t": w.vector(12)}
-	if o.chained() {
-		w.chained(template, names, places)
-	} else {
-		w.inMemory(o, template, names, places)
+		w.unpack(start)
+	default:
+		w.operation(o, uniforms, start)
 	}
 }
+
+func point(slot int) string { return fmt.Sprintf("POINT(%d, %s)", slot, pointers[slot]) }
 
 var (
 	constantPattern = regexp.MustCompile(`##?[0-9a-f]+`)
-	namePattern     = regexp.MustCompile(`\b[xyzdst]\b`)
-	halfPattern     = regexp.MustCompile(`H\(.`)
+	namePattern     = regexp.MustCompile(`\b[xyzdstr]\b`)
+	halfPattern     = regexp.MustCompile(`H\(Y(\d+)\)`)
 )
 
 // long returns the address of 8 bytes of read-only data.
@@ -137,110 +128,83 @@ func (w *writer) long(bits string) string {
 	return fmt.Sprintf("constants<>+%d(SB)", 8*slices.Index(w.data, bits))
 }
 
-// loadConstants puts the template's constants in registers.
-func (w *writer) loadConstants(template string) string {
+// loadConstants puts the template's constants in registers, and returns the instructions that load them.
+func (w *writer) loadConstants(template string) (filled string, loads []string) {
 	var loaded []string
-	return constantPattern.ReplaceAllStringFunc(template, func(text string) string {
+	filled = constantPattern.ReplaceAllStringFunc(template, func(text string) string {
 		if !slices.Contains(loaded, text) {
 			bits, long := strings.CutPrefix(text, "##")
 			if !long {
 				bits = fmt.Sprintf("%08s%08[1]s", text[1:])
 			}
-			w.line("VPBROADCASTQ %s, %s", w.long(bits), w.vector(firstConstant+len(loaded)))
+			loads = append(loads, fmt.Sprintf("VPBROADCASTQ %s, Y%d", w.long(bits), firstConstant+len(loaded)))
 			loaded = append(loaded, text)
 		}
-		return w.vector(firstConstant + slices.Index(loaded, text))
+		return fmt.Sprint("Y", firstConstant+slices.Index(loaded, text))
 	})
+	return filled, loads
 }
 
-func (w *writer) fill(template string, names map[string]string) string {
-	text := namePattern.ReplaceAllStringFunc(template, func(name string) string { return names[name] })
-	for halfPattern.MatchString(text) {
-		at := halfPattern.FindStringIndex(text)
-		text = text[:at[0]] + "X" + strings.Replace(text[at[1]:], ")", "", 1)
-	}
-	return text
+// rename replaces those of a template's names that the map has.
+func rename(template string, names map[string]string) string {
+	return namePattern.ReplaceAllStringFunc(template, func(name string) string { return cmp.Or(names[name], name) })
 }
 
 // takesMemory reports whether an argument's one use is as the operand that may be in memory.
 func takesMemory(template, name string) bool {
 	uses := regexp.MustCompile(`\b`+name+`\b`).FindAllString(template, -1)
 	first := regexp.MustCompile(`(^|; )V\w+ (\$\w+, )?` + name + `,`).FindString(template)
-	return len(uses) == 1 && first != "" && !strings.Contains(first, "VBLENDV")
+	return len(uses) == 1 && first != "" && !strings.Contains(first, "VBLENDV") && !strings.Contains(first, "VCVTPS2PH")
 }
 
-func (w *writer) chained(template string, names map[string]string, places []place) {
-	columns := map[int]string{}
-	slot := 0
-	for i, p := range places {
-		switch p {
-		case held:
-			continue
-		case uniform:
-			w.line("VPBROADCASTD (%s), %s", w.point(slot, 'u'), w.vector(firstArgument+i))
-		case column:
-			columns[i] = w.point(slot, 'w')
-		}
-		slot++
-	}
-	for v := range vectors {
-		loads := ""
-		names["d"] = w.vector(v)
-		for i, p := range places {
-			name, memory := "xyz"[i:i+1], fmt.Sprintf("%d(%s)", v*vectorBytes, columns[i])
-			names[name] = w.vector(firstArgument + i)
-			switch {
-			case p == held:
-				names[name] = w.vector(v)
-			case p == column && takesMemory(template, name):
-				names[name] = memory
-			case p == column:
-				loads += fmt.Sprintf("VMOVUPS %s, %s; ", memory, names[name])
-			}
-		}
-		w.line("%s%s", loads, w.fill(template, names))
-	}
-}
+var elementBytes = map[byte]int{'w': 4, 'l': 8}
 
-// inMemory takes as many lanes at once as a register holds longs.
-func (w *writer) inMemory(o op, template string, names map[string]string, places []place) {
-	register := func(kind byte, n int) string {
-		return fmt.Sprint(map[byte]string{'w': "X", 'l': "Y"}[kind], n)
+func (w *writer) operation(o op, uniforms int, start []string) {
+	// An operation that has longs takes half as many words as a register holds.
+	lanes, letters := vectorBytes/4, map[byte]string{'w': "Y"}
+	if o.flags&wide != 0 || strings.Contains(o.shape, "l") {
+		lanes, letters = vectorBytes/8, map[byte]string{'w': "X", 'l': "Y"}
 	}
-	element := func(pointer string, kind byte) string {
-		return fmt.Sprintf("(%s)(R13*%d)", pointer, map[byte]int{'w': 4, 'l': 8}[kind])
+	element := func(slot int, kind byte) string {
+		return fmt.Sprintf("(%d*lane)(%s)(DX*%[1]d)", elementBytes[kind], pointers[slot])
 	}
-	loads := ""
-	for i, p := range places {
-		name, kind := "xyz"[i:i+1], o.args()[i]
-		names[name] = register(kind, firstArgument+i)
-		if p == uniform {
-			w.line("VPBROADCAST%s (%s), %s", map[byte]string{'w': "D", 'l': "Q"}[kind], w.point(i, 'u'), names[name])
-		} else {
-			loads += fmt.Sprintf("VMOVUPS %s, %s; ", element(w.point(i, kind), kind), names[name])
+	template, constants := w.loadConstants(o.avx2)
+	start = append(start, constants...)
+	names := map[string]string{"d": letters[o.result()] + "0", "r": "Y1", "s": "Y11", "t": "Y12"}
+	var body []string
+	for i, kind := range []byte(o.args()) {
+		name := "xyz"[i : i+1]
+		names[name] = fmt.Sprint(letters[kind], firstArgument+i)
+		switch {
+		case uniforms>>i&1 != 0:
+			start = append(start, fmt.Sprintf("VPBROADCAST%s (%s), %s", map[byte]string{'w': "D", 'l': "Q"}[kind], pointers[i], names[name]))
+		case takesMemory(template, name):
+			names[name] = element(i, kind)
+		default:
+			body = append(body, fmt.Sprintf("VMOVUPS %s, %s", element(i, kind), names[name]))
 		}
 	}
-	names["d"] = register(o.result(), 0)
-	result := element(w.point(resultSlot, o.result()), o.result())
-	w.line("XORL R13, R13\nloop:")
-	w.line("%s%s; VMOVUPS %s, %s", loads, w.fill(template, names), names["d"], result)
-	w.line("ADDQ $%d, R13; CMPQ R13, $%d; JLT loop", vectorBytes/8, vectors*vectorBytes/4)
+	body = append(body, halfPattern.ReplaceAllString(rename(template, names), "X$1"))
+	w.line("\n#define BODY(lane) %s; VMOVUPS %s, %s", strings.Join(body, "; "), names["d"], element(resultSlot, o.result()))
+	w.line("%s; FOUR_TIMES(%d)\n#undef BODY", strings.Join(start, "; "), lanes)
 }
 
-// pack stores a whole long, so that Go's load of it is forwarded.
-func (w *writer) pack() {
-	pointer := w.point(resultSlot, 'b')
-	w.line("VMOVMSKPS Y0, R9")
-	for v := 1; v < vectors; v++ {
-		w.line("VMOVMSKPS Y%d, AX; SHLQ $%d, AX; ORQ AX, R9", v, 8*v)
+// pack stores whole longs, so that Go's loads of them are forwarded.
+func (w *writer) pack(start []string, uniform bool) {
+	w.line("\n%s; LOOP", strings.Join(start, "; "))
+	if uniform {
+		w.line("\tMOVLQSX (AX), R9; SARQ $63, R9")
+	} else {
+		w.line("\tXORL R9, R9")
+		for lane := 0; lane < strip; lane += 8 {
+			w.line("\tVMOVUPS %d(AX)(DX*4), Y0; VMOVMSKPS Y0, R8; SHLQ $%d, R8; ORQ R8, R9", 4*lane, lane)
+		}
 	}
-	w.line("MOVQ R9, (%s)", pointer)
+	w.line("\tMOVQ DX, R8; SHRQ $3, R8; MOVQ R9, (R11)(R8*1); NEXT(%d)", strip)
 }
 
-func (w *writer) unpack() {
-	pointer := w.point(0, 'b')
-	w.line("VPMOVZXBD %s, Y13", w.long("8040201008040201"))
-	for v := range vectors {
-		w.line("VPBROADCASTB %d(%s), Y%[1]d; VPAND Y13, Y%[1]d, Y%[1]d; VPCMPEQD Y13, Y%[1]d, Y%[1]d", v, pointer)
-	}
+func (w *writer) unpack(start []string) {
+	w.line("\n#define BODY(lane) VPBROADCASTB (lane/8)(R8), Y0; VPAND Y13, Y0, Y0; VPCMPEQD Y13, Y0, Y0; VMOVUPS Y0, (4*lane)(R11)(DX*4)")
+	w.line("%s; VPMOVZXBD %s, Y13; LOOP", strings.Join(start, "; "), w.long("8040201008040201"))
+	w.line("\tMOVQ DX, R8; SHRQ $3, R8; ADDQ AX, R8; BODY(0); BODY(8); BODY(16); BODY(24); NEXT(32)\n#undef BODY")
 }

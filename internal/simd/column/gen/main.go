@@ -32,57 +32,6 @@ func main() {
 func (o op) result() byte { return o.shape[0] }
 func (o op) args() string { return o.shape[2:] }
 
-// chained reports whether the operation works on the registers that hold the last result.
-func (o op) chained() bool { return o.flags&wide == 0 && !strings.Contains(o.shape, "l") }
-
-// A place is where a routine finds an argument.
-type place byte
-
-const (
-	held    place = 'r'
-	column  place = 'c'
-	uniform place = 'u'
-)
-
-// variants lists the places of the arguments in each of the operation's routines, in the order that
-// package column counts on.
-func (o op) variants() [][]place {
-	n := len(o.args())
-	choices := func(n, registers int) (all [][]place) {
-		for uniforms := range 1 << n {
-			var places []place
-			for i := 0; i <= n; i++ {
-				if i == registers {
-					places = append(places, held)
-				}
-				if i < n {
-					places = append(places, [...]place{column, uniform}[uniforms>>i&1])
-				}
-			}
-			all = append(all, places)
-		}
-		return all
-	}
-	switch {
-	case o.name == "Copy":
-		return nil
-	case o.name == "Unpack":
-		return [][]place{{column}}
-	case !o.chained():
-		return choices(n, -1)
-	case o.flags&commutes != 0:
-		return choices(n-1, 0)
-	}
-	var all [][]place
-	for registers := range n {
-		all = append(all, choices(n-1, registers)...)
-	}
-	return all
-}
-
-// fixedRoutines come before those of the operations.
-var fixedRoutines = []string{"end", "load", "broadcast", "store"}
-
 func goFile() []byte {
 	kinds := map[byte]string{'w': "Words", 'l': "Longs", 'b': "Bits"}
 	var b bytes.Buffer
@@ -96,15 +45,20 @@ func goFile() []byte {
 		b.WriteString("\n")
 	}
 	b.WriteString(")\n\nvar infos = [...]info{\n")
-	routines := len(fixedRoutines)
+	routines := 1 // The first is the way out.
 	for _, o := range ops {
 		var args []string
 		for _, kind := range []byte(o.args()) {
 			args = append(args, kinds[kind])
 		}
-		fmt.Fprintf(&b, "%s: {%[1]q, %s, []Kind{%s}, %v, %v, %d, portable%[1]s},\n",
-			o.name, kinds[o.result()], strings.Join(args, ", "), o.chained(), o.flags&commutes != 0, routines)
-		routines += len(o.variants())
+		fmt.Fprintf(&b, "%s: {%[1]q, %s, []Kind{%s}, %v, %d, portable%[1]s},\n",
+			o.name, kinds[o.result()], strings.Join(args, ", "), o.flags&commutes != 0, routines)
+		routines += 1 << len(o.args())
+	}
+	b.WriteString("}\n\n// pairs has the first routine of each that is fused.\nvar pairs = map[pair]int{\n")
+	for _, p := range pairs() {
+		fmt.Fprintf(&b, "{%s, %s, %d}: %d,\n", p.first.name, p.second.name, p.place, routines)
+		routines += 1 << 3
 	}
 	fmt.Fprintf(&b, "}\n\nconst routineCount = %d\n", routines)
 	for _, o := range ops {

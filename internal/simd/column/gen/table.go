@@ -5,9 +5,8 @@ import "slices"
 // An op is one operation, in Go and in assembly.
 //
 // Its shape gives the kinds of the result and of the arguments: w for words, l for longs and b for bits.
-// Both languages call the arguments x, y and z. In the assembly, d is the result, which may be the
-// register of any argument, and s and t are free. H(t) is a register's low
-// half, #1f is that number in every word, and ##1f in every long.
+// Both languages call the arguments x, y and z. In the assembly, d is the result, and s and t are free.
+// H(t) is a register's low half, #1f is that number in every word, and ##1f in every long.
 type op struct {
 	name, shape string
 	// expr gives the result's bits. If it has a float's type, a NaN is replaced by the rule of NaN32.
@@ -22,7 +21,7 @@ const (
 	commutes flags = 1 << iota
 	// float marks an expression that has a float's type.
 	float
-	// wide marks an operation on words that works in longs, and so from memory to memory.
+	// wide marks an operation on words that works in longs.
 	wide
 )
 
@@ -35,7 +34,7 @@ const (
 )
 
 var integerOps = []op{
-	{"Copy", "w w", "x", 0, ""},
+	{"Copy", "w w", "x", 0, "VMOVUPS x, d"},
 	{"Pack", "b w", "", 0, ""},
 	{"Unpack", "w b", "", 0, ""},
 	{"Select", "w www", "x&y | ^x&z", 0, "VBLENDVPS x, y, z, d"},
@@ -118,7 +117,7 @@ func floatOps(p precision) []op {
 			mnemonic + p.packed + " x, y, t; VCMP" + p.packed + " $3, x, x, s; VBLENDV" + p.packed + " s, y, t, d",
 		}
 	}
-	fma := op{"FMA" + p.suffix, shape(3), p.fma, 0, "VMOVUPS z, t; VFMADD231" + p.packed + " y, x, t; VMOVUPS t, d"}
+	fma := op{"FMA" + p.suffix, shape(3), p.fma, 0, "VMOVUPS z, d; VFMADD231" + p.packed + " y, x, d"}
 	if p == double {
 		fma.flags = float
 	}
