@@ -49,9 +49,9 @@ func (c *checker) builtinForm(at positioned, o *signature.Overload, args []typed
 	case signature.CompareExchange:
 		return c.compareExchange(call)
 	case signature.FlagSet:
-		call.Args = append(args, constOf(at, intType, 1))
+		call.Args = append(call.Args, constOf(at, intType, 1))
 	case signature.FlagClear:
-		call.Args = append(args, constOf(at, intType, 0))
+		call.Args = append(call.Args, constOf(at, intType, 0))
 	case signature.Plain:
 		return call
 	}

@@ -112,7 +112,7 @@ func (c *checker) swizzle(x *syntax.Member, base typed.Node) typed.Node {
 			return c.refuse(x, "vector component access exceeds type '%s'", t.Unqualified())
 		case types.VectorOf(t.Scalar(), len(indices)) == nil:
 			return c.refuse(x, "vector component access has invalid length %d.  Supported: 1,2,3,4,8,16.", len(indices))
-		case strings.Contains("rgba", x.Name[:1]) && c.Version < 300:
+		case isColor(x.Name) && c.Version < 300:
 			c.warnf(x, "vector component name '%s' is a feature from OpenCL version 3.0 onwards", x.Name[:1])
 		}
 	}
@@ -141,14 +141,16 @@ func halfIndices(name string, width int) ([]int, bool) {
 	return indices, true
 }
 
+func isColor(name string) bool { return strings.ContainsAny(name[:1], "rgba") }
+
 // componentIndices reads a name such as xyz, rgb or s01F. It returns nil for any other.
 func componentIndices(name string) []int {
 	alphabet := "xyzw"
 	switch {
-	case strings.Contains("sS", name[:1]):
+	case name[0] == 's' || name[0] == 'S':
 		alphabet = "0123456789abcdef"
 		name = strings.ToLower(name[1:])
-	case strings.Contains("rgba", name[:1]):
+	case isColor(name):
 		alphabet = "rgba"
 	}
 	var indices []int

@@ -55,7 +55,7 @@ func (g *generator) block(change func(*surroundings)) {
 
 func (g *generator) declaration() {
 	v := variable{text: g.name("v"), t: g.anyType()}
-	value := ""
+	var value string
 	if v.t.elem == nil && g.oneIn(2) {
 		value = g.value(v.t)
 	} else {

@@ -56,7 +56,7 @@ func (t *dataType) declare(name string) string {
 	case t.fields != nil:
 		return t.name + " " + name
 	}
-	return t.number.String() + " " + name
+	return t.String() + " " + name
 }
 
 // scalars lists the expressions for all integers in the object named text.
