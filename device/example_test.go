@@ -21,6 +21,30 @@ func orDie(err error) {
 	}
 }
 
+// A kernel in OpenCL C doubles an image.
+func ExampleDevice_Launch_image() {
+	dev := device.New()
+	program, err := dev.Build("double.cl", `
+		kernel void twice(read_only image2d_t src, write_only image2d_t dst) {
+			int2 p = (int2)(get_global_id(0), get_global_id(1));
+			write_imagef(dst, p, 2 * read_imagef(src, p));
+		}`, "")
+	orDie(err)
+
+	format := formats.Format{Order: formats.R, Type: formats.Float}
+	desc := image.Descriptor{Type: image.Type2D, Format: format, Width: 2, Height: 2}
+	src, err := dev.CreateImage(device.ReadOnly|device.CopyHostPtr, desc, []float32{1, 2, 3, 4})
+	orDie(err)
+	dst, err := dev.CreateImage(device.WriteOnly, desc, nil)
+	orDie(err)
+	orDie(dev.Launch(context.Background(), program, "twice", device.Range(2, 2), src, dst))
+
+	result := make([]float32, 4)
+	orDie(dev.ReadImage(dst, dst.Region(0), 0, 0, result))
+	fmt.Println(result)
+	// Output: [2 4 6 8]
+}
+
 // A kernel stretches a row of two texels over four.
 func Example() {
 	dev := device.New()

@@ -15,6 +15,7 @@ import (
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/clc"
+	"github.com/climage/climage/sampler"
 )
 
 // Each kernel in testdata/rules has a mistake, or with PICK's first choice does not. A comment
@@ -172,5 +173,16 @@ func TestOpenCLCGivesTheSameOnAnyNumberOfWorkers(t *testing.T) {
 				t.Errorf("%s on %d workers has other bytes or findings than on one: %v", kernel, workers, found)
 			}
 		}
+	}
+}
+
+// docs/sanitizer.md has these results.
+func TestWhatAReadOutOfRangeGives(t *testing.T) {
+	for name, underNone := range map[string]float32{"reference": 0, "nvidia-h100": 7} {
+		p := program{Device: device.New(device.WithProfile(must(device.LookupProfile(name))), device.WithoutSanitizer()), t: t}
+		img := p.row(5, 7)
+		check(t, p.run(1, func(it *device.Item) {
+			equal(t, [2]float32{it.FetchF(img, xyz(2, 0, 0))[0], it.ReadF(img, unbound, sampler.Coord{2.5})[0]}, [2]float32{0, underNone})
+		}))
 	}
 }
