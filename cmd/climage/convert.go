@@ -27,8 +27,8 @@ func newConvert() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "convert IN OUT",
 		Short: "Write an image as another kind of file",
-		Long: `Convert writes an image as the kind of file that OUT's extension names: png, npy, pfm, pgm, ppm, ktx2, or
-raw with OUT.json beside it. It refuses whatever would change a value, unless --lossy is given.`,
+		Long: `Convert writes an image as the kind of file that OUT's extension names: png, tif, exr, mha, mhd, nrrd, nhdr,
+ktx2, npy, pfm, pgm, ppm, or raw with OUT.json beside it. It refuses whatever would change a value, unless --lossy is given.`,
 		Example: `  climage convert dump.raw golden.ktx2 --compress zstd
   climage convert volume.ktx2 look.png --slice 3 --to-format RGBA/UNORM_INT8 --lossy`,
 		Args: cobra.ExactArgs(2),
@@ -39,7 +39,7 @@ raw with OUT.json beside it. It refuses whatever would change a value, unless --
 	flags.Var(parsedFlag[imagefile.Kind]{&c.encoder.Kind, parseKind}, "to", "write this `KIND` of file, whatever OUT is called")
 	flags.Var(parsedFlag[formats.Format]{&c.format, formats.Parse}, "to-format", "convert the texels to this `ORDER/TYPE`")
 	flags.BoolVar(&c.lossy, "lossy", false, "let --to-format round, clamp and drop channels")
-	flags.Var(parsedFlag[imagefile.Compression]{&c.encoder.Compression, parseCompression}, "compress", "compress a KTX2 file by this `SCHEME`: zstd, zlib or none")
+	flags.Var(parsedFlag[imagefile.Compression]{&c.encoder.Compression, parseCompression}, "compress", "compress by this `SCHEME`: none, zlib (ktx2, tif, exr, mha, nrrd) or zstd (ktx2)")
 	flags.IntVar(&c.level, "level", 0, "write only mip level `N`")
 	flags.IntVar(&c.slice, "slice", 0, "write only slice or layer `N`; in cubes, 6·layer + face")
 	c.files.addFlags(cmd)
@@ -56,7 +56,11 @@ func parseCompression(name string) (imagefile.Compression, error) {
 
 func (c *convertCommand) run(cmd *cobra.Command, in, out string) (err error) {
 	if c.encoder.Kind == 0 {
-		if c.encoder.Kind, err = imagefile.KindOf(out); err != nil {
+		c.encoder.Kind, err = imagefile.KindOf(out)
+		if err == nil && c.encoder.Kind >= imagefile.NPZ {
+			err = fmt.Errorf("%v is read, but not written", c.encoder.Kind)
+		}
+		if err != nil {
 			return fmt.Errorf("cannot tell what to write: the extension %w; --to names one", err)
 		}
 	}
@@ -68,9 +72,11 @@ func (c *convertCommand) run(cmd *cobra.Command, in, out string) (err error) {
 		return err
 	}
 	c.files.noteUnused(cmd)
+	statesFormat := c.encoder.Kind == imagefile.Raw || c.encoder.Kind == imagefile.KTX2
+	isBareIntegers := file.GuessedFormat && file.Image.Format().Class() != formats.ClassFloat
 	if c.format != (formats.Format{}) {
 		file, err = c.reformat(file)
-	} else if stated := c.encoder.Kind == imagefile.Raw || c.encoder.Kind == imagefile.KTX2; stated && file.GuessedFormat && file.Image.Format().Class() != formats.ClassFloat {
+	} else if statesFormat && isBareIntegers {
 		file.Notices = append(file.Notices, fmt.Sprintf("its integers are written as %v; --to-format can say that they are normalized", file.Image.Format().Type))
 	}
 	if err != nil {
@@ -93,7 +99,8 @@ func (c *convertCommand) part(cmd *cobra.Command, img *image.Image) (_ *image.Im
 	if !cmd.Flags().Changed("level") && !cmd.Flags().Changed("slice") {
 		return img, nil
 	}
-	if img, err = img.Level(c.level); err != nil || !cmd.Flags().Changed("slice") {
+	img, err = img.Level(c.level)
+	if err != nil || !cmd.Flags().Changed("slice") {
 		return img, err
 	}
 	if img.Descriptor().Type.IsCube() {

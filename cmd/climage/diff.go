@@ -155,6 +155,8 @@ func (d *diffCommand) pairs() (pairs []filediff.Pair, err error) {
 		return nil, errors.New("a path is empty")
 	case want == standardStream && (got == standardStream || d.job.Update):
 		return nil, errors.New("standard input can be only one of the two images, and not a golden to update")
+	case d.job.Update && d.files.options.NPZArray != "":
+		return nil, errors.New("--update does not go with --npz-array, since it would replace arrays that were not compared")
 	case !d.folders:
 		return []filediff.Pair{{Name: got, Want: want, Got: got}}, nil
 	}

@@ -54,6 +54,7 @@ func (f *imageFiles) addFlags(cmd *cobra.Command) {
 	flags.Var(parsedFlag[image.Type]{&f.options.NPYType, image.ParseType}, "npy-type", "read the axes of .npy files as an image of this `TYPE`, such as 3d")
 	flags.Var(parsedFlag[formats.Format]{&f.options.NPYFormat, formats.Parse}, "npy-format", "read the numbers of .npy files as this `ORDER/TYPE`, such as BGRA/UNORM_INT8")
 	flags.BoolVar(&f.options.NPYChannelsFirst, "npy-channels-first", false, "read .npy files of shape (C, H, W) or (N, C, H, W), as PyTorch has them")
+	flags.StringVar(&f.options.NPZArray, "npz-array", "", "read the array `NAME` of .npz files that have several")
 	flags.Int64Var(&f.maxMiB, maxImageFlag, imagefile.DefaultMaxBytes>>20, "refuse an image that takes more than `N` MiB when decoded")
 }
 
@@ -75,13 +76,13 @@ func (f *imageFiles) open(cmd *cobra.Command, path string) (file *imagefile.File
 	switch {
 	case errors.Is(err, imagefile.ErrTooLarge):
 		return nil, fmt.Errorf("%w; --%s raises it", err, maxImageFlag)
-	case errors.Is(err, imagefile.ErrUnknown):
+	case errors.Is(err, imagefile.ErrUnknown) && !errors.Is(err, imagefile.ErrDamaged):
 		return nil, fmt.Errorf("%w with --format, --width and --height", err)
 	case err != nil:
 		return nil, err
 	}
 	f.sawRaw = f.sawRaw || file.Kind == imagefile.Raw && (path == standardStream || !exists(path+".json"))
-	f.sawNPY = f.sawNPY || file.Kind == imagefile.NPY
+	f.sawNPY = f.sawNPY || file.Kind == imagefile.NPY || file.Kind == imagefile.NPZ
 	return file, nil
 }
 
@@ -90,7 +91,7 @@ func (f *imageFiles) noteUnused(cmd *cobra.Command) {
 	if f.options.Raw != (image.Descriptor{}) && !f.sawRaw {
 		note(cmd, "", "the flags for raw files were not used, since each file describes itself; those for .npy start with --npy")
 	}
-	if (f.options.NPYType != 0 || f.options.NPYChannelsFirst || f.options.NPYFormat != formats.Format{}) && !f.sawNPY {
+	if (f.options.NPYType != 0 || f.options.NPYChannelsFirst || f.options.NPZArray != "" || f.options.NPYFormat != formats.Format{}) && !f.sawNPY {
 		note(cmd, "", "the flags for .npy files were not used")
 	}
 }

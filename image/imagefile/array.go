@@ -115,25 +115,18 @@ func (f *File) narrowIntegers(wide []byte, class raster.Class) (err error) {
 	return err
 }
 
-// An array is level 0 of an image as plain numbers, with its stored channels in the order r, g, b, a.
-type array struct {
-	raster.Sample
-	channels int
-	// write writes the little-endian samples.
-	write func(io.Writer) error
-}
-
-// arrayOf keeps the float64 values that the encoder's source has for the image.
-func (e Encoder) arrayOf(img *image.Image) array {
+// arrayOf returns level 0 of an image as plain numbers, with its stored channels in the order r, g, b, a and no
+// extents yet. It keeps the float64 values that the encoder's source has for the image.
+func (e Encoder) arrayOf(img *image.Image) raster.Array {
 	f := img.Format()
-	a := array{Sample: sampleOf(f), channels: len(components(f))}
+	a := raster.Array{Shape: raster.Shape{Sample: sampleOf(f), Channels: len(components(f))}}
 	if e.hasFloat64(img) {
 		a.Bytes = 8
-		a.write = func(w io.Writer) error { return writeFloat64(w, e.Source.Float64, codecOf(f)) }
+		a.Write = func(w io.Writer) error { return writeFloat64(w, e.Source.Float64, codecOf(f)) }
 		return a
 	}
-	rows := rowWriter{format: formats.Format{Order: plainOrders[a.channels], Type: sampleTypes[a.String()]}, pick: gather(f)}
-	a.write = func(w io.Writer) error { return rows.write(w, img) }
+	rows := rowWriter{format: formats.Format{Order: plainOrders[a.Channels], Type: sampleTypes[a.String()]}, pick: gather(f)}
+	a.Write = func(w io.Writer) error { return rows.write(w, img) }
 	return a
 }
 

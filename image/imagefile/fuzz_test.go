@@ -48,7 +48,7 @@ func FuzzDescription(f *testing.F) {
 	f.Add(`{"type":"3d","order":"RGB","channel_type":"UNORM_INT8","width":1,"height":2,"depth":2,"row_pitch":4,"slice_pitch":9}`, uint8(18))
 	f.Fuzz(func(t *testing.T, description string, size uint8) {
 		if d, err := parseDescription(strings.NewReader(description)); err == nil {
-			survivesAsRaw(t, d, int(size))
+			survivesAsRaw(t, d.Descriptor, int(size))
 		}
 	})
 }

@@ -8,11 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/climage/climage/image/imagefile/internal/exr"
 	"github.com/climage/climage/image/imagefile/internal/raster"
+	"github.com/climage/climage/image/imagefile/internal/textheader"
 )
 
 // IsImage reports whether the file at path is meant as an image, without decoding it: it has an image's extension
@@ -28,6 +31,9 @@ func IsImage(path string) bool {
 // Companions lists the other files that are read with the one at path: a raw file's description, or the data that
 // a header names. They need not exist.
 func Companions(path string) []string {
+	if h := textHeaderAt(path); h != nil {
+		return h.DataPaths(path)
+	}
 	if readerFor(headOf(path)) != nil {
 		return nil
 	}
@@ -52,17 +58,46 @@ func headOf(path string) []byte {
 	return head
 }
 
-// readerFor returns the reader for a file that starts with head, or nil.
+// A reader reads the files whose start it matches.
+type reader struct {
+	matches func(head []byte) bool
+	read    func(*source) (*File, error)
+}
+
+func startsWith(signatures ...string) func([]byte) bool {
+	return func(head []byte) bool {
+		return slices.ContainsFunc(signatures, func(s string) bool { return bytes.HasPrefix(head, []byte(s)) })
+	}
+}
+
+// isBMP looks at the size of the second header too, since two letters could start anything.
+func isBMP(head []byte) bool {
+	return len(head) >= 18 && string(head[:2]) == "BM" && slices.Contains([]uint32{12, 40, 52, 56, 64, 108, 124}, le.Uint32(head[14:]))
+}
+
+func isWebP(head []byte) bool {
+	return len(head) >= 12 && string(head[:4]) == "RIFF" && string(head[8:12]) == "WEBP"
+}
+
+// readerFor returns what reads a file that starts with head, or nil.
 func readerFor(head []byte) func(*source) (*File, error) {
-	switch {
-	case bytes.HasPrefix(head, []byte(pngSignature)):
-		return (*source).readPNG
-	case bytes.HasPrefix(head, []byte(npySignature)):
-		return (*source).readNPY
-	case bytes.HasPrefix(head, []byte(ktxSignature)):
-		return (*source).readKTX2
-	case netpbmStart.Match(head):
-		return (*source).readNetpbm
+	for _, r := range []reader{
+		{startsWith(pngSignature), (*source).readPNG},
+		{startsWith(npySignature), (*source).readNPY},
+		{startsWith(ktxSignature), (*source).readKTX2},
+		{startsWith("II*\x00", "MM\x00*", "II+\x00", "MM\x00+"), (*source).readTIFF},
+		{startsWith(exr.Signature), (*source).readEXR},
+		{startsWith(zipSignature), (*source).readNPZ},
+		{startsWith("\xFF\xD8\xFF"), (*source).readJPEG},
+		{isBMP, (*source).readBMP},
+		{isWebP, (*source).readWebP},
+		{netpbmStart.Match, (*source).readNetpbm},
+		{textheader.NRRD.Start.Match, (*source).readNRRD},
+		{textheader.MetaImage.Start.Match, (*source).readMetaImage},
+	} {
+		if r.matches(head) {
+			return r.read
+		}
 	}
 	return nil
 }
@@ -103,10 +138,6 @@ var strangers = []stranger{
 	{"a legacy VTK file", regexp.MustCompile(`^# vtk DataFile`), byITK, true},
 	{"HDF5", regexp.MustCompile(`^\x89HDF\r\n`), "read its array with h5py, and save that with numpy.save", true},
 	{"a MATLAB file", regexp.MustCompile(`^MATLAB \d`), "read its array with scipy.io.loadmat, and save that with numpy.save", true},
-	{"TIFF", regexp.MustCompile(`^(II[*+]\x00|MM\x00[*+])`), byMagick, true},
-	{"JPEG", regexp.MustCompile(`^\xFF\xD8\xFF`), byMagick, true},
-	{"OpenEXR", regexp.MustCompile(`^\x76\x2F\x31\x01`), byMagick, true},
-	{"NRRD", regexp.MustCompile(`^NRRD`), byMagick, true},
 	{"gzip", regexp.MustCompile(`^\x1F\x8B\x08`), "unpack it with gunzip", false},
 	{"zstd", regexp.MustCompile(`^\x28\xB5\x2F\xFD`), "unpack it with unzstd", false},
 	{"xz", regexp.MustCompile(`^\xFD7zXZ\x00`), "unpack it with unxz", false},
@@ -128,8 +159,8 @@ func (s stranger) refusal() error {
 }
 
 // unknown explains a file that has no reader and no description.
-func (s *source) unknown(path string) error {
-	kind, _ := KindOf(path) // No kind promises a signature.
+func (s *source) unknown() error {
+	kind, _ := KindOf(s.path) // No kind promises a signature.
 	other := strangerFor(s.head)
 	switch {
 	case s.Size == 0 && kind != 0:
@@ -138,7 +169,7 @@ func (s *source) unknown(path string) error {
 		return errors.New("the file is empty")
 	case other.name != "":
 		return other.refusal()
-	case strings.EqualFold(filepath.Ext(path), ".tga"):
+	case strings.EqualFold(filepath.Ext(s.path), ".tga"):
 		return stranger{name: "Targa", remedy: byOIIO}.refusal() // It has no signature.
 	case bytes.HasPrefix(s.head, []byte(pngSignature[:4])):
 		return raster.Damagedf("the file is a PNG that was damaged, as a change of line endings does")

@@ -1,5 +1,6 @@
 // Package imagefile reads and writes images without loss: raw bytes with a description, the dumps of
-// Intel's OpenCL intercept layer, PNG, NumPy's .npy, PFM, PGM, PPM and KTX2.
+// Intel's OpenCL intercept layer, PNG, TIFF, OpenEXR, MetaImage, NRRD, KTX2, NumPy's .npy, PFM, PGM and PPM.
+// It also reads NumPy's .npz, BMP, JPEG and WebP.
 //
 // A file is known by its content, never by its extension. What has no OpenCL form is refused when read, and
 // what a kind of file cannot hold is refused when written. Raw files hold every image.
@@ -14,6 +15,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/image/imagefile/internal/raster"
+	"github.com/climage/climage/image/imagefile/internal/textheader"
 	"github.com/climage/climage/internal/base/atomicfile"
 )
 
@@ -24,7 +26,7 @@ var (
 	// ErrTooLarge is wrapped by the error for an image past [Options.MaxBytes].
 	ErrTooLarge = errors.New("is past the limit")
 	// ErrUnknown is wrapped by the error for a file of no known kind that nothing describes.
-	ErrUnknown = errors.New("not a PNG, .npy, PFM, PGM, PPM or KTX2 file")
+	ErrUnknown = errors.New("not an image file of a known kind")
 	// ErrDamaged is matched by the error for a file that is cut short or corrupt, and by none for a sound file that
 	// this package or these options cannot read.
 	ErrDamaged = raster.ErrDamaged
@@ -43,8 +45,9 @@ type File struct {
 	// each four of Image's bytes.
 	Float64 []float64
 
-	// shape is that of a NumPy array.
-	shape []int
+	// shape is that of a NumPy array, and header that of a MetaImage or NRRD file.
+	shape  []int
+	header *textheader.Header
 }
 
 func (f *File) notice(format string, args ...any) {
@@ -65,6 +68,8 @@ type Options struct {
 	// NPYChannelsFirst reads the shapes (C, H, W), (N, C, H, W) and (C, D, H, W), as PyTorch has them. An array
 	// that has more than 4 in the place of C is read as usual.
 	NPYChannelsFirst bool
+	// NPZArray names the array to read from a .npz file that has several.
+	NPZArray string
 }
 
 // Read reads the image at path with the default options.
@@ -106,18 +111,19 @@ func (o Options) decode(r io.Reader, path string, beside description) (*File, er
 		return nil, err
 	}
 	defer s.close()
+	s.path = path
 	read := readerFor(s.head)
 	if !beside.exists {
 		if read == nil {
-			return s.readUndescribed(path)
+			return s.readUndescribed()
 		}
-		return read(s)
+		return s.readSigned(read)
 	}
 	// Texels can look like a signature, and another tool's NAME.json like a description: take what fits.
 	var f *File
 	err = beside.err
 	if err == nil {
-		f, err = s.readRaw(beside.Descriptor, true)
+		f, err = s.readRaw(beside)
 		err = s.unlessStranger(err)
 	}
 	if err != nil && read != nil {
@@ -125,6 +131,18 @@ func (o Options) decode(r io.Reader, path string, beside description) (*File, er
 		// A description that does not fit says nothing of the health of a file that has a signature.
 		if signedErr == nil || beside.err != nil || errors.Is(err, ErrDamaged) {
 			return signed, signedErr
+		}
+	}
+	return f, err
+}
+
+// readSigned reads a file by its signature. Some are so short that raw texels can start with them, so a file that
+// fails, and that the options describe, is read as those say.
+func (s *source) readSigned(read func(*source) (*File, error)) (*File, error) {
+	f, err := read(s)
+	if kind, _ := KindOf(s.path); err != nil && (kind == 0 || kind == Raw) {
+		if raw, rawErr := s.readUndescribed(); rawErr == nil {
+			return raw, nil
 		}
 	}
 	return f, err

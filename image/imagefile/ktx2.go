@@ -24,8 +24,6 @@ const (
 	ktxHeaderSize = 80
 	ktxLevelSize  = 24
 	maxKeyValues  = 16 << 20
-	// zstdWindow is the window that any level may ask for, as large as zstd's own tool accepts.
-	zstdWindow = 128 << 20
 )
 
 type ktxHeader struct {
@@ -259,7 +257,7 @@ func inflate(data []byte, compressed io.Reader, scheme Compression) (err error) 
 		r, err = zlib.NewReader(compressed)
 	} else {
 		var decoder *zstd.Decoder
-		decoder, err = zstd.NewReader(compressed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(max(len(data), zstdWindow))))
+		decoder, err = zstd.NewReader(compressed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(max(len(data), raster.ZstdWindow))))
 		r = decoder.IOReadCloser()
 	}
 	if err != nil {
@@ -268,7 +266,7 @@ func inflate(data []byte, compressed io.Reader, scheme Compression) (err error) 
 	defer func() { _ = r.Close() }()
 	err = raster.ReadAll(data, r)
 	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
-		return fmt.Errorf("its zstd window is larger than the %d MiB that can be read", zstdWindow>>20)
+		return fmt.Errorf("its zstd window is larger than the %d MiB that can be read", raster.ZstdWindow>>20)
 	}
 	return err
 }

@@ -14,7 +14,7 @@ import (
 //
 //   - A guessed type becomes d's, if the sizes agree. Rows can be a 1D array's layers.
 //   - One or two guessed channels become d's, if it has as many: gray can be R, A or DEPTH.
-//   - A .npy file's integers become codes of d's channel type. It is an error if one does not fit.
+//   - An array's integers become codes of d's channel type. It is an error if one does not fit.
 //   - A picture's codes become integers or sRGB, if d's are.
 func (f *File) Like(d image.Descriptor) (*File, error) {
 	if f == nil || f.Image == nil {
@@ -37,7 +37,7 @@ func (f *File) Like(d image.Descriptor) (*File, error) {
 	if !f.GuessedFormat {
 		return &like, nil
 	}
-	if f.Kind == NPY && f.Image.Format().Class() != formats.ClassFloat {
+	if f.Image.Format().Class() != formats.ClassFloat {
 		err = like.takeCodes(d.Format)
 	} else {
 		err = like.takeEncoding(d.Format)

@@ -11,14 +11,15 @@ import (
 )
 
 // misfit explains a raw file of the wrong size, with the descriptions that it would fit.
-func misfit(d image.Descriptor, tight *image.Layout, needed, size int64, own bool) error {
+func misfit(described description, tight *image.Layout, needed, size int64) error {
+	d := described.Descriptor
 	var guesses []string
 	if tight.Levels() == 1 {
 		guesses = likelyPitches(d, tight.Level(0), size)
 	}
 	guesses = append(guesses, likelyFormats(d, size)...)
-	// A cut may fall between two rows, but a file that fits another format or pitch is more likely described wrongly.
-	isCut := own && size < needed && len(guesses) == 0
+	// A file that fits another format or pitch is more likely described wrongly, unless this package described it.
+	isCut := described.exists && size < needed && (len(guesses) == 0 || described.isVersioned)
 	guesses = append(guesses, likelyExtents(d, tight, size)...)
 	message := fmt.Sprintf("the file has %d bytes, but %v takes %d", size, d, needed)
 	switch {

@@ -188,6 +188,6 @@ func (e Encoder) planNPY(img *image.Image) (func(io.Writer) error, error) {
 		if _, err := w.Write(header); err != nil {
 			return err
 		}
-		return a.write(w)
+		return a.Write(w)
 	}, nil
 }

@@ -29,7 +29,9 @@ const (
 type description struct {
 	image.Descriptor
 	exists bool
-	err    error
+	// isVersioned is set if it has the key that this package writes.
+	isVersioned bool
+	err         error
 }
 
 func describedBeside(path string) description {
@@ -38,24 +40,25 @@ func describedBeside(path string) description {
 			continue
 		}
 		d, err := readDescription(name)
+		d.exists = true
 		if err != nil {
-			err = fmt.Errorf("its description %s: %w", filepath.Base(name), err)
+			d.err = fmt.Errorf("its description %s: %w", filepath.Base(name), err)
 		}
-		return description{Descriptor: d, exists: true, err: err}
+		return d
 	}
 	return description{}
 }
 
-func readDescription(path string) (image.Descriptor, error) {
+func readDescription(path string) (description, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return image.Descriptor{}, err
+		return description{}, err
 	}
 	defer func() { _ = file.Close() }()
 	return parseDescription(file)
 }
 
-func parseDescription(r io.Reader) (d image.Descriptor, err error) {
+func parseDescription(r io.Reader) (d description, err error) {
 	stream := jsonread.NewStream(text.Decode(r), maxDescription)
 	value, err := stream.Next()
 	if errors.Is(err, io.EOF) {
@@ -71,7 +74,7 @@ func parseDescription(r io.Reader) (d image.Descriptor, err error) {
 		}
 	}
 	object.Only(imagejson.Keys(versionKey)...)
-	d = imagejson.Decode(object)
+	d = description{Descriptor: imagejson.Decode(object), isVersioned: object.Get(versionKey).Present()}
 	if err := value.Err(); err != nil {
 		return d, err
 	}
@@ -82,23 +85,23 @@ func parseDescription(r io.Reader) (d image.Descriptor, err error) {
 }
 
 // readUndescribed reads a raw file with no description beside it.
-func (s *source) readUndescribed(path string) (*File, error) {
-	if dump, ok := parseDumpName(path); ok && s.Raw.Width == 0 {
+func (s *source) readUndescribed() (*File, error) {
+	if dump, ok := parseDumpName(s.path); ok && s.Raw.Width == 0 {
 		d, err := dump.describe(s.Raw)
 		if err != nil {
 			return nil, err
 		}
-		return s.readRaw(d, false)
+		return s.readRaw(description{Descriptor: d})
 	}
 	d := s.Raw
 	switch {
 	case d == image.Descriptor{}:
-		return nil, s.unknown(path)
+		return nil, s.unknown()
 	case d.Format == formats.Format{} || d.Width == 0:
 		return nil, s.unlessStranger(errors.New("to read it as raw bytes, give at least its format and width"))
 	}
 	d.Type = cmp.Or(d.Type, impliedType(d))
-	f, err := s.readRaw(d, false)
+	f, err := s.readRaw(description{Descriptor: d})
 	return f, s.unlessStranger(err)
 }
 
@@ -124,8 +127,8 @@ func impliedType(d image.Descriptor) image.Type {
 	return image.Type1D
 }
 
-// readRaw reads the bytes as d says. A file that falls short of a description of its own counts as damaged.
-func (s *source) readRaw(d image.Descriptor, own bool) (*File, error) {
+func (s *source) readRaw(described description) (*File, error) {
+	d := described.Descriptor
 	tight, err := s.admit(d.Tight())
 	if err != nil {
 		return nil, err
@@ -136,7 +139,7 @@ func (s *source) readRaw(d image.Descriptor, own bool) (*File, error) {
 	}
 	// The padding after the last texel is often left out.
 	if s.Size < int64(end) || s.Size > int64(size) {
-		return nil, misfit(d, tight, int64(size), s.Size, own)
+		return nil, misfit(described, tight, int64(size), s.Size)
 	}
 	if layout, err := s.admit(d); err == nil {
 		img := allocate(layout)

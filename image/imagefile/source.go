@@ -26,6 +26,8 @@ const (
 type source struct {
 	Options
 	raster.Source
+	// path is "" for a stream.
+	path string
 	head []byte
 	temp *os.File
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/climage/climage/internal/base/atomicfile"
 )
 
-// Compression is a KTX2 supercompression scheme, with the specification's number.
+// Compression is a scheme, with the number that KTX2 gives it.
 type Compression uint32
 
 // The schemes.
@@ -24,19 +24,20 @@ const (
 type Encoder struct {
 	// Kind may be 0 in [Encoder.Write], for the kind that the path's extension names.
 	Kind Kind
-	// Compression is for KTX2 alone.
+	// Compression may be Zstd for KTX2, and Zlib for that, TIFF, EXR, MetaImage and NRRD.
 	Compression Compression
 	// Untagged leaves the image's OpenCL type and format out of a PNG, for an image whose own were guessed.
 	Untagged bool
 	// Source, if set, is the file whose Image is written. What else it has is kept where the kind has room for it:
-	// float64 values, and an array's shape.
+	// float64 values, an array's shape, and a volume's spacing and origin.
 	Source *File
 }
 
 // Write writes an image in the kind of file that the path's extension names: see [Encoder.Write].
 func Write(path string, img *image.Image) error { return Encoder{}.Write(path, img) }
 
-// Write replaces the file at path, and beside a raw file its description. If it fails, what was there stays.
+// Write replaces the file at path, and beside it a raw file's description, or the data of a .mhd or .nhdr header.
+// If it fails, what was there stays.
 func (e Encoder) Write(path string, img *image.Image) (err error) {
 	if e.Kind == 0 {
 		e.Kind, err = KindOf(path)
@@ -50,6 +51,8 @@ func (e Encoder) Write(path string, img *image.Image) (err error) {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	case e.Kind == Raw:
 		return writeDescribed(path, img.Descriptor().Tight(), write)
+	case syntaxes[e.Kind] != nil:
+		return e.textHeaderWriter(img).Save(path, textHeaderAt(path))
 	}
 	return atomicfile.Write(path, write)
 }
@@ -68,20 +71,26 @@ func (e Encoder) plan(img *image.Image) (write func(io.Writer) error, err error)
 	switch {
 	case img == nil || img.Layout().Codec() == nil:
 		return nil, errors.New("there is no image")
-	case e.Compression != Uncompressed && e.Kind != KTX2:
-		return nil, fmt.Errorf("only ktx2 takes a compression scheme, and this is %v", e.Kind)
-	case e.Kind == Raw:
-		return func(w io.Writer) error { return writeTexels(w, img) }, nil
+	case !e.Kind.isWritten():
+		return nil, unwritten(e.Kind.String())
 	case e.Kind == KTX2:
 		return planKTX2(img, e.Compression)
-	case e.Kind < Raw || e.Kind > KTX2:
-		return nil, fmt.Errorf("%v is not a kind of image file", e.Kind)
+	case e.Compression != Uncompressed && (e.Compression != Zlib || e.Kind < TIFF):
+		return nil, fmt.Errorf("only ktx2 takes any compression scheme, and tif, exr, mha and nrrd take zlib; this is %v", e.Kind)
+	case e.Kind == Raw:
+		return func(w io.Writer) error { return writeTexels(w, img) }, nil
 	case img.Layout().Levels() > 1:
 		err = errors.New("it has no mip levels")
 	case img.Format().Order == formats.DepthStencil:
 		err = errors.New("it has no stencil")
 	case e.Kind == NPY:
 		write, err = e.planNPY(img)
+	case e.Kind == TIFF:
+		write, err = e.planTIFF(img)
+	case e.Kind == EXR:
+		write, err = e.planEXR(img)
+	case syntaxes[e.Kind] != nil:
+		write, err = e.planTextHeader(img)
 	case img.Size().Z > 1 && img.Descriptor().Type != image.Type1DArray:
 		err = errors.New("it has one slice")
 	case e.Kind == PNG:

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/climage/climage/image/imagefile"
 	"github.com/climage/climage/internal/base/atomicfile"
@@ -32,7 +34,15 @@ func WriteGolden(path string, f *imagefile.File, kind imagefile.Kind) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return imagefile.Encoder{Kind: kind, Untagged: f.GuessedFormat, Source: f}.Write(path, f.Image)
+	if kind == 0 {
+		kind, _ = imagefile.KindOf(path) // The encoder explains a name that says nothing.
+	}
+	e := imagefile.Encoder{Kind: kind, Untagged: f.GuessedFormat, Source: f}
+	// Goldens are kept for long, and every reader of these two knows deflate.
+	if kind == imagefile.TIFF || kind == imagefile.EXR {
+		e.Compression = imagefile.Zlib
+	}
+	return e.Write(path, f.Image)
 }
 
 // accept writes got as the golden. That keeps its kind, or gets the one that its name or got has.
@@ -65,5 +75,7 @@ func (e *Entry) accept(got *imagefile.File, kind imagefile.Kind) error {
 // canCopy reports whether the actual file can be read again, and is all there is to both images.
 func (p Pair) canCopy() bool {
 	info, err := os.Stat(p.Got)
-	return p.Got != "-" && err == nil && info.Mode().IsRegular() && imagefile.Companions(p.Got) == nil && !isDescribed(p.Got)
+	isFile := p.Got != "-" && err == nil && info.Mode().IsRegular()
+	wantsDataFile := slices.Contains([]string{".mhd", ".nhdr"}, strings.ToLower(filepath.Ext(p.Want)))
+	return isFile && !wantsDataFile && imagefile.Companions(p.Got) == nil && !isDescribed(p.Got)
 }

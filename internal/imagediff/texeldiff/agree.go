@@ -12,7 +12,10 @@ import (
 )
 
 // isArray reports whether a file holds bare numbers, and says nothing of what they stand for.
-func isArray(f *imagefile.File) bool { return f.Kind == imagefile.NPY && f.GuessedFormat }
+func isArray(f *imagefile.File) bool {
+	holdsNumbers := hasShape(f) || f.Kind == imagefile.MetaImage || f.Kind == imagefile.NRRD
+	return f.GuessedFormat && holdsNumbers || isCodes(f)
+}
 
 // isCodes reports whether a file holds bare integers, which compare by stored code.
 func isCodes(f *imagefile.File) bool {
@@ -61,7 +64,7 @@ func mismatch(want, got *imagefile.File) string {
 }
 
 // hasShape reports whether a file's axes are a NumPy array's.
-func hasShape(f *imagefile.File) bool { return f.Kind == imagefile.NPY }
+func hasShape(f *imagefile.File) bool { return f.Kind == imagefile.NPY || f.Kind == imagefile.NPZ }
 
 // An axisOrder gives, for each of got's axes, the axis of want that it is.
 type axisOrder struct {
