@@ -3,6 +3,8 @@ package imagefile
 import (
 	"bytes"
 	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -10,14 +12,14 @@ import (
 	"github.com/climage/climage/image"
 )
 
-// FuzzDecode covers PNG, .npy, Netpbm and KTX2. Whatever is read must survive being written.
+// FuzzDecode starts from a small file of each kind. Whatever is read must survive being written.
 func FuzzDecode(f *testing.F) {
-	for _, content := range append(samples(f), "P2 2 1 7 # c\n1 7", npy(">f8", true, "(1, 2)", "0123456789abcdef"), ktxOf(16, "rrrg", "la")) {
+	for _, content := range append(samples(f), "P2 2 1 7 # c\n1 7", npyOf(">f8", true, "(1, 2)", "0123456789abcdef"), ktxOf(16, "rrrg", "la")) {
 		f.Add([]byte(content), uint16(0))
 	}
 	all := formats.All()
 	f.Fuzz(func(t *testing.T, content []byte, choice uint16) {
-		o, format := Options{MaxBytes: 1 << 16}, all[int(choice>>4)%len(all)]
+		o, format := Options{MaxBytes: 1 << 16, NPYChannelsFirst: choice&9 == 1}, all[int(choice>>4)%len(all)]
 		if choice&8 != 0 {
 			o.NPYType, o.NPYFormat = image.Types()[choice&7], format
 		}
@@ -30,6 +32,42 @@ func FuzzDecode(f *testing.F) {
 			_ = Encoder{Kind: Raw}.Encode(io.Discard, like.Image)
 		}
 	})
+}
+
+// fuzzFrom starts from other tools' files with some extensions, and from more seeds.
+func fuzzFrom(f *testing.F, extensions []string, seeds ...string) {
+	for _, extension := range extensions {
+		paths, _ := filepath.Glob(filepath.Join("testdata", "*", "*."+extension))
+		for _, path := range paths {
+			content, _ := os.ReadFile(path)
+			f.Add(content)
+		}
+	}
+	for _, seed := range seeds {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		file, err := Options{MaxBytes: 1 << 16}.Decode(bytes.NewReader(content))
+		if err == nil && file.Kind.isWritten() {
+			roundTrip(t, Encoder{Kind: file.Kind}, file.Image)
+		}
+	})
+}
+
+func FuzzTIFF(f *testing.F) {
+	fuzzFrom(f, []string{"tif"}, tiffOf("\x1B", 256, 4, 258, 2, 262, 0), tiffOf("\xFEa", 256, 3, 259, 32773, 266, 2))
+}
+
+func FuzzEXR(f *testing.F) { fuzzFrom(f, []string{"exr"}) }
+
+func FuzzTextHeaders(f *testing.F) {
+	fuzzFrom(f, []string{"mhd"}, metaOf("2 1", "MET_FLOAT", "BinaryData = False\nHeaderSize = 0\n", "1 2"), metaOf("1 1 2", "MET_SHORT", "", "abcd"),
+		nrrdOf("1 2 2", "short", "hex", "kinds: domain vector domain\nline skip: 1\n", "\n0001 0203 0405 0607"),
+		nrrdOf("2", "double", "gz", "data file: a%02d 1 2 1\n", ""), nrrdOf("2", "uchar", "raw", "byte skip: -1\n", "abc"))
+}
+
+func FuzzLibraries(f *testing.F) {
+	fuzzFrom(f, []string{"jpg", "webp", "bmp", "npz"}, bmpOf(1, 2, 32, "bgraBGRA"), npzOf(f, "a.npy", npyOf(">i8", true, "(1, 1)", "01234567")))
 }
 
 // survivesAsRaw reads size bytes under a description. If that gives an image, it must survive being written.

@@ -16,6 +16,7 @@ import (
 	"github.com/climage/climage/image/imagefile/internal/exr"
 	"github.com/climage/climage/image/imagefile/internal/raster"
 	"github.com/climage/climage/image/imagefile/internal/textheader"
+	"github.com/climage/climage/internal/base/npy"
 )
 
 // IsImage reports whether the file at path is meant as an image, without decoding it: it has an image's extension
@@ -83,7 +84,7 @@ func isWebP(head []byte) bool {
 func readerFor(head []byte) func(*source) (*File, error) {
 	for _, r := range []reader{
 		{startsWith(pngSignature), (*source).readPNG},
-		{startsWith(npySignature), (*source).readNPY},
+		{npy.Is, (*source).readNPY},
 		{startsWith(ktxSignature), (*source).readKTX2},
 		{startsWith("II*\x00", "MM\x00*", "II+\x00", "MM\x00+"), (*source).readTIFF},
 		{startsWith(exr.Signature), (*source).readEXR},

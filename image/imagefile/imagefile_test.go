@@ -42,6 +42,32 @@ func wantError(t *testing.T, err error, phrases ...string) {
 	}
 }
 
+// wantRefusal checks the error for a sound file that cannot be read. An update would replace a damaged one.
+func wantRefusal(t *testing.T, content string, phrases ...string) {
+	t.Helper()
+	_, err := Options{}.Decode(strings.NewReader(content))
+	wantError(t, err, phrases...)
+	if errors.Is(err, ErrDamaged) || errors.Is(err, ErrUnknown) {
+		t.Errorf("a sound file is called damaged or unknown: %v", err)
+	}
+}
+
+func wantDamage(t *testing.T, content, phrase string) {
+	t.Helper()
+	_, err := Options{}.Decode(strings.NewReader(content))
+	wantError(t, err, phrase)
+	if !errors.Is(err, ErrDamaged) {
+		t.Errorf("not called damaged: %v", err)
+	}
+}
+
+func wantNotice(t *testing.T, f *File, phrase string) {
+	t.Helper()
+	if !strings.Contains(strings.Join(f.Notices, "\n"), phrase) {
+		t.Errorf("the notices %q lack %q", f.Notices, phrase)
+	}
+}
+
 func wantImage(t *testing.T, got *image.Image, description, texels string) {
 	t.Helper()
 	if got.String() != description || string(got.Clone().Bytes()) != texels {
@@ -105,6 +131,12 @@ func TestRoundTrip(t *testing.T) {
 			if (i+j)%7 == 0 || d.Type == image.Type2D {
 				encoders = append(encoders, Encoder{Kind: PNG}, Encoder{Kind: KTX2, Compression: Zstd + Compression(i%2)})
 			}
+			for kind := TIFF; kind <= NRRD; kind++ {
+				encoders = append(encoders, Encoder{Kind: kind})
+				if (i+j)%23 == 0 {
+					encoders = append(encoders, Encoder{Kind: kind, Compression: Zlib})
+				}
+			}
 			for _, e := range encoders {
 				if roundTrip(t, e, img) {
 					written[e.Kind]++
@@ -114,7 +146,7 @@ func TestRoundTrip(t *testing.T) {
 			}
 		}
 	}
-	for k := Raw; k <= KTX2; k++ {
+	for k := Raw; k.isWritten(); k++ {
 		if written[k] < 10 {
 			t.Errorf("only %d images were written as %v", written[k], k)
 		}
@@ -165,6 +197,10 @@ func TestRefusalsGiveTheReason(t *testing.T) {
 		{"a.pgm", imagetest.Flat(t, "RG/UNORM_INT8", 1, 1), "one channel"},
 		{"a.pfm", imagetest.Flat(t, "RGB/UNORM_INT8", 1, 1), "FLOAT"},
 		{"a.jpg", cube, "names no kind"},
+		{"a.tif", imagetest.Flat(t, "RGB/UNORM_SHORT_565", 1, 1), "8, 16 or 32 bits"},
+		{"a.exr", imagetest.Flat(t, "RGB/UNORM_INT8", 1, 1), "HALF_FLOAT, FLOAT"},
+		{"a.mhd", imagetest.Flat(t, "R/HALF_FLOAT", 1, 1), "no half floats"},
+		{"a.nrrd", mipped, "mip levels"},
 	} {
 		path := save(t, c.name, "old")
 		wantError(t, Write(path, imagetest.Wrap(t, c.d)), c.name, c.reason)
@@ -178,7 +214,7 @@ func TestRefusalsGiveTheReason(t *testing.T) {
 
 func TestKnownByContent(t *testing.T) {
 	img := imagetest.Wrap(t, imagetest.Flat(t, "R/UNORM_INT8", 2, 1), 1, 2)
-	for _, kind := range []Kind{PNG, NPY, PGM, KTX2} {
+	for _, kind := range []Kind{PNG, NPY, PGM, KTX2, TIFF, MetaImage, NRRD} {
 		// Another tool's notes beside it are no description.
 		f, err := Options{}.Open(save(t, "é x.raw", encode(t, Encoder{Kind: kind}, img), "é x.raw.json", `{"camera":3}`))
 		if err != nil || f.Kind != kind {
@@ -201,19 +237,30 @@ func samples(t testing.TB) (all []string) {
 	img := imagetest.Noise(t, d, 1)
 	d.MipLevels, d.Format.Order = 2, formats.ARGB
 	mipped := imagetest.Noise(t, d, 2)
-	return []string{
+	halves := imagetest.Wrap(t, imagetest.Flat(t, "RG/HALF_FLOAT", 9, 17))
+	for _, compression := range []Compression{Uncompressed, Zlib} {
+		all = append(all, encode(t, Encoder{Kind: EXR, Compression: compression}, halves))
+		for _, kind := range []Kind{TIFF, MetaImage, NRRD} {
+			all = append(all, encode(t, Encoder{Kind: kind, Compression: compression}, img))
+		}
+	}
+	return append(all,
+		npzOf(t, "a.npy", encode(t, Encoder{Kind: NPY}, img)), bmpOf(1, 2, 24, "bgr.BGR."),
 		encode(t, Encoder{Kind: PNG}, img), encode(t, Encoder{Kind: NPY}, img), encode(t, Encoder{Kind: PPM}, img),
 		encode(t, Encoder{Kind: PFM}, imagetest.Noise(t, imagetest.Flat(t, "R/FLOAT", 3, 2), 3)),
 		encode(t, Encoder{Kind: KTX2}, mipped), encode(t, Encoder{Kind: KTX2, Compression: Zstd}, mipped),
 		encode(t, Encoder{Kind: KTX2, Compression: Zlib}, mipped),
-	}
+	)
 }
 
 func TestCutFilesAreRefused(t *testing.T) {
 	for _, whole := range samples(t) {
 		for n := range len(whole) {
-			if f, err := (Options{}).Decode(strings.NewReader(whole[:n])); err == nil {
+			f, err := Options{}.Decode(strings.NewReader(whole[:n]))
+			if err == nil {
 				t.Errorf("%d of %d bytes are read as %v %v", n, len(whole), f.Kind, f.Image)
+			} else if n > 0 && !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrUnknown) {
+				t.Errorf("%d of %d bytes of %q are not called damaged: %v", n, len(whole), whole[:4], err)
 			}
 		}
 	}
@@ -245,8 +292,17 @@ func TestClaimsAreCheckedBeforeAllocating(t *testing.T) {
 	}
 	for _, content := range []string{
 		"P5 32768 32768 255\n", "P2 32768 32768 255\n1", "Pf 16384 16384 -1\n",
-		npy("<f4", false, "(16384, 16384)", ""), pngOf(32768, 32768, 8, 0, "\x00"),
+		npyOf("<f4", false, "(16384, 16384)", ""), pngOf(32768, 32768, 8, 0, "\x00"),
 		ktx(Uncompressed), ktx(Zstd), ktx(Zlib),
+		tiffOf("x", 256, 1<<15, 257, 1<<15), tiffOf("x", 256, 1<<15, 257, 1<<15, 259, 5), tiffOf("x", 256, 1<<15, 257, 1<<15, 259, 50000),
+		tiffOf("x", 256, 1<<15, 257, 1<<15, 278, 1), tiffOf("x", 322, 1<<15, 323, 1<<15), "II+\x00\x08\x00\x00\x00\x10\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x03\x00\x00\x00\x00",
+		largeEXR(t, 0), largeEXR(t, 3), largeEXR(t, 4),
+		metaOf("32768 32768", "MET_UCHAR", "", "x"), metaOf("32768 32768", "MET_UCHAR", "CompressedData = True\n", "x"),
+		metaOf("32768 32768", "MET_UCHAR", "BinaryData = False\n", "1"),
+		nrrdOf("32768 32768", "uint8", "gzip", "", "x"), nrrdOf("32768 32768", "uint8", "bzip2", "", "x"),
+		npzOf(t, "a.npy", npyOf("<f4", false, "(16384, 16384)", "")), bmpOf(16384, 16384, 32, ""),
+		"\xFF\xD8\xFF\xC0\x00\x0B\x08\x80\x00\x80\x00\x01\x01\x11\x00\xFF\xDA\x00\x08\x01\x01\x00\x00\x3F\x00",
+		"RIFF\x16\x00\x00\x00WEBPVP8 \x0A\x00\x00\x00\x10\x00\x00\x9D\x01\x2A\xFF\x3F\xFF\x3F",
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

@@ -2,15 +2,30 @@ package imagefile
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/image/imagefile/internal/raster"
+	"github.com/climage/climage/internal/base/npy"
 )
+
+type npyHeader struct{ *npy.Header }
+
+func (h npyHeader) sample() raster.Sample {
+	return raster.Sample{Class: raster.Class(h.Class), Bytes: h.Bytes}
+}
+
+// readNPYHeader leaves r at the data.
+func readNPYHeader(r io.Reader) (npyHeader, error) {
+	h, err := npy.ReadHeader(r)
+	if errors.Is(err, npy.ErrDamaged) {
+		err = raster.Damaged(err)
+	}
+	return npyHeader{h}, err
+}
 
 func (s *source) readNPY() (*File, error) {
 	r := bufio.NewReader(s.From(0))
@@ -18,11 +33,11 @@ func (s *source) readNPY() (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.readArray(h, s.Size, func(dst []byte, offset int64) error { return s.Fill(dst, h.start+offset) })
+	return s.readArray(h, s.Size, func(dst []byte, offset int64) error { return s.Fill(dst, h.Start+offset) })
 }
 
 // readArray reads the array that follows a header, in a stream of so many bytes. fill is asked for the data in order.
-func (s *source) readArray(h *npyHeader, size int64, fill func(dst []byte, offset int64) error) (*File, error) {
+func (s *source) readArray(h npyHeader, size int64, fill func(dst []byte, offset int64) error) (*File, error) {
 	f := &File{Kind: NPY, GuessedType: s.NPYType == 0, GuessedFormat: s.NPYFormat == formats.Format{}}
 	channels := 0
 	if !f.GuessedFormat {
@@ -38,16 +53,16 @@ func (s *source) readArray(h *npyHeader, size int64, fill func(dst []byte, offse
 	}
 	layout, err := s.admit(d)
 	if err != nil {
-		return nil, fmt.Errorf("shape %s: %w", shapeString(h.shape), err)
+		return nil, fmt.Errorf("shape %s: %w", npy.FormatShape(h.Shape), err)
 	}
-	needed := raster.Product(append([]int{h.Bytes}, h.shape...)...)
-	if err := (raster.Source{Size: size}).Need(h.start, needed); err != nil {
+	needed := raster.Product(append([]int{h.Bytes}, h.Shape...)...)
+	if err := (raster.Source{Size: size}).Need(h.Start, needed); err != nil {
 		return nil, err
 	}
-	if extra := size - h.start - needed; extra > 0 {
-		return nil, fmt.Errorf("%d bytes follow the array of shape %s", extra, shapeString(h.shape))
+	if extra := size - h.Start - needed; extra > 0 {
+		return nil, fmt.Errorf("%d bytes follow the array of shape %s", extra, npy.FormatShape(h.Shape))
 	}
-	if err := f.setSamples(layout, h.Sample, func(dst []byte) error { return h.readItems(dst, order, fill) }); err != nil {
+	if err := f.setSamples(layout, h.sample(), func(dst []byte) error { return h.ReadItems(dst, order, fill) }); err != nil {
 		return nil, err
 	}
 	f.shape = h.shapeIn(order)
@@ -58,70 +73,6 @@ func (s *source) readArray(h *npyHeader, size int64, fill func(dst []byte, offse
 		return nil, fmt.Errorf("its float64 values cannot be taken as %v, which has padding", s.NPYFormat)
 	}
 	return f, err
-}
-
-// readItems streams the data into dst, whose axes are those of the array in the given order.
-func (h *npyHeader) readItems(dst []byte, order []int, fill func([]byte, int64) error) error {
-	if !h.fortran && slices.IsSorted(order) {
-		if err := fill(dst, 0); err != nil {
-			return err
-		}
-	} else {
-		place := newTransposer(h, order)
-		buffer := make([]byte, min(len(dst), chunkSize))
-		for done := 0; done < len(dst); done += len(buffer) {
-			buffer = buffer[:min(len(dst)-done, len(buffer))]
-			if err := fill(buffer, int64(done)); err != nil {
-				return err
-			}
-			place.items(dst, buffer)
-		}
-	}
-	if h.bigEndian {
-		raster.SwapBytes(dst, h.Bytes)
-	}
-	return nil
-}
-
-// A transposer places items that come with their axes in another order.
-type transposer struct {
-	// axes starts with the one that runs fastest in the file.
-	axes         []transposedAxis
-	word, offset int
-}
-
-type transposedAxis struct{ extent, stride, index int }
-
-func newTransposer(h *npyHeader, order []int) *transposer {
-	t := &transposer{axes: make([]transposedAxis, len(h.shape)), word: h.Bytes}
-	for axis, extent := range h.shape {
-		t.axes[axis].extent = extent
-	}
-	stride := h.Bytes
-	for _, axis := range slices.Backward(order) {
-		t.axes[axis].stride = stride
-		stride *= h.shape[axis]
-	}
-	if !h.fortran {
-		slices.Reverse(t.axes)
-	}
-	return t
-}
-
-func (t *transposer) items(data, items []byte) {
-	for item := range slices.Chunk(items, t.word) {
-		copy(data[t.offset:], item)
-		for i := range t.axes {
-			axis := &t.axes[i]
-			axis.index++
-			t.offset += axis.stride
-			if axis.index < axis.extent {
-				break
-			}
-			t.offset -= axis.extent * axis.stride
-			axis.index = 0
-		}
-	}
 }
 
 // asGiven takes an array's channels as those of the format that the user gave, in their stored order.
@@ -174,16 +125,7 @@ func (e Encoder) planNPY(img *image.Image) (func(io.Writer) error, error) {
 	if e.isSource(img) && e.Source.shape != nil {
 		shape = e.Source.shape
 	}
-	byteOrder := "<"
-	if a.Bytes == 1 {
-		byteOrder = "|"
-	}
-	dictionary := fmt.Sprintf("{'descr': '%s%v', 'fortran_order': False, 'shape': %s, }", byteOrder, a.Sample, shapeString(shape))
-	// The data starts at a multiple of 64, after 10 bytes, the dictionary and a line feed.
-	const alignment, around = 64, 11
-	padding := (alignment - (len(dictionary)+around)%alignment) % alignment
-	dictionary += strings.Repeat(" ", padding) + "\n"
-	header := append(le.AppendUint16([]byte(npySignature+"\x01\x00"), uint16(len(dictionary))), dictionary...)
+	header := npy.AppendHeader(nil, byte(a.Class), a.Bytes, shape)
 	return func(w io.Writer) error {
 		if _, err := w.Write(header); err != nil {
 			return err

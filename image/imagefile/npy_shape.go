@@ -3,21 +3,14 @@ package imagefile
 import (
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/base/npy"
 	"github.com/climage/climage/internal/base/text"
 )
 
 const mostChannels = 4
-
-func shapeString(shape []int) string {
-	if len(shape) == 1 {
-		return fmt.Sprintf("(%d,)", shape[0])
-	}
-	return "(" + text.Join(shape, strconv.Itoa) + ")"
-}
 
 // arrayAxes counts the axes of an array that holds one channel of an image of type t.
 func arrayAxes(t image.Type) int {
@@ -49,14 +42,14 @@ func channelAxis(shape []int, t image.Type) int {
 }
 
 // axisOrder lists the array's axes as the image has them, with the channels last. It leaves out a batch of one.
-func (h *npyHeader) axisOrder(channelsFirst bool, t image.Type) []int {
+func (h npyHeader) axisOrder(channelsFirst bool, t image.Type) []int {
 	channels := -1
 	if channelsFirst {
-		channels = channelAxis(h.shape, t)
+		channels = channelAxis(h.Shape, t)
 	}
 	var order []int
-	for axis := range h.shape {
-		batchOfOne := channels == 1 && axis == 0 && h.shape[0] == 1 && !t.IsArray()
+	for axis := range h.Shape {
+		batchOfOne := channels == 1 && axis == 0 && h.Shape[0] == 1 && !t.IsArray()
 		if axis != channels && !batchOfOne {
 			order = append(order, axis)
 		}
@@ -67,10 +60,10 @@ func (h *npyHeader) axisOrder(channelsFirst bool, t image.Type) []int {
 	return order
 }
 
-func (h *npyHeader) shapeIn(order []int) []int {
+func (h npyHeader) shapeIn(order []int) []int {
 	shape := make([]int, len(order))
 	for i, axis := range order {
-		shape[i] = h.shape[axis]
+		shape[i] = h.Shape[axis]
 	}
 	return shape
 }
@@ -79,7 +72,7 @@ func (h *npyHeader) shapeIn(order []int) []int {
 var typesByAxes = map[int]image.Type{1: image.Type1D, 2: image.Type2D, 3: image.Type3D, 4: image.TypeCubeArray}
 
 // descriptor reads the shape as an image. The type and the number of channels are 0 unless the user gave them.
-func (h *npyHeader) descriptor(order []int, t image.Type, channels int) (d image.Descriptor, err error) {
+func (h npyHeader) descriptor(order []int, t image.Type, channels int) (d image.Descriptor, err error) {
 	axes := h.shapeIn(order)
 	if len(axes) == 0 {
 		return d, errors.New("it holds a scalar, which is no image")
@@ -104,9 +97,9 @@ func (h *npyHeader) descriptor(order []int, t image.Type, channels int) (d image
 		return d, h.misshapen()
 	}
 	if channels != 0 && found != channels {
-		return d, fmt.Errorf("shape %s has %s, but the format given has %d", shapeString(h.shape), text.Count(found, "channel"), channels)
+		return d, fmt.Errorf("shape %s has %s, but the format given has %d", npy.FormatShape(h.Shape), text.Count(found, "channel"), channels)
 	}
-	d = image.Descriptor{Type: t, Format: formats.Format{Order: plainOrders[found], Type: sampleTypes[h.String()]}}
+	d = image.Descriptor{Type: t, Format: formats.Format{Order: plainOrders[found], Type: sampleTypes[h.sample().String()]}}
 	for i, to := range []*int{&d.Width, &d.Height, &d.Depth}[:t.Axes()] {
 		*to = axes[len(axes)-1-i]
 	}
@@ -116,9 +109,9 @@ func (h *npyHeader) descriptor(order []int, t image.Type, channels int) (d image
 	return d, nil
 }
 
-func (h *npyHeader) misshapen() error {
-	err := fmt.Errorf("shape %s is not that of an image: up to three axes, or 6 faces, and then 1 to 4 channels", shapeString(h.shape))
-	if channelAxis(h.shape, 0) >= 0 && !endsInChannels(h.shape) {
+func (h npyHeader) misshapen() error {
+	err := fmt.Errorf("shape %s is not that of an image: up to three axes, or 6 faces, and then 1 to 4 channels", npy.FormatShape(h.Shape))
+	if channelAxis(h.Shape, 0) >= 0 && !endsInChannels(h.Shape) {
 		return fmt.Errorf("%w; it seems to have its channels first, and --npy-channels-first (in Go, NPYChannelsFirst) reads it so", err)
 	}
 	return err

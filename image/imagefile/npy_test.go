@@ -1,9 +1,12 @@
 package imagefile
 
 import (
+	"archive/zip"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,7 +15,7 @@ import (
 	"github.com/climage/climage/internal/testkit/imagetest"
 )
 
-func npy(descr string, fortran bool, shape, data string) string {
+func npyOf(descr string, fortran bool, shape, data string) string {
 	order := map[bool]string{true: "True", false: "False"}[fortran]
 	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': %s, }\n", descr, order, shape)
 	return "\x93NUMPY\x01\x00" + string(le.AppendUint16(nil, uint16(len(header)))) + header + data
@@ -26,14 +29,14 @@ func pack[T any](order binary.ByteOrder, values ...T) string {
 func TestNPYValues(t *testing.T) {
 	be, inf := binary.BigEndian, float32(math.Inf(1))
 	for _, c := range []struct{ content, description, texels, notice string }{
-		{npy(">u2", false, "(1, 2)", "abcd"), "2d R/UNSIGNED_INT16 2×1", "badc", ""},
-		{npy("|u1", true, "(2, 3)", "adbecf"), "2d R/UNSIGNED_INT8 3×2", "abcdef", ""},
-		{npy("|i1", true, "(2, 3, 2)", "agciekbhdjfl"), "2d RG/SIGNED_INT8 3×2", "abcdefghijkl", ""},
-		{npy(">f2", true, "(2L, 2L)", "AaCcBbDd"), "2d R/HALF_FLOAT 2×2", "aAbBcCdD", ""},
-		{npy("|b1", false, "(2,)", "\x00\x01"), "1d R/UNSIGNED_INT8 2", "\x00\x01", ""},
-		{npy("<i8", false, "(2,)", pack[int64](le, -1, 7)), "1d R/SIGNED_INT32 2", pack[int32](le, -1, 7), ""},
-		{npy(">i8", false, "(1,)", pack[int64](be, 1<<31)), "1d R/UNSIGNED_INT32 1", pack[uint32](le, 1<<31), ""},
-		{npy(">f8", false, "(3,)", pack(be, 0.5, 0.1, 1e300)), "1d R/FLOAT 3", pack(le, 0.5, 0.1, inf), "changed 2 of its values and made 1 infinite"},
+		{npyOf(">u2", false, "(1, 2)", "abcd"), "2d R/UNSIGNED_INT16 2×1", "badc", ""},
+		{npyOf("|u1", true, "(2, 3)", "adbecf"), "2d R/UNSIGNED_INT8 3×2", "abcdef", ""},
+		{npyOf("|i1", true, "(2, 3, 2)", "agciekbhdjfl"), "2d RG/SIGNED_INT8 3×2", "abcdefghijkl", ""},
+		{npyOf(">f2", true, "(2L, 2L)", "AaCcBbDd"), "2d R/HALF_FLOAT 2×2", "aAbBcCdD", ""},
+		{npyOf("|b1", false, "(2,)", "\x00\x01"), "1d R/UNSIGNED_INT8 2", "\x00\x01", ""},
+		{npyOf("<i8", false, "(2,)", pack[int64](le, -1, 7)), "1d R/SIGNED_INT32 2", pack[int32](le, -1, 7), ""},
+		{npyOf(">i8", false, "(1,)", pack[int64](be, 1<<31)), "1d R/UNSIGNED_INT32 1", pack[uint32](le, 1<<31), ""},
+		{npyOf(">f8", false, "(3,)", pack(be, 0.5, 0.1, 1e300)), "1d R/FLOAT 3", pack(le, 0.5, 0.1, inf), "changed 2 of its values and made 1 infinite"},
 	} {
 		f := decode(t, Options{}, c.content)
 		wantImage(t, f.Image, c.description, c.texels)
@@ -62,25 +65,25 @@ func TestNPYShapes(t *testing.T) {
 		{"(5, 4)", 20, Options{NPYFormat: rgba}, "1d RGBA/UNORM_INT8 5"},
 		{"(6, 2, 2)", 24, Options{NPYType: image.TypeCube}, "cube R/UNSIGNED_INT8 2×2"},
 	} {
-		if got := decode(t, c.o, npy("|u1", false, c.shape, strings.Repeat("x", c.size))).Image.String(); got != c.want {
+		if got := decode(t, c.o, npyOf("|u1", false, c.shape, strings.Repeat("x", c.size))).Image.String(); got != c.want {
 			t.Errorf("%s with %+v is %s, want %s", c.shape, c.o, got, c.want)
 		}
 	}
-	f := decode(t, Options{NPYFormat: imagetest.Format(t, "BGRA/UNORM_INT8")}, npy("|u1", false, "(1, 1, 4)", "bgra"))
+	f := decode(t, Options{NPYFormat: imagetest.Format(t, "BGRA/UNORM_INT8")}, npyOf("|u1", false, "(1, 1, 4)", "bgra"))
 	wantImage(t, f.Image, "2d BGRA/UNORM_INT8 1×1", "bgra")
 }
 
 func TestNPYRefusals(t *testing.T) {
 	for content, phrase := range map[string]string{
-		npy("<f4", false, "()", "abcd"):                       "scalar",
-		npy("<c8", false, "(1,)", "abcdefgh"):                 "complex",
-		npy("|O", false, "(1,)", "abcdefgh"):                  "Python objects",
-		npy("|u1", false, "(0, 3)", ""):                       "(0, 3)",
-		npy("|u1", false, "(-1,)", ""):                        "-1",
-		npy("|u1", false, "(1, 1, 1, 5)", "abcde"):            "(1, 1, 1, 5)",
-		npy("|u1", false, "(1,)", "ab"):                       "follow the array",
-		npy("<i8", false, "(2,)", pack[int64](le, -1, 1<<31)): "do not fit 32 bits",
-		npy("<u8", false, "(1,)", pack[uint64](le, 1<<63)):    "do not fit 32 bits",
+		npyOf("<f4", false, "()", "abcd"):                       "scalar",
+		npyOf("<c8", false, "(1,)", "abcdefgh"):                 "complex",
+		npyOf("|O", false, "(1,)", "abcdefgh"):                  "Python objects",
+		npyOf("|u1", false, "(0, 3)", ""):                       "(0, 3)",
+		npyOf("|u1", false, "(-1,)", ""):                        "-1",
+		npyOf("|u1", false, "(1, 1, 1, 5)", "abcde"):            "(1, 1, 1, 5)",
+		npyOf("|u1", false, "(1,)", "ab"):                       "follow the array",
+		npyOf("<i8", false, "(2,)", pack[int64](le, -1, 1<<31)): "do not fit 32 bits",
+		npyOf("<u8", false, "(1,)", pack[uint64](le, 1<<63)):    "do not fit 32 bits",
 	} {
 		_, err := Options{}.Decode(strings.NewReader(content))
 		wantError(t, err, phrase)
@@ -89,12 +92,12 @@ func TestNPYRefusals(t *testing.T) {
 
 func TestLike(t *testing.T) {
 	for _, c := range []struct{ content, other, want, texels string }{
-		{npy("|u1", false, "(1, 1, 4)", "rgba"), "sBGRA/UNORM_INT8", "sRGBA/UNORM_INT8", "rgba"},
-		{npy("|u1", false, "(1, 1)", "a"), "A/UNORM_INT16", "A/UNORM_INT16", "a\x00"},
-		{npy("|i1", false, "(1, 1)", "\xfe"), "R/SNORM_INT16", "R/SNORM_INT16", "\xfe\xff"},
-		{npy("<i4", false, "(1, 1, 3)", pack[int32](le, 31, 0, 1)), "RGB/UNORM_SHORT_565", "RGB/UNORM_SHORT_565", "\x01\xf8"},
-		{npy("|u1", false, "(1, 1)", "a"), "R/FLOAT", "R/UNSIGNED_INT8", "a"},
-		{npy("<i2", false, "(1, 1)", "\xff\xff"), "R/UNSIGNED_INT8", "R/SIGNED_INT16", "\xff\xff"},
+		{npyOf("|u1", false, "(1, 1, 4)", "rgba"), "sBGRA/UNORM_INT8", "sRGBA/UNORM_INT8", "rgba"},
+		{npyOf("|u1", false, "(1, 1)", "a"), "A/UNORM_INT16", "A/UNORM_INT16", "a\x00"},
+		{npyOf("|i1", false, "(1, 1)", "\xfe"), "R/SNORM_INT16", "R/SNORM_INT16", "\xfe\xff"},
+		{npyOf("<i4", false, "(1, 1, 3)", pack[int32](le, 31, 0, 1)), "RGB/UNORM_SHORT_565", "RGB/UNORM_SHORT_565", "\x01\xf8"},
+		{npyOf("|u1", false, "(1, 1)", "a"), "R/FLOAT", "R/UNSIGNED_INT8", "a"},
+		{npyOf("<i2", false, "(1, 1)", "\xff\xff"), "R/UNSIGNED_INT8", "R/SIGNED_INT16", "\xff\xff"},
 		{"P5 1 1 255\na", "R/UNSIGNED_INT32", "R/UNSIGNED_INT8", "a"},
 		{"P5 1 1 255\na", "RGBA/FLOAT", "LUMINANCE/UNORM_INT8", "a"},
 		{"P5 1 1 255\na", "sRGBA/UNORM_INT8", "sRGB/UNORM_INT8", "aaa"},
@@ -105,7 +108,7 @@ func TestLike(t *testing.T) {
 		}
 		wantImage(t, f.Image, "2d "+c.want+" 1×1", c.texels)
 	}
-	_, err := decode(t, Options{}, npy("<u2", false, "(1, 2)", pack[uint16](le, 0, 256))).Like(imagetest.Flat(t, "R/UNORM_INT8", 2, 1))
+	_, err := decode(t, Options{}, npyOf("<u2", false, "(1, 2)", pack[uint16](le, 0, 256))).Like(imagetest.Flat(t, "R/UNORM_INT8", 2, 1))
 	wantError(t, err, "(1, 0, 0) holds 256")
 }
 
@@ -138,4 +141,44 @@ func TestNPYCorpus(t *testing.T) {
 	}
 	_, err := Read(corpus.Path(t, "files", "npy", "data_float32_scalar_corder.npy"))
 	wantError(t, err, "scalar")
+}
+
+func TestChannelsFirst(t *testing.T) {
+	for _, c := range []struct{ shape, stored, want, texels string }{
+		{"(3, 1, 2)", "rRgGbB", "2d RGB/UNSIGNED_INT8 2×1", "rgbRGB"},
+		{"(1, 3, 1, 2)", "rRgGbB", "2d RGB/UNSIGNED_INT8 2×1", "rgbRGB"},
+		{"(2, 2, 1, 2)", "rRgGsShH", "3d RG/UNSIGNED_INT8 2×1×2", "rgRGshSH"},
+		{"(5, 1, 2)", "rgRGshSHti", "2d RG/UNSIGNED_INT8 1×5", "rgRGshSHti"},
+	} {
+		wantImage(t, decode(t, Options{NPYChannelsFirst: true}, npyOf("|u1", false, c.shape, c.stored)).Image, c.want, c.texels)
+	}
+	_, err := Options{}.Decode(strings.NewReader(npyOf("|u1", false, "(1, 3, 1, 5)", strings.Repeat("x", 15))))
+	wantError(t, err, "channels first")
+}
+
+func npzOf(t testing.TB, pairs ...string) string {
+	t.Helper()
+	var b strings.Builder
+	archive := zip.NewWriter(&b)
+	for pair := range slices.Chunk(pairs, 2) {
+		w, _ := archive.Create(pair[0])
+		_, _ = io.WriteString(w, pair[1])
+	}
+	if err := archive.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return b.String()
+}
+
+func TestNPZ(t *testing.T) {
+	a, b := npyOf("|u1", false, "(2,)", "ab"), npyOf("|u1", true, "(2, 2)", "acbd")
+	wantImage(t, decode(t, Options{}, npzOf(t, "arr_0.npy", a)).Image, "1d R/UNSIGNED_INT8 2", "ab")
+	both := npzOf(t, "first.npy", a, "second.npy", b)
+	f := decode(t, Options{NPZArray: "second"}, both)
+	wantImage(t, f.Image, "2d R/UNSIGNED_INT8 2×2", "abcd")
+	wantNotice(t, f, `only "second"`)
+	wantRefusal(t, both, "2 arrays", "first, second")
+	wantRefusal(t, npzOf(t, "notes.txt", "x"), "zip archive")
+	_, err := Options{NPZArray: "third"}.Decode(strings.NewReader(both))
+	wantError(t, err, `no array "third"`)
 }

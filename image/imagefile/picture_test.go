@@ -67,6 +67,7 @@ func TestBadPictures(t *testing.T) {
 		"P5 1 1 15\n\x10":                               "a sample is 16",
 		"P2 1 1 255 1 2":                                "more than the 1 samples",
 		"P5 1 1 255\naP5 1 1 255\nb":                    "12 bytes more",
+		"P1 1 1 0":                                      "PBM",
 		"P5 0 1 255\n":                                  "width",
 		"Pf 1 1 0\nabcd":                                "scale",
 	} {
@@ -119,4 +120,11 @@ func TestPngSuite(t *testing.T) {
 			}
 		})
 	}
+}
+
+// NVIDIA's samples ship such files.
+func TestBytesAfterThePixelsGetANote(t *testing.T) {
+	f := decode(t, Options{}, "P5 2 1 255\nab\x00\x00\x00")
+	wantImage(t, f.Image, "2d LUMINANCE/UNORM_INT8 2×1", "ab")
+	wantNotice(t, f, "followed by 3 bytes")
 }
