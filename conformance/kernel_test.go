@@ -2,11 +2,13 @@ package conformance_test
 
 import (
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/climage/climage/conformance"
+	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/testkit/drivertest"
@@ -26,10 +28,15 @@ kernel void shade(read_only image2d_t src, sampler_t s, write_only image2d_t dst
         printf("gain %d\n", (int)gain.x);
 }`
 
-func shade(t *testing.T) conformance.Kernel {
-	return conformance.Kernel{
-		Device: drivertest.Info(t).Selector, Source: everyArgument, Name: "shade", Global: []int{2, 2}, Local: []int{1, 1},
-	}
+func shade(selector string) conformance.Kernel {
+	return conformance.Kernel{Device: selector, Source: everyArgument, Name: "shade", Global: []int{2, 2}, Local: []int{1, 1}}
+}
+
+// onBoth runs a test with the reference device, and with a real driver.
+func onBoth(t *testing.T, test func(*testing.T, conformance.Kernel)) {
+	t.Helper()
+	t.Run("reference", func(t *testing.T) { test(t, shade("reference")) })
+	t.Run("driver", func(t *testing.T) { test(t, shade(drivertest.Info(t).Selector)) })
 }
 
 // paddedImage holds 1 to 6 in red, in rows of three.
@@ -54,8 +61,10 @@ func shadeArgs(src, dst *image.Image, sums []float32) []conformance.Arg {
 	}
 }
 
-func TestKernelTakesEveryKindOfArgument(t *testing.T) {
-	k, dst, sums := shade(t), paddedImage(t), []float32{0.5, 0, 0, 0}
+func TestKernelTakesEveryKindOfArgument(t *testing.T) { onBoth(t, testTakesEveryKindOfArgument) }
+
+func testTakesEveryKindOfArgument(t *testing.T, k conformance.Kernel) {
+	dst, sums := paddedImage(t), []float32{0.5, 0, 0, 0}
 	var printed strings.Builder
 	k.Output = &printed
 	if err := k.Run(t.Context(), shadeArgs(paddedImage(t), dst, sums)...); err != nil {
@@ -73,8 +82,9 @@ func TestKernelTakesEveryKindOfArgument(t *testing.T) {
 	}
 }
 
-func TestKernelBuildErrorHoldsTheLog(t *testing.T) {
-	k := shade(t)
+func TestKernelBuildErrorHoldsTheLog(t *testing.T) { onBoth(t, testBuildErrorHoldsTheLog) }
+
+func testBuildErrorHoldsTheLog(t *testing.T, k conformance.Kernel) {
 	k.Source = "kernel void shade(void) { int i = misspelled_name; }"
 	err := k.Run(t.Context())
 	if refused, ok := errors.AsType[*conformance.BuildError](err); !ok || !strings.Contains(refused.Log, "misspelled_name") ||
@@ -97,7 +107,7 @@ func TestKernelMisuseIsNamed(t *testing.T) {
 			return a
 		},
 	} {
-		k := shade(t)
+		k := shade(drivertest.Info(t).Selector)
 		args := change(&k, shadeArgs(paddedImage(t), paddedImage(t), make([]float32, 4)))
 		if err := k.Run(t.Context(), args...); err == nil || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("got %v, want an error with %q", err, phrase)
@@ -106,7 +116,7 @@ func TestKernelMisuseIsNamed(t *testing.T) {
 }
 
 func TestKernelCrashIsAnError(t *testing.T) {
-	k := shade(t)
+	k := shade(drivertest.Info(t).Selector)
 	k.ICD = drivertest.Faulty(t)
 	wide, err := image.New(image.Descriptor{Type: image.Type2D, Format: paddedImage(t).Format(), Width: drivertest.WidthCrash, Height: 1})
 	if err != nil {
@@ -124,8 +134,10 @@ func TestKernelWithoutItsDevice(t *testing.T) {
 	}
 }
 
-func TestKernelReadsAndWritesOneImage(t *testing.T) {
-	k, img := shade(t), paddedImage(t)
+func TestKernelReadsAndWritesOneImage(t *testing.T) { onBoth(t, testReadsAndWritesOneImage) }
+
+func testReadsAndWritesOneImage(t *testing.T, k conformance.Kernel) {
+	img := paddedImage(t)
 	k.Options, k.Name = "-cl-std=CL3.0", "twice"
 	k.Source = `kernel void twice(read_write image2d_t img) {
 		int2 p = (int2)(get_global_id(0), get_global_id(1));
@@ -138,5 +150,101 @@ func TestKernelReadsAndWritesOneImage(t *testing.T) {
 		if got := img.At(image.Point{X: i % 3, Y: i / 3}).Floats()[0]; got != want {
 			t.Errorf("texel %d holds %g, want %g", i, got, want)
 		}
+	}
+}
+
+func TestKernelRefusesNumbersOfAnotherKind(t *testing.T) { onBoth(t, testRefusesNumbersOfAnotherKind) }
+
+func testRefusesNumbersOfAnotherKind(t *testing.T, k conformance.Kernel) {
+	k.Source = "typedef int count; kernel void shade(int a, count b, float2 c, global float *d) {}"
+	right := []conformance.Arg{conformance.Scalar(uint32(1)), conformance.Scalar(int32(1)), conformance.Scalar([2]float32{}), conformance.Buffer([]uint8{0, 0, 0, 0})}
+	if err := k.Run(t.Context(), right...); err != nil {
+		t.Fatal(err)
+	}
+	for i, wrong := range []conformance.Arg{
+		conformance.Scalar(float32(1)), conformance.Scalar(float32(1)), conformance.Scalar(float64(1)), conformance.Buffer([]float64{1}),
+	} {
+		args := slices.Clone(right)
+		args[i] = wrong
+		if err := k.Run(t.Context(), args...); err == nil || !strings.Contains(err.Error(), "s, and was given ") {
+			t.Errorf("argument %d gives %v", i, err)
+		}
+	}
+}
+
+func TestKernelMisuseIsNamedOnTheReference(t *testing.T) {
+	img := paddedImage(t)
+	for want, arg := range map[string]conformance.Arg{
+		"is read_only, and was given a write_only image": conformance.WriteOnly(img),
+		"takes an image2d_t":                             conformance.Buffer([]float32{1}),
+		"the image is nil":                               conformance.ReadOnly(nil),
+		"the zero Arg":                                   {},
+	} {
+		args := shadeArgs(img, paddedImage(t), make([]float32, 4))
+		args[0] = arg
+		if err := shade("reference").Run(t.Context(), args...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+const overrun = `kernel void shade(global int *out) {
+	out[get_global_id(0)] = 7;
+}`
+
+func TestKernelFindingsAreErrors(t *testing.T) {
+	k, out := conformance.Kernel{Device: "reference:nvidia-h100", Source: overrun, Name: "shade", Global: []int{3}}, make([]int32, 2)
+	report, ok := errors.AsType[*device.Report](k.Run(t.Context(), conformance.Buffer(out)))
+	if !ok || len(report.Findings) != 1 || report.Findings[0].Rule != device.RuleWriteOutside || report.Findings[0].Line != 2 || out[1] != 7 {
+		t.Errorf("got %v and %v", report, out)
+	}
+	k.Allow = []device.Rule{device.RuleWriteOutside}
+	if err := k.Run(t.Context(), conformance.Buffer(out)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestKernelReturnsWhatOclgrindReports(t *testing.T) {
+	const library = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
+	if _, err := os.Stat(library); err != nil {
+		drivertest.Missing(t, "Oclgrind is not installed: %v", err)
+	}
+	k := conformance.Kernel{ICD: library, Source: overrun, Name: "shade", Global: []int{3}}
+	if err := k.Run(t.Context(), conformance.Buffer(make([]int32, 2))); err == nil || !strings.Contains(err.Error(), "Invalid write") {
+		t.Errorf("got %v, want Oclgrind's report", err)
+	}
+	if err := k.Run(t.Context(), conformance.Buffer(make([]int32, 3))); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestJudgePassesACorrectDevice(t *testing.T) { onBoth(t, testJudgePassesACorrectDevice) }
+
+func testJudgePassesACorrectDevice(t *testing.T, k conformance.Kernel) {
+	dst, sums := paddedImage(t), []float32{0.5, 0, 0, 0}
+	judgements, err := k.Judge(t.Context(), shadeArgs(paddedImage(t), dst, sums)...)
+	if err != nil || len(judgements) != 2 || judgements[1].Name != "sums" || judgements[1].Exact != 4 || sums[0] != 20.5 {
+		t.Errorf("got %v, %v and %v", judgements, err, sums)
+	}
+}
+
+func TestJudgeHoldsGivenResultsToTheKernelsBound(t *testing.T) {
+	k := conformance.Kernel{Source: "kernel void third(global float *x) {\n*x /= 3; }", Name: "third", Global: []int{1}}
+	for got, want := range map[float32]conformance.Judgement{1.0 / 3: {Exact: 1}, 0.33333331: {Permitted: 1}, 0.3334: {Failed: 1}} {
+		x := []float32{1}
+		j, err := k.Judge(t.Context(), conformance.Buffer(x).Got([]float32{got}))
+		if len(j) != 1 || j[0].Exact != want.Exact || j[0].Permitted != want.Permitted || j[0].Failed != want.Failed || x[0] != 1 {
+			t.Errorf("%v gives %v and %v", got, j, err)
+		}
+		if (err != nil) != (want.Failed > 0) || err != nil && !strings.Contains(err.Error(), "Source:2") {
+			t.Errorf("%v gives the error %v", got, err)
+		}
+	}
+	if _, err := k.Judge(t.Context(), conformance.Buffer([]float32{1}).Got([]float32{1, 2})); err == nil {
+		t.Error("a result of another size was accepted")
+	}
+	k.Source, k.Device = "kernel void third(global float *x) {}", "reference"
+	if _, err := k.Judge(t.Context(), conformance.Buffer([]float32{1})); err == nil {
+		t.Error("a kernel that writes nothing passed")
 	}
 }

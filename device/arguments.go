@@ -45,7 +45,7 @@ func (d *Device) bindArgument(p clc.Param, arg any) (argument, error) {
 		if !ok {
 			return argument{}, clerr.Errorf(ErrInvalidSampler, "it takes a sampler.Sampler, and not %T", arg)
 		}
-		return argument{sampler: s}, nil
+		return argument{sampler: s}, clerr.Replace(s.Validate(), ErrInvalidValue, ErrInvalidSampler)
 	case p.Kind() == ir.ImageParam:
 		return d.bindImage(p, arg)
 	case p.Space == types.Local:

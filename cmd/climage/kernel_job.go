@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -114,6 +115,11 @@ func (j *kernelJob) judge(ctx context.Context, reference launch.Result) error {
 	if err != nil {
 		return err
 	}
+	// Judging runs the kernel several times over.
+	const runs = 20
+	limit := min(j.driver.timeout, math.MaxInt64/runs) * runs
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("judging took %v; --timeout allows longer", limit))
+	defer cancel()
 	options := kerneljudge.Options{Got: j.got, Profile: j.profile, Predicted: reference.Outputs, Allowed: allowed}
 	j.run.report.Outputs, err = summary.Judge(ctx, j.launch, options)
 	return err

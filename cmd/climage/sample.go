@@ -10,7 +10,6 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/image/imagefile"
 	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/conform/judge"
 	"github.com/climage/climage/internal/launch"
@@ -86,6 +85,9 @@ func (c *sampleCommand) execute(cmd *cobra.Command, source string) error {
 	if err != nil {
 		return c.run.hint(err)
 	}
+	if c.job.Inexact(dst.Format()) {
+		c.run.loader.Notices = append(c.run.loader.Notices, "profile "+c.job.Profile.Name+" is not known to give the GPU's very bits for these formats and this sampler")
+	}
 	c.run.flushNotes(cmd)
 	ctx, cancel := interruptible(cmd)
 	defer cancel()
@@ -103,7 +105,7 @@ func (c *sampleCommand) execute(cmd *cobra.Command, source string) error {
 		return err
 	}
 	if c.out != "" {
-		err = imagefile.Write(c.out, dst)
+		err = launch.WriteImage(c.out, dst)
 	}
 	return c.run.finish(cmd, err)
 }
@@ -160,8 +162,11 @@ func (c *sampleCommand) load(cmd *cobra.Command, source string) (dst, got *image
 		return dst, nil, err
 	}
 	got, err = loader.Result(c.got, dst.Descriptor())
+	if errors.Is(err, launch.ErrOtherFormat) {
+		err = fmt.Errorf("%w; --format names the result's format", err)
+	}
 	if err != nil {
-		return nil, nil, fmt.Errorf("--got: %w; --format names the result's", err)
+		return nil, nil, fmt.Errorf("--got: %w", err)
 	}
 	return dst, got, nil
 }

@@ -223,13 +223,11 @@ func (r *Loader) adapt(file *imagefile.File, want image.Descriptor) (img *image.
 	if err := image.Convert(img, file.Image); err != nil {
 		return nil, "", err
 	}
-	if result, _ := texeldiff.Images(file.Image, img, texeldiff.Tolerance{}); !isGray(have.Format) && !result.Pass() { // No tolerance is a valid one.
+	if result, _ := texeldiff.Images(file.Image, img, texeldiff.Tolerance{}); !result.Pass() { // No tolerance is a valid one.
 		lost = result.Summary()
 	}
 	return img, lost, nil
 }
-
-func isGray(f formats.Format) bool { return f.Order == formats.Luminance }
 
 // withType returns the tight descriptor of an image's texels as another type.
 func withType(img *image.Image, t image.Type) image.Descriptor {
@@ -277,12 +275,38 @@ func (r *Loader) Result(value string, d image.Descriptor) (*image.Image, error) 
 	if file.Float64 != nil {
 		return nil, fmt.Errorf("%s holds float64 values that no float32 has, so it is not what the device left", w.path)
 	}
+	file, err = file.Like(d.Tight())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", w.path, err)
+	}
+	if err := r.checkWhole(w.path, file.Image.Format(), d.Format); err != nil {
+		return nil, err
+	}
 	img, lost, err := r.adapt(file, d.Tight())
 	if err == nil && lost != "" {
-		err = fmt.Errorf("it holds values that %v cannot, so it is not what the device left: %s", d.Format, lost)
+		err = fmt.Errorf("it %w: %v cannot hold its values", ErrOtherFormat, d.Format)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", w.path, err)
 	}
 	return img, nil
+}
+
+// ErrOtherFormat is wrapped by the error for a result that was not saved as the device left it.
+var ErrOtherFormat = errors.New("is not in the format that the device wrote")
+
+// checkWhole refuses a file that is coarser than a result, or has fewer channels. The device would get the blame.
+func (r *Loader) checkWhole(path string, have, want formats.Format) error {
+	channels := func(f formats.Format) int {
+		layout, _ := image.NewLayout(image.Descriptor{Type: image.Type2D, Format: f, Width: 4, Height: 1}) // Both are the formats of images.
+		return len(layout.Codec().Channels())
+	}
+	lacksAlpha := have.Order == formats.RGB && channels(want) == 4
+	if have.Type != want.Type && have.Type != formats.Float || channels(have) < channels(want) && !lacksAlpha {
+		return fmt.Errorf("%s %w: it holds %v, and not %v", path, ErrOtherFormat, have, want)
+	}
+	if lacksAlpha {
+		r.notef("%s has no alpha, which is taken as 1", path)
+	}
+	return nil
 }

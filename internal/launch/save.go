@@ -13,14 +13,32 @@ import (
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/image/imagefile"
 	"github.com/climage/climage/internal/base/atomicfile"
+	"github.com/climage/climage/internal/base/npy"
 )
 
 // Write saves what a parameter's memory holds, in the kind of file that the path's extension names.
 func (l *Launch) Write(param int, m *Memory, path string) error {
 	if m.Image != nil {
-		return imagefile.Write(path, m.Image)
+		return WriteImage(path, m.Image)
 	}
 	return writeBuffer(path, l.Kernel.Params[param].Type.Elem, m.Buffer)
+}
+
+// WriteImage is [imagefile.Write], but gives the array of a 1D image no axis for rows.
+func WriteImage(path string, img *image.Image) error {
+	if t := img.Descriptor().Type; !isNPY(path) || t.Axes() > 1 || t.IsArray() {
+		return imagefile.Write(path, img)
+	}
+	var encoded bytes.Buffer
+	if err := (imagefile.Encoder{Kind: imagefile.NPY}).Encode(&encoded, img); err != nil {
+		return err
+	}
+	a, err := npy.Read(&encoded, int64(encoded.Len()))
+	if err != nil {
+		return err
+	}
+	a.Shape = a.Shape[max(len(a.Shape)-2, 0):]
+	return atomicfile.Write(path, a.Write)
 }
 
 var errAccepted = errors.New("the encoder began to write")

@@ -1,8 +1,11 @@
 package judge
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
@@ -73,8 +76,8 @@ func (r *StoredReads) Judge(at sampler.Coord, lod float32, model formats.Color, 
 func (r *StoredReads) gap(allowed [4]Range, stored ranges) (gap float64) {
 	for _, ch := range r.channels {
 		a, s := allowed[ch.Component], stored[ch.Component]
-		switch normalized := ch.Encoding != formats.EncodingFloat && ch.Encoding != formats.EncodingHalf; {
-		case normalized && !a.finite(), math.IsInf(a.Lo, -1) && math.IsInf(a.Hi, 1), math.IsNaN(a.Lo) && math.IsNaN(s.Lo):
+		switch {
+		case !holdsFloats(ch) && !a.finite(), math.IsInf(a.Lo, -1) && math.IsInf(a.Hi, 1), math.IsNaN(a.Lo) && math.IsNaN(s.Lo):
 		case math.IsNaN(a.Lo) || math.IsNaN(s.Lo):
 			return math.Inf(1)
 		case a.Hi < s.Lo:
@@ -99,28 +102,42 @@ func (r *StoredReads) Explain(got formats.Codes) Sample {
 			nearest = allowed
 		}
 	}
-	return Sample{
-		Verdict: OutsideTolerance, What: r.describe(0), Got: formatCodes(r.channels, got), Rule: r.rule(), Ranges: nearest,
-		Allowed: formatChannels(r.channels, func(ch formats.Channel) string { return formatStorable(ch, nearest[ch.Component], r.class) }),
+	var gotWords, allowedWords []string
+	for _, ch := range r.channels {
+		code := got[ch.Component]
+		value := strconv.FormatInt(int64(ch.Integer(code)), 10)
+		if holdsFloats(ch) {
+			value = formatFloat(float64(math.Float32frombits(ch.Decode(code))))
+		}
+		gotWords = append(gotWords, value)
+		allowedWords = append(allowedWords, formatStorable(ch, nearest[ch.Component], r.class))
 	}
+	return Sample{
+		Verdict: OutsideTolerance, What: r.describe(0), Rule: r.rule(), Ranges: nearest,
+		Got: "(" + strings.Join(gotWords, ", ") + ")", Allowed: "(" + strings.Join(allowedWords, ", ") + ")",
+	}
+}
+
+func holdsFloats(ch formats.Channel) bool {
+	return ch.Encoding == formats.EncodingFloat || ch.Encoding == formats.EncodingHalf
 }
 
 // formatStorable writes what a channel may hold once a result in a range has been stored.
 func formatStorable(ch formats.Channel, r Range, class formats.Class) string {
-	if ch.Encoding == formats.EncodingFloat || ch.Encoding == formats.EncodingHalf {
-		return r.format(class)
-	}
 	bits := func(v float64) uint32 {
 		if class == formats.ClassFloat {
 			return math.Float32bits(float32(v))
 		}
 		return uint32(int64(v))
 	}
-	codes := Range{codeRange(ch, bits(r.Lo)).Lo, codeRange(ch, bits(r.Hi)).Hi}
-	if codes.Lo == codes.Hi {
-		return codes.format(formats.ClassInt)
+	stored := Range{Stored(ch, bits(r.Lo)).Lo, Stored(ch, bits(r.Hi)).Hi}
+	switch {
+	case holdsFloats(ch):
+		return stored.format(class)
+	case stored.Lo == stored.Hi:
+		return fmt.Sprint(int64(stored.Lo))
 	}
-	return codes.format(formats.ClassInt) + " to " + Range{Lo: codes.Hi}.format(formats.ClassInt)
+	return fmt.Sprintf("%d to %d", int64(stored.Lo), int64(stored.Hi))
 }
 
 // nearest returns the float32 in r that is nearest to x.

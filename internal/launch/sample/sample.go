@@ -37,6 +37,19 @@ func DefaultFormat(src formats.Format) formats.Format {
 	return formats.Format{Order: cmp.Or(orders[src.Order], formats.RGBA), Type: cmp.Or(types[src.Class()], formats.Float)}
 }
 
+// Inexact reports whether the profile stands for a real GPU, but is not known to have its bits for these reads.
+func (j *Job) Inexact(to formats.Format) bool {
+	t, err := j.Profile.Reads.Bind(j.Source, j.Sampler)
+	if err != nil || j.Profile.Reads != sampler.H100() {
+		return false
+	}
+	var lod sampler.LOD
+	if j.Grid.HasLevels {
+		lod = sampler.AtLevel(1)
+	}
+	return !t.KnownExact(lod) || !j.Profile.Writes.KnownExact(to)
+}
+
 // texelGrain is enough reads to pay for a goroutine.
 const texelGrain = 4096
 
@@ -152,7 +165,7 @@ func (w *worker) texel(p image.Point) (_ texeldiff.Verdict, reason string) {
 		return texeldiff.Exact, ""
 	case verdict == judge.Permitted:
 		return texeldiff.Permitted, ""
-	case !w.admitsNearby(r, got):
+	case !w.admitsNearby(r, model, got):
 		return texeldiff.Failed, ""
 	case w.Sampler.Filter == sampler.Linear:
 		return texeldiff.Permitted, ""
@@ -161,14 +174,24 @@ func (w *worker) texel(p image.Point) (_ texeldiff.Verdict, reason string) {
 }
 
 // admitsNearby tries the corners of the box that the coordinates may have been rounded within.
-func (w *worker) admitsNearby(r read, got formats.Codes) bool {
-	axes := slices.Index(append(r.slack[:], 0), 0)
-	for corner := range min(axes, 1) << axes {
+func (w *worker) admitsNearby(r read, model formats.Color, got formats.Codes) bool {
+	tried := make([][3]float32, 1, 1+1<<len(r.slack))
+	for corner := range 1 << len(r.slack) {
 		moved := r
-		for i := range axes {
-			moved.at[i] += r.slack[i] * [...]float32{-1, 1}[corner>>i&1]
+		var shift [3]float32
+		for i, slack := range r.slack {
+			shift[i] = slack * [...]float32{-1, 1}[corner>>i&1]
+			moved.at[i] += shift[i]
 		}
-		if verdict, _ := w.judge.Judge(moved.at, r.lod, w.sample(w.reference, moved), got); !verdict.Fails() {
+		if slices.Contains(tried, shift) {
+			continue
+		}
+		tried = append(tried, shift)
+		there := w.sample(w.reference, moved)
+		if there == model {
+			continue
+		}
+		if verdict, _ := w.judge.Judge(moved.at, r.lod, there, got); !verdict.Fails() {
 			return true
 		}
 	}
