@@ -8,7 +8,9 @@ import (
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/parallel"
 	"github.com/climage/climage/internal/driver"
+	"github.com/climage/climage/internal/kernel/imageio"
 	"github.com/climage/climage/internal/simd"
+	"github.com/climage/climage/internal/simd/planar"
 	"github.com/climage/climage/sampler"
 )
 
@@ -132,6 +134,22 @@ func (r reads) scene(size int) (*scene, error) {
 	return &scene{r, batch{r.pattern.grid(size), make([][4]float32, size*size)}, img, reference}, err
 }
 
+// portable is [sampler.ReadBatch] with the stages that are written in Go.
+func (s *scene) portable() *entry {
+	state := imageio.StateOf(s.sampler(), sampler.Arithmetic{})
+	reader, colors, stride := planar.NewReader(planar.Portable(), s.image, state), simd.View[formats.Color](s.results), s.stride()
+	return timed(enginePortable, len(colors), func() error {
+		parallel.For(len(colors), 1<<14, func(lo, hi int) {
+			reader.ReadBatch(colors[lo:hi], s.coords[lo*stride:], len(colors), func(i int) {
+				var c sampler.Coord
+				copy(c[:stride], s.coords[(lo+i)*stride:])
+				colors[lo+i] = s.reference.Read(c)
+			})
+		})
+		return nil
+	}, func() error { return s.verify(s.reference, verifyStep, 0) })
+}
+
 func (r reads) prepare(size int) (contest, error) {
 	s, err := r.scene(size)
 	if err != nil {
@@ -141,7 +159,7 @@ func (r reads) prepare(size int) (contest, error) {
 	if err != nil {
 		return contest{}, err
 	}
-	best, portable := s.entry(engineDefault, s.reference), s.entry(enginePortable, simd.Rebind(s.reference, simd.Portable()).(*sampler.Texture))
+	best, portable := s.entry(engineDefault, s.reference), s.portable()
 	own := []*entry{best, portable, s.entry(engineH100, h100), s.limit()}
 	if r.scaling {
 		own = append(own, onOneCore(best), onOneCore(portable), s.middle(10).entry(engineDefault+"-tenth", s.reference))

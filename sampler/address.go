@@ -1,9 +1,11 @@
 package sampler
 
-import "github.com/climage/climage/internal/base/num"
+import (
+	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/sampling"
+)
 
-// farthest is the largest position kept. It lies outside every image, and fits a 32-bit int.
-const farthest = 0x1.8p30
+// This file follows OpenCL C 8.2, "Addressing and Filter Modes". Each axis is addressed alone.
 
 // span is what one axis adds to a read: two indices, and the weight of the second.
 // An index outside the image stands for the border.
@@ -13,6 +15,10 @@ type span struct {
 }
 
 // position returns u, the coordinate s in texels, on an axis of n texels. A NaN gives 0.
+//
+//	REPEAT           u = (s − floor(s))·n
+//	MIRRORED_REPEAT  u = |s − 2·rint(s/2)|·n
+//	the others       u = s, or s·n if normalized
 func (t *Texture) position(s float32, n int) float32 {
 	switch t.sampler.Addressing {
 	case Repeat:
@@ -25,10 +31,13 @@ func (t *Texture) position(s float32, n int) float32 {
 			s *= float32(n)
 		}
 	}
-	return num.Saturate(float32(s), -farthest, farthest)
+	return num.Saturate(float32(s), -sampling.Farthest, sampling.Farthest)
 }
 
 // address finds the texels that the coordinate s selects on an axis of n texels.
+//
+//	NEAREST  i = wrap(floor(u))
+//	LINEAR   i0 = wrap(floor(u − 0.5)), i1 = wrap(floor(u − 0.5) + 1), a = frac(u − 0.5)
 func (t *Texture) address(s float32, n int) span {
 	u := t.position(s, n)
 	if t.sampler.Filter == Nearest {
@@ -38,7 +47,7 @@ func (t *Texture) address(s float32, n int) span {
 	return span{[2]int{t.sampler.Addressing.wrap(k, n), t.sampler.Addressing.wrap(k+1, n)}, weight}
 }
 
-// wrap applies the mode to an index on an axis of n texels.
+// wrap applies the mode to an index on an axis of n texels. It is the specification's address_mode.
 func (a Addressing) wrap(i, n int) int {
 	switch a {
 	case Repeat:
@@ -53,10 +62,10 @@ func (a Addressing) wrap(i, n int) int {
 	return num.Clamp(i, -1, n)
 }
 
-// layer returns the layer that a coordinate selects. It is never normalized, wrapped or filtered.
+// layer returns the layer that a coordinate selects (OpenCL C 8.4), or 0 if the image has none.
 func (t *Texture) layer(c Coord) int {
 	if t.layers == 0 {
 		return 0
 	}
-	return min(int(num.Saturate(num.Rint(c[t.coords-1]), 0, farthest)), t.layers-1)
+	return sampling.Layer(c[t.coords-1], t.layers)
 }

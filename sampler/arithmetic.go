@@ -38,8 +38,8 @@ func (a Arithmetic) validate() error {
 	return nil
 }
 
-// split parts a position into its cell and the weight of the next cell.
-func (a Arithmetic) split(position float32) (cell int, weight float32) {
+// split parts a position into an index and the weight of the next index.
+func (a Arithmetic) split(position float32) (index int, weight float32) {
 	if a.WeightBits == 0 {
 		k := num.Floor(position)
 		return int(k), position - k

@@ -7,7 +7,6 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/base/parallel"
-	"github.com/climage/climage/internal/simd"
 )
 
 // batchGrain is enough reads to pay for a goroutine.
@@ -39,55 +38,11 @@ func ReadBatch[T float32 | int32 | uint32](t *Texture, dst [][4]T, coords []floa
 
 // readMany does a part of a batch of total reads.
 func (t *Texture) readMany(dst []formats.Color, coords []float32, total int) {
-	done := 0
-	if t.fast.blocks != nil {
-		done = t.fast.blocks.Read(dst, coords, total)
-	}
-	for i := done; i < len(dst); i++ {
-		dst[i] = t.readOne(coords[i*t.coords:][:t.coords])
-	}
-}
-
-func (t *Texture) readOne(coords []float32) formats.Color {
-	var c Coord
-	copy(c[:], coords)
-	return t.readBase(&c, nil)
-}
-
-// blockReader returns what reads the texture a block at a time, or nil if nothing can.
-func (t *Texture) blockReader(stages *simd.Stages) *simd.Reader {
-	var h100 simd.LocateFunc
-	switch {
-	case t.h100 != nil && t.h100.slots[0].Encoding != formats.EncodingSRGB:
-		h100 = t.h100.locateBlock
-	case !t.direct():
-		return nil
-	}
-	level := &t.levels[0]
-	_, size := t.codec.Group()
-	described := simd.Texture{
-		Codec: t.codec, Data: t.data[:level.Row(level.Size.Y-1, level.Size.Z-1)+level.RowBytes],
-		Size: [3]int{level.Size.X, level.Size.Y, level.Size.Z}, Stride: [3]int{size, level.RowPitch, level.SlicePitch},
-		Axes: t.axes, Layers: t.layers, Cube: t.cube, LaterTies: t.arithmetic.CubeTies == PreferZ,
-		Mode: blockModes[t.sampler.Addressing-None], Normalized: t.sampler.Normalized, Linear: t.sampler.Filter == Linear,
-		H100: h100, Single: t.readOne, Seamless: t.sampler.Seamless && t.sampler.Filter == Linear,
-	}
-	return simd.NewReader(stages, described)
-}
-
-var blockModes = [...]simd.Mode{
-	0: simd.Border, ClampToEdge - None: simd.Edge, Clamp - None: simd.Border, Repeat - None: simd.Repeat, MirroredRepeat - None: simd.Mirror,
-}
-
-func init() {
-	simd.Rebind = func(texture any, stages *simd.Stages) any { return texture.(*Texture).withStages(stages) }
-	simd.SurfaceOf = func(texture any) *simd.Surface { return &texture.(*Texture).fast.surface }
-}
-
-func (t *Texture) withStages(stages *simd.Stages) *Texture {
-	other := *t
-	other.choosePaths(stages)
-	return &other
+	t.blocks.ReadBatch(dst, coords, total, func(i int) {
+		var c Coord
+		copy(c[:], coords[i*t.coords:][:t.coords])
+		dst[i] = t.Read(c)
+	})
 }
 
 func classOf[T float32 | int32 | uint32]() formats.Class {

@@ -10,7 +10,9 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/internal/h100"
 	"github.com/climage/climage/internal/simd"
+	"github.com/climage/climage/internal/simd/planar"
 	"github.com/climage/climage/internal/testkit/guard"
 )
 
@@ -28,7 +30,7 @@ func (f fenced) texture(tb testing.TB, rng *rand.Rand, format formats.Format, si
 	if err != nil {
 		tb.Fatal(err)
 	}
-	level := layout.Level(0)
+	level := layout.Level(layout.Levels() - 1)
 	img, err := image.Wrap(d, guard.Slice[byte](f.texels, level.Row(level.Size.Y-1, level.Size.Z-1)+level.RowBytes, side))
 	if err != nil {
 		tb.Fatal(err)
@@ -36,20 +38,38 @@ func (f fenced) texture(tb testing.TB, rng *rand.Rand, format formats.Format, si
 	return anyTexture(tb, rng, img)
 }
 
+// withStages returns a copy of t that runs the i-th set of stages.
+func (t *Texture) withStages(i int) *Texture {
+	staged := *t
+	staged.blocks = planar.NewReader(planar.All()[i], t.image, t.state())
+	if t.unrolls() {
+		staged.surface = t.newSurface(simd.All()[i])
+	}
+	return &staged
+}
+
+// define gives a read by the scalar definition of the texture's arithmetic.
+func (t *Texture) define(c Coord, lod LOD) formats.Color {
+	if p, ok := t.path.(*h100Path); ok {
+		return p.read(c, lod)
+	}
+	return t.sample(c, lod, nil)
+}
+
 // check holds n reads by every set of stages to the scalar path.
-func (f fenced) check(tb testing.TB, t *Texture, n int, side guard.Side, coordinate func() float32) {
+func (f fenced) check(tb testing.TB, t *Texture, n int, side guard.Side, coordinate func(axis int) float32) {
 	coords, got := guard.Slice[float32](f.coords, n*t.coords, side), guard.Slice[formats.Color](f.results, n, side)
 	want := make([]formats.Color, n)
 	for i := range want {
 		var c Coord
 		for k := range t.coords {
-			c[k] = coordinate()
+			c[k] = coordinate(k)
 		}
 		copy(coords[i*t.coords:], c[:t.coords])
-		want[i] = t.read(c, LOD{}, nil)
+		want[i] = t.define(c, LOD{})
 	}
-	for _, stages := range simd.All() {
-		staged := t.withStages(stages)
+	for k, stages := range planar.All() {
+		staged := t.withStages(k)
 		for i := range got {
 			got[i] = formats.Color{0xBAD, 0xBAD, 0xBAD, 0xBAD}
 		}
@@ -58,7 +78,9 @@ func (f fenced) check(tb testing.TB, t *Texture, n int, side guard.Side, coordin
 		}
 		for i := range got {
 			if got[i] == want[i] {
-				got[i] = staged.readOne(coords[i*t.coords:][:t.coords])
+				var c Coord
+				copy(c[:t.coords], coords[i*t.coords:])
+				got[i] = staged.Read(c)
 			}
 			if got[i] != want[i] {
 				tb.Fatalf("%v, %v, read %d of %d by %v at %v:\ngot  %#x\nwant %#x",
@@ -74,7 +96,7 @@ func TestBatchesGiveTheScalarBitsWithinGuardPages(t *testing.T) {
 		for range 16 {
 			side := oneOf(rng, guard.Before, guard.After)
 			texture := memory.texture(t, rng, f, side)
-			memory.check(t, texture, oneOf(rng, 0, 1, 7, 8, 9, 31, 64, 77, 128, 143, 264), side, func() float32 { return anyCoordinate(rng, texture) })
+			memory.check(t, texture, oneOf(rng, 0, 1, 7, 8, 9, 31, 64, 77, 128, 143, 264), side, anyCoordinates(rng, texture))
 		}
 	}
 }
@@ -97,7 +119,7 @@ func TestBatchesOfWideImagesGiveTheScalarBits(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			memory.check(t, texture, 256, guard.After, func() float32 { return float32(rng.IntN(3)-1) + float32(rng.IntN(65)-32)*0x1p-26 })
+			memory.check(t, texture, 256, guard.After, func(int) float32 { return float32(rng.IntN(3)-1) + float32(rng.IntN(65)-32)*0x1p-26 })
 		}
 	}
 }
@@ -115,11 +137,11 @@ func rebindH100(tb testing.TB, rng *rand.Rand, t *Texture) *Texture {
 			t.image.Set(p, formats.FloatColor([4]float32{value(), value(), value(), value()}))
 		}
 	}
-	h100, err := H100().Bind(t.image, t.sampler)
+	rebound, err := H100().Bind(t.image, t.sampler)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return h100
+	return rebound
 }
 
 func TestH100BatchesGiveTheScalarBitsWithinGuardPages(t *testing.T) {
@@ -129,13 +151,10 @@ func TestH100BatchesGiveTheScalarBitsWithinGuardPages(t *testing.T) {
 		if f.Type == formats.Float || f.Type == formats.HalfFloat {
 			rounds = 40
 		}
-		for i := 0; i < rounds && h100Formats[f] != nil; i++ {
+		for i := 0; i < rounds && h100.FormatOf(f) != nil; i++ {
 			side := oneOf(rng, guard.Before, guard.After)
 			texture := rebindH100(t, rng, memory.texture(t, rng, f, side))
-			if want := f.Order != formats.SRGBA && len(texture.data) >= 4; (texture.fast.blocks != nil) != want {
-				t.Fatalf("%v, %v: read in blocks is %v", texture.image, texture.sampler, !want)
-			}
-			memory.check(t, texture, oneOf(rng, 9, 77, 128, 143, 264), side, func() float32 { return anyCoordinate(rng, texture) })
+			memory.check(t, texture, oneOf(rng, 9, 77, 128, 143, 264), side, anyCoordinates(rng, texture))
 		}
 	}
 }
@@ -153,7 +172,7 @@ func FuzzBatch(f *testing.F) {
 		if seed%2 == 1 {
 			texture = rebindH100(t, rng, texture)
 		}
-		memory.check(t, texture, int(n%300), side, func() float32 {
+		memory.check(t, texture, int(n%300), side, func(int) float32 {
 			if len(coords) < 4 {
 				return anyCoordinate(rng, texture)
 			}
@@ -164,17 +183,20 @@ func FuzzBatch(f *testing.F) {
 	})
 }
 
-func TestBindChoosesTheBestStages(t *testing.T) {
-	rng, memory := rand.New(rand.NewPCG(7, 4)), newFenced(t)
-	for _, f := range formats.All() {
-		texture := memory.texture(t, rng, f, guard.After)
-		blocks := texture.fast.blocks
-		if group, _ := texture.codec.Group(); group > 1 {
-			if blocks != nil {
-				t.Errorf("%v, whose pixels share bytes, is read in blocks", f)
+// Past 8192 texels the H100 keeps more bits of a coordinate, and past 65536 its stages cannot multiply.
+func TestH100BatchesOfWideImagesGiveTheScalarBits(t *testing.T) {
+	rng, memory := rand.New(rand.NewPCG(7, 11)), newFenced(t)
+	for _, width := range []int{8193, 16385, 65535, 65536, 65537} {
+		img, err := image.New(redRow(formats.UnormInt8, width))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 12 {
+			texture, err := H100().Bind(img, anyTexture(t, rng, img).sampler)
+			if err != nil {
+				t.Fatal(err)
 			}
-		} else if blocks == nil || blocks.Stages() != simd.Best() {
-			t.Errorf("%v, %v is not read by the %v stages", texture.image, texture.sampler, simd.Best())
+			memory.check(t, texture, 512, guard.After, anyCoordinates(rng, texture))
 		}
 	}
 }
@@ -185,7 +207,7 @@ func TestReadBatchRunsTheStagesOnAllButTheLastFewReads(t *testing.T) {
 	marked := batchTexture(t, "RGBA/FLOAT", image.Type2D, 4, Sampler{Addressing: ClampToEdge})
 	mark := [4]float32{7, 7, 7, 7}
 	marked.image.Fill(formats.FloatColor(mark))
-	texture.fast.blocks = marked.fast.blocks
+	texture.blocks = marked.blocks
 	for _, n := range []int{7, 8, 1001, 3*batchGrain + 13} {
 		dst := make([][4]float32, n)
 		if err := ReadBatch(texture, dst, make([]float32, 2*n)); err != nil {
@@ -211,13 +233,13 @@ func TestSingleBilinearReadsUseTheSurfaceAndGiveTheScalarBits(t *testing.T) {
 				t.Fatal(err)
 			}
 			texture := anyTexture(t, rng, img)
-			memory.check(t, texture, 64, guard.After, func() float32 { return anyCoordinate(rng, texture) })
+			memory.check(t, texture, 64, guard.After, anyCoordinates(rng, texture))
 		}
 	}
 	texture := batchTexture(t, "BGRA/UNORM_INT8", image.Type2D, 4, Sampler{Filter: Linear})
 	marked := batchTexture(t, "BGRA/UNORM_INT8", image.Type2D, 4, Sampler{Filter: Linear})
 	clear(marked.data)
-	texture.fast.surface = marked.fast.surface
+	texture.surface = marked.surface
 	if inner, edge := texture.Read(Coord{2, 2}), texture.Read(Coord{0, 2}); inner != (formats.Color{}) || edge == inner {
 		t.Errorf("the surface, of zeros, should give just the inner read, but that is %#x and the edge's %#x", inner, edge)
 	}
@@ -259,13 +281,14 @@ func TestReadsDoNotAllocate(t *testing.T) {
 	}
 }
 
-// batchTexture returns an image of n texels along each axis, with values between 0 and 1.
-func batchTexture(tb testing.TB, name string, imageType image.Type, n int, s Sampler) *Texture {
+// plainImage returns an image in a format, with values between 0 and 1.
+func plainImage(tb testing.TB, name string, d image.Descriptor) *image.Image {
 	format, err := formats.Parse(name)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	img, err := image.New(image.Descriptor{Type: imageType, Format: format, Width: n, Height: n, Depth: n})
+	d.Format = format
+	img, err := image.New(d)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -273,7 +296,12 @@ func batchTexture(tb testing.TB, name string, imageType image.Type, n int, s Sam
 	for i := range img.Bytes() {
 		img.Bytes()[i] = byte(rng.Uint32())&0x03 | 0x38
 	}
-	t, err := Bind(img, s)
+	return img
+}
+
+// batchTexture binds a plain image of n texels along each axis.
+func batchTexture(tb testing.TB, name string, imageType image.Type, n int, s Sampler) *Texture {
+	t, err := Bind(plainImage(tb, name, image.Descriptor{Type: imageType, Width: n, Height: n, Depth: n}), s)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -301,16 +329,18 @@ func BenchmarkBatch(b *testing.B) {
 		t := batchTexture(b, bench.format, bench.imageType, 32, Sampler{Normalized: true, Addressing: bench.mode, Filter: bench.filter})
 		dst, coords := make([]formats.Color, 4096), make([]float32, 4096*t.coords)
 		for i := range coords {
-			coords[i] = float32(i/t.coords+1000*(i%t.coords)) / 8192
+			coords[i] = float32(i/t.coords+1000*(i%t.coords)+500) / 8192
 		}
-		for _, stages := range simd.All() {
-			b.Run(bench.name+"/"+stages.String(), func(b *testing.B) {
-				t := t.withStages(stages)
-				for b.Loop() {
-					t.readMany(dst, coords, len(dst))
-				}
-				b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(dst)), "ns/read")
-			})
+		onH100, _ := H100().Bind(t.image, t.sampler)
+		for k, stages := range planar.All() {
+			for arithmetic, t := range []*Texture{t.withStages(k), onH100.withStages(k)} {
+				b.Run(bench.name+"/"+stages.String()+[]string{"", "-h100"}[arithmetic], func(b *testing.B) {
+					for b.Loop() {
+						t.readMany(dst, coords, len(dst))
+					}
+					b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(dst)), "ns/read")
+				})
+			}
 		}
 	}
 }

@@ -7,39 +7,43 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/num"
-	"github.com/climage/climage/internal/simd"
 )
 
-// fastPaths says which faster paths serve a texture.
-type fastPaths struct {
-	direct bool
-	// blocks serves batches, unless it is nil.
-	blocks *simd.Reader
-	// surface serves single bilinear reads away from the edges.
-	surface simd.Surface
-}
+// unrolled is [specified] with a shorter way for level 0, which is what Go kernels mostly read.
+type unrolled struct{ *Texture }
 
-func (t *Texture) choosePaths(stages *simd.Stages) {
-	blocks := t.blockReader(stages)
-	t.fast = fastPaths{t.direct(), blocks, blocks.Surface()}
-}
-
-// direct reports whether [Texture.readDirect] gives this texture's reads of level 0.
-func (t *Texture) direct() bool {
+// unrolls reports whether [unrolled] gives this texture's reads.
+func (t *Texture) unrolls() bool {
 	group, _ := t.codec.Group()
 	return group == 1 && t.arithmetic == Arithmetic{CubeTies: t.arithmetic.CubeTies}
 }
 
-// cell is a [span] that fits in registers.
-type cell struct {
+func (p unrolled) read(c Coord, lod LOD) (color formats.Color) {
+	if lod.kind != lodBase {
+		return p.sample(c, lod, nil)
+	}
+	color[0], color[1], color[2], color[3] = p.readDirect(&c, nil)
+	return color
+}
+
+func (p unrolled) trace(taps []Tap, c Coord, lod LOD) (color formats.Color, _ []Tap) {
+	if lod.kind != lodBase {
+		return specified(p).trace(taps, c, lod)
+	}
+	color[0], color[1], color[2], color[3] = p.readDirect(&c, &taps)
+	return color, taps
+}
+
+// flatSpan is a [span] that fits in registers.
+type flatSpan struct {
 	first, second int
 	weight        float32
 }
 
-// readDirect is [Texture.read] for level 0 and the reference's arithmetic, unrolled.
+// readDirect is [Texture.sample] for level 0 and the reference's arithmetic, unrolled.
 func (t *Texture) readDirect(c *Coord, trace *[]Tap) (r, g, b, a uint32) {
 	size, s0, s1 := &t.levels[0].Size, c[0], c[1]
-	var y, z cell
+	var y, z flatSpan
 	if t.layers > 0 {
 		z.first = t.layer(*c)
 	}
@@ -48,19 +52,20 @@ func (t *Texture) readDirect(c *Coord, trace *[]Tap) (r, g, b, a uint32) {
 		face, s0, s1 = t.arithmetic.CubeTies.Project([3]float32(c[:3]))
 		z.first = z.first*image.Faces + int(face)
 	}
-	x := t.cell(s0, size.X)
+	x := t.flatAddress(s0, size.X)
 	if t.axes > 1 {
-		y = t.cell(s1, size.Y)
+		y = t.flatAddress(s1, size.Y)
 	}
 	if t.axes > 2 {
-		z = t.cell(c[2], size.Z)
+		z = t.flatAddress(c[2], size.Z)
 	}
 
 	if t.sampler.Filter == Nearest {
 		return t.tapDirect(x.first, y.first, z.first, 1, trace)
 	}
-	if t.sampler.Seamless && (x.first|y.first < 0 || max(x.second, y.second) >= size.X) {
-		color := t.read(*c, LOD{}, trace)
+	leavesFace := min(x.first, y.first) < 0 || max(x.second, y.second) >= size.X
+	if t.sampler.Seamless && leavesFace {
+		color := t.sample(*c, LOD{}, trace)
 		return color[0], color[1], color[2], color[3]
 	}
 	v := t.blendSlice(x, y, z.first, 1-z.weight, trace)
@@ -68,10 +73,10 @@ func (t *Texture) readDirect(c *Coord, trace *[]Tap) (r, g, b, a uint32) {
 		v = v.blend(t.blendSlice(x, y, z.second, z.weight, trace), z.weight)
 	}
 	// A NaN survives every later blend, so it is enough to settle its bits at the end.
-	return quiet(v.r), quiet(v.g), quiet(v.b), quiet(v.a)
+	return num.Quiet(v.r), num.Quiet(v.g), num.Quiet(v.b), num.Quiet(v.a)
 }
 
-func (t *Texture) cell(s float32, n int) cell {
+func (t *Texture) flatAddress(s float32, n int) flatSpan {
 	u := t.position(s, n)
 	if t.sampler.Filter == Linear {
 		u -= 0.5
@@ -79,13 +84,13 @@ func (t *Texture) cell(s float32, n int) cell {
 	floor := num.Floor(u)
 	k := int(floor)
 	if uint(k) < uint(n-1) {
-		return cell{k, k + 1, u - floor}
+		return flatSpan{k, k + 1, u - floor}
 	}
-	return cell{t.sampler.Addressing.wrap(k, n), t.sampler.Addressing.wrap(k+1, n), u - floor}
+	return flatSpan{t.sampler.Addressing.wrap(k, n), t.sampler.Addressing.wrap(k+1, n), u - floor}
 }
 
 // blendSlice blends the taps of slice z, whose share of the read matters only to the trace.
-func (t *Texture) blendSlice(x, y cell, z int, share float32, trace *[]Tap) float4 {
+func (t *Texture) blendSlice(x, y flatSpan, z int, share float32, trace *[]Tap) float4 {
 	x0, x1, y0, y1 := 1-x.weight, x.weight, 1-y.weight, y.weight
 	v := floats(t.tapDirect(x.first, y.first, z, x0*y0*share, trace)).
 		blend(floats(t.tapDirect(x.second, y.first, z, x1*y0*share, trace)), x1)
@@ -134,23 +139,4 @@ func (v float4) blend(w float4, a float32) float4 {
 		float32(b*v.r) + float32(a*w.r), float32(b*v.g) + float32(a*w.g),
 		float32(b*v.b) + float32(a*w.b), float32(b*v.a) + float32(a*w.a),
 	}
-}
-
-func quiet(v float32) uint32 {
-	if v != v {
-		return num.QuietNaN
-	}
-	return math.Float32bits(v)
-}
-
-// readBase reads level 0 by the fastest path that the texture has.
-func (t *Texture) readBase(c *Coord, trace *[]Tap) (color formats.Color) {
-	if u, v, ok := t.fast.surface.Position(c[0], c[1]); ok && trace == nil {
-		return t.fast.surface.Read(u, v)
-	}
-	if !t.fast.direct {
-		return t.read(*c, LOD{}, trace)
-	}
-	color[0], color[1], color[2], color[3] = t.readDirect(c, trace)
-	return color
 }

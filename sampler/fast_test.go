@@ -2,6 +2,7 @@ package sampler
 
 import (
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -12,7 +13,7 @@ import (
 
 func oneOf[T any](rng *rand.Rand, values ...T) T { return values[rng.IntN(len(values))] }
 
-// anyDescriptor returns a small image of the format, of any type, tight or padded.
+// anyDescriptor returns a small image of the format, of any type: tight, padded or with levels.
 func anyDescriptor(rng *rand.Rand, f formats.Format) image.Descriptor {
 	extent := func() int { return oneOf(rng, 1, 2, 3, 4, 7, 16, 33) }
 	d := image.Descriptor{Type: oneOf(rng, image.Types()...), Format: f, Width: extent(), Height: extent(), Depth: 1 + rng.IntN(5), ArraySize: 1 + rng.IntN(3)}
@@ -22,7 +23,10 @@ func anyDescriptor(rng *rand.Rand, f formats.Format) image.Descriptor {
 	if d.Type.IsCube() {
 		d.Height = d.Width
 	}
-	if rng.IntN(2) == 0 {
+	switch {
+	case rng.IntN(3) == 0 && group == 1 && d.Type != image.Type1DBuffer:
+		d.MipLevels = 1 + rng.IntN(bits.Len(uint(d.Width)))
+	case rng.IntN(2) == 0:
 		d.RowPitch = (d.Width/group + rng.IntN(3)) * groupBytes
 		d.SlicePitch = d.RowPitch * (d.Height + rng.IntN(3))
 	}
@@ -38,12 +42,17 @@ func anyTexture(tb testing.TB, rng *rand.Rand, img *image.Image) *Texture {
 			img.Bytes()[i] = byte(rng.Uint32())&0x83 | 0x3C // floats and halves of like size
 		}
 	}
-	t, err := Arithmetic{CubeTies: oneOf(rng, PreferZ, PreferX)}.Bind(img, Sampler{
+	s := Sampler{
 		Normalized: rng.IntN(2) == 0,
 		Addressing: oneOf(rng, None, ClampToEdge, Clamp, Repeat, MirroredRepeat),
 		Filter:     oneOf(rng, Nearest, Linear, Linear),
+		MipFilter:  oneOf(rng, Nearest, Linear),
 		Seamless:   rng.IntN(2) == 0,
-	})
+	}
+	if rng.IntN(4) == 0 {
+		s.ClampLOD, s.MinLOD, s.MaxLOD = true, 2*rng.Float32()-1, 1+2*rng.Float32()
+	}
+	t, err := Arithmetic{CubeTies: oneOf(rng, PreferZ, PreferX)}.Bind(img, s)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -71,6 +80,34 @@ func anyCoordinate(rng *rand.Rand, t *Texture) float32 {
 	return s * width
 }
 
+// anyCoordinates returns a source of coordinates. Half of them keep all taps inside the image, as a
+// block must for its quickest way.
+func anyCoordinates(rng *rand.Rand, t *Texture) func(axis int) float32 {
+	if rng.IntN(2) == 0 {
+		return func(int) float32 { return anyCoordinate(rng, t) }
+	}
+	size, step, next := t.image.Size(), oneOf[float32](rng, 0, 1, 2), float32(0)
+	return func(axis int) float32 {
+		if axis >= t.axes {
+			return 0
+		}
+		n := float32([]int{size.X, size.Y, size.Z}[axis])
+		u := 0.5 + (n-1)*oneOf(rng, rng.Float32(), float32(rng.IntN(4))/4)
+		if step > 0 {
+			// Lanes walk along a row.
+			u = 0.75
+			if axis == 0 {
+				next = float32(math.Mod(float64(next+step), float64(max(n-1, 1))))
+				u += next
+			}
+		}
+		if t.sampler.Normalized {
+			return u / n
+		}
+		return u
+	}
+}
+
 func TestDirectReadsGiveTheScalarBitsAndTaps(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 1))
 	for _, f := range formats.All() {
@@ -80,13 +117,13 @@ func TestDirectReadsGiveTheScalarBitsAndTaps(t *testing.T) {
 				t.Fatal(err)
 			}
 			texture := anyTexture(t, rng, img)
-			if group, _ := texture.codec.Group(); texture.fast.direct != (group == 1) {
-				t.Fatalf("%v, %v: direct is %v", img, texture.sampler, texture.fast.direct)
+			if group, _ := texture.codec.Group(); texture.unrolls() != (group == 1) {
+				t.Fatalf("%v, %v: direct is %v", img, texture.sampler, texture.unrolls())
 			}
 			for range 50 {
 				c := Coord{anyCoordinate(rng, texture), anyCoordinate(rng, texture), anyCoordinate(rng, texture), anyCoordinate(rng, texture)}
 				var wantTaps []Tap
-				want := texture.read(c, LOD{}, &wantTaps)
+				want := texture.sample(c, LOD{}, &wantTaps)
 				traced, taps := texture.Trace(nil, c, LOD{})
 				if got := texture.Read(c); got != want || traced != want || !slices.Equal(taps, wantTaps) {
 					t.Fatalf("%v, %v at %v:\nread %#x, traced %#x with %v\nwant %#x with %v", img, texture.sampler, c, got, traced, taps, want, wantTaps)
@@ -105,7 +142,7 @@ func BenchmarkSingle(b *testing.B) {
 		name   string
 		access func(i int)
 	}{
-		{"Scalar", func(i int) { t.read(Coord{float32(i), 7.3}, LOD{}, nil) }},
+		{"Scalar", func(i int) { t.sample(Coord{float32(i), 7.3}, LOD{}, nil) }},
 		{"Read", func(i int) { t.Read(Coord{float32(i), 7.3}) }},
 		{"Trace", func(i int) { t.Trace(taps, Coord{float32(i), 7.3}, LOD{}) }},
 		{"ReadInt", func(i int) { t.ReadInt([3]int{i, 7}) }},

@@ -6,13 +6,21 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/num"
+	"github.com/climage/climage/internal/base/sampling"
 )
 
-// read is the definition of a sampled read. Every faster path returns its bits.
-func (t *Texture) read(c Coord, lod LOD, trace *[]Tap) formats.Color {
-	if t.h100 != nil {
-		return t.h100.read(&c, &lod, trace)
-	}
+// specified is the datapath of the specification's formulas.
+type specified struct{ *Texture }
+
+func (p specified) read(c Coord, lod LOD) formats.Color { return p.sample(c, lod, nil) }
+
+func (p specified) trace(taps []Tap, c Coord, lod LOD) (formats.Color, []Tap) {
+	color := p.sample(c, lod, &taps)
+	return color, taps
+}
+
+// sample is the definition of a sampled read. Every faster path returns its bits.
+func (t *Texture) sample(c Coord, lod LOD, trace *[]Tap) formats.Color {
 	level, weight := t.selectLevel(c, lod)
 	slice := t.layer(c)
 	if t.cube {
@@ -26,7 +34,8 @@ func (t *Texture) read(c Coord, lod LOD, trace *[]Tap) formats.Color {
 	return t.blend(t.readLevel(c, level, slice, 1-weight, trace), t.readLevel(c, level+1, slice, weight, trace), weight)
 }
 
-// readLevel filters one level. Its share of the whole read matters only to the trace.
+// readLevel filters one level (OpenCL C 8.2): one tap if nearest, and if linear two on each axis.
+// Its share of the whole read matters only to the trace.
 func (t *Texture) readLevel(c Coord, level, slice int, share float32, trace *[]Tap) formats.Color {
 	size := t.levels[level].Size
 	extents := [3]int{size.X, size.Y, size.Z}
@@ -50,7 +59,8 @@ func (t *Texture) readLevel(c Coord, level, slice int, share float32, trace *[]T
 		}
 		if t.sampler.Seamless {
 			var onFace bool
-			if p, onFace = crossSeam(p, size.X); !onFace {
+			p, onFace = sampling.CrossSeam(p, size.X)
+			if !onFace {
 				corner = i
 			}
 		}
@@ -77,22 +87,10 @@ func (t *Texture) blend(c0, c1 formats.Color, a float32) formats.Color {
 	for i := range c0 {
 		// The conversions stop the compiler from fusing a product into the sum.
 		v := float32((1-a)*math.Float32frombits(c0[i])) + float32(a*math.Float32frombits(c1[i]))
-		switch c0[i] = math.Float32bits(v); {
-		case v != v:
-			c0[i] = num.QuietNaN
-		case t.flush:
+		c0[i] = num.Quiet(v)
+		if t.flush {
 			c0[i] = num.FlushDenormal(c0[i])
 		}
 	}
 	return c0
-}
-
-// mean is the tap at a cube's corner, where only three texels meet.
-func mean(a, b, c formats.Color) formats.Color {
-	x, y, z := a.Floats(), b.Floats(), c.Floats()
-	for i := range x {
-		// Summed in float64, three large texels cannot overflow.
-		x[i] = float32((float64(x[i]) + float64(y[i]) + float64(z[i])) / 3)
-	}
-	return formats.FloatColor(x)
 }

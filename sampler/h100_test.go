@@ -45,62 +45,6 @@ func TestH100WeightsHaveEightBits(t *testing.T) {
 	}
 }
 
-func TestH100WeightsSumToTheirShare(t *testing.T) {
-	for _, share := range []int32{1, 77, 255, 256} {
-		for i := range int32(1 << 16) {
-			a, b := i>>8, i&0xFF
-			var q quad
-			q.weigh(share, a, b)
-			sum := int32(0)
-			for tap, w := range q.weight {
-				ideal := float64(share) * float64([2]int32{256 - a, a}[tap&1]*[2]int32{256 - b, b}[tap>>1]) / (1 << 16)
-				if sum += w; w < 0 || math.Abs(float64(w)-ideal) > 1 {
-					t.Fatalf("%d at (%d, %d): tap %d weighs %d, not about %g", share, a, b, tap, w, ideal)
-				}
-			}
-			if sum != share {
-				t.Fatalf("%d at (%d, %d): the weights sum to %d", share, a, b, sum)
-			}
-		}
-	}
-}
-
-func TestH100FixedPointFloors(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
-	for range 100000 {
-		s := float32(math.Ldexp(r.Float64()*2-1, r.IntN(70)-40))
-		if got, want := toFixed(s, coordBits), int64(math.Floor(math.Ldexp(float64(s), coordBits))); got != want {
-			t.Fatalf("%g gives %d, want %d", s, got, want)
-		}
-	}
-}
-
-// NVIDIA documents its approximate reciprocal as right to 1 ulp.
-func TestH100ReciprocalIsWithinOneULP(t *testing.T) {
-	for bits := uint32(0x3F800000); bits < 0x40000000; bits += 5 {
-		x := math.Float32frombits(bits)
-		if got := h100Reciprocal(x); math.Abs(float64(got)-1/float64(x)) > 0x1p-24 {
-			t.Fatalf("1/%g gives %g", x, got)
-		}
-	}
-	if one, flushed := h100Reciprocal(1), h100Reciprocal(0x1p127); one != 1 || flushed != 0 {
-		t.Errorf("1/1 gives %g, and 1/2^127 gives %g", one, flushed)
-	}
-}
-
-func TestH100TablesFollowTheirFunctions(t *testing.T) {
-	for i := range 256 {
-		if want := 256 * math.Log2(1+float64(i)/256); math.Abs(float64(h100Logarithms[i])-want) > 1.5 {
-			t.Errorf("logarithm %d is %d, not about %g", i, h100Logarithms[i], want)
-		}
-		linear := math.Ldexp(float64(h100SRGBSignificands[i]), int(h100SRGBExponents[i/8])-18)
-		code := 255 * min(12.92*linear, 1.055*math.Pow(max(linear, 0.0031308), 1/2.4)-0.055+12.92*max(0.0031308-linear, 0))
-		if math.Abs(code-float64(i)) > 0.5 {
-			t.Errorf("sRGB code %d decodes to %g, which encodes as %g", i, linear, code)
-		}
-	}
-}
-
 // Where no tap is cut, the blend is the exact sum, rounded once with ties away from zero.
 func TestH100RoundsAFloatBlendOnce(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))

@@ -29,7 +29,9 @@ func AtLevel(level float32) LOD { return LOD{kind: lodExplicit, level: level} }
 // in normalized coordinates or, for cubes, changes of the direction.
 func Gradients(dx, dy Coord) LOD { return LOD{kind: lodGradients, dx: dx, dy: dy} }
 
-// selectLevel returns the first level to read, and the weight of the next.
+// selectLevel returns the first level to read, and the weight of the next. cl_khr_mipmap_image
+// (OpenCL C 6.15.15.2) gives the clamps and the two mip filters. It has no formula for gradients,
+// so that is OpenGL's.
 func (t *Texture) selectLevel(c Coord, lod LOD) (level int, weight float32) {
 	if lod.kind == lodBase {
 		return 0, 0

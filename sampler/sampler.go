@@ -6,6 +6,8 @@
 // every machine. A linear read blends pairs of taps as (1−a)·t0 + a·t1: along x, then y, then z,
 // then between levels.
 //
+// Sections are cited from the OpenCL C specification, version 3.0.
+//
 // A read that OpenCL leaves undefined still gives a fixed value, and touches no memory outside
 // the image. Package device reports such reads.
 package sampler
@@ -59,7 +61,7 @@ func (f Filter) String() string { return filterNames.String(f) }
 // ParseFilter reads a filter's name, in any letter case and with or without its prefix, or its number.
 func ParseFilter(s string) (Filter, error) { return filterNames.Parse(s) }
 
-// Sampler is the state of a cl_sampler. The zero value is unnormalized, CLAMP and NEAREST.
+// Sampler is the state of a cl_sampler (OpenCL C 6.15.15.1). The zero value is unnormalized, CLAMP and NEAREST.
 type Sampler struct {
 	// Normalized coordinates run from 0 to 1 over each axis. Layers and cube directions never are.
 	Normalized bool
@@ -85,7 +87,8 @@ func (s Sampler) WithDefaults() Sampler {
 // Validate returns nil if OpenCL would create the sampler. That includes unnormalized REPEAT,
 // though reads through it are undefined.
 func (s Sampler) Validate() error {
-	switch s = s.WithDefaults(); {
+	s = s.WithDefaults()
+	switch {
 	case !addressingNames.Valid(s.Addressing):
 		return clerr.Errorf(clerr.InvalidValue, "%v", s.Addressing)
 	case !filterNames.Valid(s.Filter):

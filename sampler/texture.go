@@ -7,6 +7,7 @@ import (
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/simd"
+	"github.com/climage/climage/internal/simd/planar"
 )
 
 // Coord is a read's coordinates: one for each axis, or a direction for cubes, and then the
@@ -28,13 +29,26 @@ type Texture struct {
 	data       []byte
 	codec      *formats.Codec
 	levels     []image.Level
-	// h100 takes over the reads, if it is not nil.
-	h100 *h100Unit
 
 	axes, coords, layers int
 	cube, flush          bool
 
-	fast fastPaths
+	path    datapath
+	decoder decoder
+	// surface serves single bilinear reads away from the edges, and blocks serves batches.
+	surface simd.Surface
+	blocks  *planar.Reader
+}
+
+// A datapath does the reads at float coordinates. Bind chooses one.
+type datapath interface {
+	read(c Coord, lod LOD) formats.Color
+	trace(taps []Tap, c Coord, lod LOD) (formats.Color, []Tap)
+}
+
+// A decoder returns pixel x of a row, unfiltered.
+type decoder interface {
+	Decode(row []byte, x int) formats.Color
 }
 
 // Bind joins an image and a sampler, with the reference's arithmetic.
@@ -50,52 +64,56 @@ func (a Arithmetic) Bind(img *image.Image, s Sampler) (*Texture, error) {
 	}
 	d, layout := img.Descriptor(), img.Layout()
 	t := &Texture{
-		sampler: s.WithDefaults(), arithmetic: a, image: img, imageType: d.Type, data: img.Bytes(), codec: layout.Codec(),
+		sampler: s.inEffect(d), arithmetic: a, image: img, imageType: d.Type, data: img.Bytes(), codec: layout.Codec(),
 		axes: d.Type.Axes(), coords: d.Type.Coords(), layers: d.ArraySize, cube: d.Type.IsCube(),
-		flush: a.FlushDenormals && d.Format.Type == formats.Float,
+		decoder: a.decoder(layout.Codec()), flush: a.FlushDenormals && d.Format.Type == formats.Float,
 	}
 	for i := range layout.Levels() {
 		t.levels = append(t.levels, layout.Level(i))
 	}
-	if d.Format.Class() != formats.ClassFloat {
-		t.sampler.Filter, t.sampler.MipFilter = Nearest, Nearest
-	}
-	if t.cube {
-		t.sampler.Normalized = true
-	}
-	if t.sampler.Seamless = s.Seamless && t.cube; t.sampler.Seamless {
-		// A linear tap must be free to leave the face, so that it can be taken from the next.
-		t.sampler.Addressing = Clamp
-		if t.sampler.Filter == Nearest {
-			t.sampler.Addressing = ClampToEdge
-		}
-	}
-	if a.h100 {
-		t.h100 = newH100Unit(t, s)
-	}
-	t.choosePaths(simd.Best())
+	t.choosePaths(s)
 	return t, nil
 }
 
+// inEffect returns s as it applies to an image.
+func (s Sampler) inEffect(d image.Descriptor) Sampler {
+	s = s.WithDefaults()
+	// OpenCL leaves a linear read of integers undefined (OpenCL C 6.15.15.2).
+	if d.Format.Class() != formats.ClassFloat {
+		s.Filter, s.MipFilter = Nearest, Nearest
+	}
+	s.Normalized = s.Normalized || d.Type.IsCube()
+	s.Seamless = s.Seamless && d.Type.IsCube()
+	switch {
+	case s.Seamless && s.Filter == Linear:
+		// A tap must be free to leave the face, so that it can be taken from the next.
+		s.Addressing = Clamp
+	case s.Seamless:
+		s.Addressing = ClampToEdge
+	}
+	return s
+}
+
 // Read samples level 0.
-func (t *Texture) Read(c Coord) formats.Color { return t.readBase(&c, nil) }
+func (t *Texture) Read(c Coord) formats.Color {
+	if u, v, inner := t.surface.Position(c[0], c[1]); inner {
+		return t.surface.Read(u, v)
+	}
+	return t.path.read(c, LOD{})
+}
 
 // ReadLOD samples at a level of detail.
 func (t *Texture) ReadLOD(c Coord, lod LOD) formats.Color {
 	if lod.kind == lodBase {
-		return t.readBase(&c, nil)
+		return t.Read(c)
 	}
-	return t.read(c, lod, nil)
+	return t.path.read(c, lod)
 }
 
 // ReadInt reads level 0 at integer coordinates, which are the indices themselves. Of the sampler,
 // only the addressing mode counts. Cubes take x, y and 6·layer + face.
 func (t *Texture) ReadInt(c [3]int) formats.Color {
-	p := t.point(c)
-	if level := &t.levels[0]; t.fast.direct && level.Contains(p) {
-		return t.codec.Decode(t.data[level.Row(p.Y, p.Z):], p.X)
-	}
-	return t.texel(0, p, 1, nil)
+	return t.texel(0, t.point(c), 1, nil)
 }
 
 // point applies the addressing mode, and the layer's clamp, to integer coordinates.
@@ -104,7 +122,8 @@ func (t *Texture) point(c [3]int) image.Point {
 	if t.levels[0].Contains(p) {
 		return p
 	}
-	p.X, p.Y = mode.wrap(p.X, size.X), mode.wrap(p.Y, size.Y)
+	p.X = mode.wrap(p.X, size.X)
+	p.Y = mode.wrap(p.Y, size.Y)
 	if t.axes < 3 {
 		mode = ClampToEdge
 	}
@@ -112,8 +131,9 @@ func (t *Texture) point(c [3]int) image.Point {
 	return p
 }
 
-// Fetch is a samplerless read of level 0. Outside the image, where OpenCL defines no result, it
-// returns the border color and false. It panics if img is nil or the zero Image.
+// Fetch is a samplerless read of level 0 (OpenCL C 6.15.15.3). Outside the image, where OpenCL
+// defines no result, it returns the border color and false.
+// It panics if img is nil or the zero Image.
 func Fetch(img *image.Image, c [3]int) (color formats.Color, inside bool) {
 	return Arithmetic{}.Fetch(img, c)
 }
@@ -124,14 +144,17 @@ func (a Arithmetic) Fetch(img *image.Image, c [3]int) (color formats.Color, insi
 	if !level.Contains(p) {
 		return img.Layout().Codec().Border(), false
 	}
-	return a.decode(img.Layout().Codec(), img.Row(p.Y, p.Z), p.X), true
+	return a.decoder(img.Layout().Codec()).Decode(img.Row(p.Y, p.Z), p.X), true
 }
 
-// texel reads one tap, and notes it in the trace if there is one.
+// texel reads one tap, and notes it in the trace if there is one. Outside the image a tap has the
+// border color, which depends on the channel order (OpenCL C 6.15.15.1.1).
 func (t *Texture) texel(level int, p image.Point, weight float32, trace *[]Tap) formats.Color {
-	color := t.codec.Border()
+	var color formats.Color
 	if v := &t.levels[level]; v.Contains(p) {
-		color = t.arithmetic.decode(t.codec, t.data[v.Row(p.Y, p.Z):], p.X)
+		color = t.decoder.Decode(t.data[v.Row(p.Y, p.Z):], p.X)
+	} else {
+		color = t.codec.Border()
 	}
 	if t.flush {
 		for i := range color {

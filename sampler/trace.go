@@ -37,12 +37,7 @@ type Tap struct {
 
 // Trace does what [Texture.ReadLOD] does, and appends the read's taps, at most 16, to taps.
 func (t *Texture) Trace(taps []Tap, c Coord, lod LOD) (formats.Color, []Tap) {
-	if lod.kind == lodBase {
-		color := t.readBase(&c, &taps)
-		return color, taps
-	}
-	color := t.read(c, lod, &taps)
-	return color, taps
+	return t.path.trace(taps, c, lod)
 }
 
 // TraceInt does what [Texture.ReadInt] does, and returns the read's one tap.

@@ -8,60 +8,6 @@ package simd
 func featureBits() uint32
 
 //go:noescape
-func split2AVX2(planes []float32, coords []float32)
-
-//go:noescape
-func split3AVX2(planes []float32, coords []float32)
-
-//go:noescape
-func split4AVX2(planes []float32, coords []float32)
-
-//go:noescape
-func projectAVX2(planes []float32, n int, tieMask int32)
-
-//go:noescape
-func nearestEdgeAVX2(at []int32, s []float32, size int32, stride int32, scale float32)
-
-//go:noescape
-func linearEdgeAVX2(at []int32, s []float32, size int32, stride int32, scale float32, weights []float32)
-
-//go:noescape
-func nearestBorderAVX2(at []int32, s []float32, size int32, stride int32, scale float32)
-
-//go:noescape
-func linearBorderAVX2(at []int32, s []float32, size int32, stride int32, scale float32, weights []float32)
-
-//go:noescape
-func nearestRepeatAVX2(at []int32, s []float32, size int32, stride int32, scale float32)
-
-//go:noescape
-func linearRepeatAVX2(at []int32, s []float32, size int32, stride int32, scale float32, weights []float32)
-
-//go:noescape
-func nearestMirrorAVX2(at []int32, s []float32, size int32, stride int32, scale float32)
-
-//go:noescape
-func linearMirrorAVX2(at []int32, s []float32, size int32, stride int32, scale float32, weights []float32)
-
-//go:noescape
-func nearestLayerAVX2(at []int32, s []float32, size int32, stride int32, scale float32)
-
-//go:noescape
-func fetch1AVX2(dst []byte, data []byte, at []int32)
-
-//go:noescape
-func fetch2AVX2(dst []byte, data []byte, at []int32)
-
-//go:noescape
-func fetch4AVX2(dst []byte, data []byte, at []int32)
-
-//go:noescape
-func fetch8AVX2(dst []byte, data []byte, at []int32)
-
-//go:noescape
-func fetch16AVX2(dst []byte, data []byte, at []int32)
-
-//go:noescape
 func decodeUnorm8AVX2(dst []uint32, src []byte, table []uint32)
 
 //go:noescape
@@ -125,85 +71,13 @@ func decodePacked16AVX2(dst []uint32, src []byte, table []uint32)
 func decodePacked32AVX2(dst []uint32, src []byte, table []uint32)
 
 //go:noescape
-func filterUnorm8x1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
-
-//go:noescape
-func filterUnorm8x2AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
-
-//go:noescape
-func filterUnorm8x4AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
-
-//go:noescape
-func filterUnorm8x8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
-
-//go:noescape
 func singleUnorm8AVX2(data []byte, pitch int, u float32, v float32, p *[3][8]uint32) (color [4]uint32)
-
-//go:noescape
-func filterHalfx1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
-
-//go:noescape
-func filterHalfx2AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
-
-//go:noescape
-func filterHalfx4AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
-
-//go:noescape
-func filterHalfx8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
 
 //go:noescape
 func singleHalfAVX2(data []byte, pitch int, u float32, v float32, p *[3][8]uint32) (color [4]uint32)
 
 //go:noescape
-func filterWordsx1AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
-
-//go:noescape
-func filterWordsx2AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
-
-//go:noescape
-func filterWordsx4AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
-
-//go:noescape
-func filterWordsx8AVX2(dst []uint32, taps []byte, weights []float32, laneBits int, bypass bool, ahead *[5]uintptr)
-
-//go:noescape
 func singleWordsAVX2(data []byte, pitch int, u float32, v float32, p *[3][8]uint32) (color [4]uint32)
-
-//go:noescape
-func h100Unorm8x4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
-
-//go:noescape
-func h100Snorm8x4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
-
-//go:noescape
-func h100Unorm16x4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
-
-//go:noescape
-func h100Snorm16x4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
-
-//go:noescape
-func h100Singlesx4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
-
-//go:noescape
-func h100Halvesx4AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
-
-//go:noescape
-func h100Unorm8x8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
-
-//go:noescape
-func h100Snorm8x8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
-
-//go:noescape
-func h100Unorm16x8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
-
-//go:noescape
-func h100Snorm16x8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
-
-//go:noescape
-func h100Singlesx8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
-
-//go:noescape
-func h100Halvesx8AVX2(dst []uint32, taps []byte, weights []int32, laneBits int) (complete bool)
 
 //go:noescape
 func shuffleAVX2(dst []uint32, src []uint32, n int, dstLanes int, srcLanes int, p *[3][8]uint32)

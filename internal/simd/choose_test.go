@@ -2,6 +2,7 @@ package simd
 
 import (
 	"os"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -31,6 +32,19 @@ func TestBestFollowsTheCPUAndTheBuildTag(t *testing.T) {
 	}
 	if got := Best().String(); got != want {
 		t.Errorf("the best stages are %s, want %s", got, want)
+	}
+}
+
+// avo hands out AVX-512's registers when it runs short of others, and a CPU that has them would hide that.
+func TestTheAssemblyKeepsToTheRegistersOfAVX2(t *testing.T) {
+	for _, folder := range []string{".", "planar", "../kernel/mathlib"} {
+		source, err := os.ReadFile(folder + "/avx2_amd64.s")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if line := regexp.MustCompile(`.*\b[XY](1[6-9]|[23][0-9])\b.*`).Find(source); line != nil {
+			t.Errorf("the assembly in %s has %q", folder, line)
+		}
 	}
 }
 

@@ -1,6 +1,11 @@
 package simd
 
-import "github.com/climage/climage/formats"
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/climage/climage/formats"
+)
 
 // A Converter reads rows in one format and writes them in another of the same class, with the
 // reference's arithmetic. It is safe for concurrent use.
@@ -40,9 +45,14 @@ func (f *format) span(row []byte, lo, hi int) []byte {
 	return row[lo/group*f.size : hi/group*f.size]
 }
 
+// scratch holds a block between stages. Each part has a vector of room for the shuffle.
+type scratch struct{ decoded, shuffled, encoded [4*Block + vector]uint32 }
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
 func (c *Converter) convertBlocks(dst, src []byte, n int) {
 	s := scratches.Get().(*scratch)
-	bypass := c.to.kind != other && c.stages.bypasses(dst, c.total)
+	bypass := c.to.kind != other && c.stages.stream != nil && WorthBypassing(unsafe.Pointer(&dst[0]), c.total)
 	for lo := 0; lo < n; lo += Block {
 		hi := min(lo+Block, n)
 		to := c.to.span(dst, lo, hi)
@@ -50,7 +60,7 @@ func (c *Converter) convertBlocks(dst, src []byte, n int) {
 			copyUnlessSame(to, c.convertBlock(s, to, c.from.span(src, lo, hi), hi-lo))
 			continue
 		}
-		c.stages.stream(to, c.convertBlock(s, View[byte](s.taps[4*plane:])[:len(to)], c.from.span(src, lo, hi), Block))
+		c.stages.stream(to, c.convertBlock(s, View[byte](s.encoded[:])[:len(to)], c.from.span(src, lo, hi), Block))
 	}
 	if bypass {
 		c.stages.fence()
@@ -66,14 +76,14 @@ func copyUnlessSame(dst, src []byte) {
 
 // convertBlock returns n converted pixels. They are in dst, unless they need no encoding.
 func (c *Converter) convertBlock(s *scratch, dst, src []byte, n int) []byte {
-	lanes := c.from.decode(c.stages, s.taps[:n*c.from.lanes], src)
+	lanes := c.from.decode(c.stages, s.decoded[:n*c.from.lanes], src)
 	if !c.reorder.identity {
 		if c.from.lanes < c.to.lanes && c.from.kind == words {
 			// The shuffle loads past the last texel, which only scratch allows.
-			lanes = s.taps[:copy(s.taps[:], lanes)]
+			lanes = s.decoded[:copy(s.decoded[:], lanes)]
 		}
-		c.reorder.run(c.stages, s.raw[:], lanes, n)
-		lanes = s.raw[:n*c.to.lanes]
+		c.reorder.run(c.stages, s.shuffled[:], lanes, n)
+		lanes = s.shuffled[:n*c.to.lanes]
 	}
 	switch c.to.kind {
 	case words:

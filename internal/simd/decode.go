@@ -49,7 +49,8 @@ func widen[Code uint16 | int16](dst []uint32, src []Code) {
 	}
 }
 
-var halfValues = sync.OnceValue(func() *[1 << 16]uint32 {
+// HalfValues returns the bits of the float that each half stands for.
+var HalfValues = sync.OnceValue(func() *[1 << 16]uint32 {
 	values := new([1 << 16]uint32)
 	for code := range values {
 		values[code] = num.WidenHalf(uint16(code))
@@ -58,7 +59,7 @@ var halfValues = sync.OnceValue(func() *[1 << 16]uint32 {
 })
 
 func decodeHalf(dst []uint32, src []byte, _ []uint32) {
-	values, to := halfValues(), View[[4]uint32](dst)
+	values, to := HalfValues(), View[[4]uint32](dst)
 	from := View[[4]uint16](src)[:len(to)]
 	for i := range to {
 		d, s := &to[i], &from[i]

@@ -55,11 +55,14 @@ const (
 	srgbLast  = 127 << 7
 )
 
-// srgbBuckets holds a bucket's first code << 16, plus what makes the low 16 bits of a float carry
+// Buckets holds each bucket's first code << 16, plus what makes the low 16 bits of a float carry
 // into it where the next code starts.
-var srgbBuckets = sync.OnceValue(func() *[srgbLast - srgbFirst + 1]uint32 {
+type Buckets [srgbLast - srgbFirst + 1]uint32
+
+// SRGBBuckets returns the table that encodes sRGB.
+var SRGBBuckets = sync.OnceValue(func() *Buckets {
 	ch := formats.Channel{Encoding: formats.EncodingSRGB, Bits: 8}
-	table := new([srgbLast - srgbFirst + 1]uint32)
+	table := new(Buckets)
 	for i := range table {
 		start := uint32(srgbFirst+i) << 16
 		code := ch.Encode(start, formats.Arithmetic{})
@@ -69,17 +72,19 @@ var srgbBuckets = sync.OnceValue(func() *[srgbLast - srgbFirst + 1]uint32 {
 	return table
 })
 
+// Encode returns the code that stores v.
+func (b *Buckets) Encode(v float32) byte {
+	bits := math.Float32bits(num.Saturate(v, 0, 1))
+	bits = uint32(max(int32(bits), srgbFirst<<16))
+	return byte((b[bits>>16-srgbFirst] + bits&0xFFFF) >> 16)
+}
+
 func encodeSRGB8(dst []byte, src []uint32) {
-	buckets := srgbBuckets()
-	curve := func(v float32) byte {
-		bits := math.Float32bits(num.Saturate(v, 0, 1))
-		bits = uint32(max(int32(bits), srgbFirst<<16))
-		return byte((buckets[bits>>16-srgbFirst] + bits&0xFFFF) >> 16)
-	}
+	curve := SRGBBuckets()
 	from := View[[4]float32](src)
 	to := View[[4]byte](dst)[:len(from)]
 	for i := range from {
 		s := &from[i]
-		to[i] = [4]byte{curve(s[0]), curve(s[1]), curve(s[2]), byte(num.Quantize(s[3], 0, math.MaxUint8))}
+		to[i] = [4]byte{curve.Encode(s[0]), curve.Encode(s[1]), curve.Encode(s[2]), byte(num.Quantize(s[3], 0, math.MaxUint8))}
 	}
 }

@@ -134,8 +134,6 @@ func packedTable(channels []formats.Channel) []uint32 {
 	return table
 }
 
-func (f *format) laneBits() int { return bits.TrailingZeros(uint(f.lanes)) }
-
 // decode returns the lanes of the texels in src: src itself if it holds them already, or else dst.
 func (f *format) decode(s *Stages, dst []uint32, src []byte) []uint32 {
 	switch f.kind {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/climage/climage/formats"
+	"github.com/climage/climage/internal/base/num"
 )
 
 // A Surface does single bilinear reads of a 2D image, where all four taps lie side by side within
@@ -20,17 +21,19 @@ type Surface struct {
 
 type singleStage = func(data []byte, pitch int, u, v float32, p *pattern) [4]uint32
 
-// Surface returns the reader's surface. It holds no point unless the stages can blend the format.
-func (r *Reader) Surface() (s Surface) {
-	if r == nil || r.H100 != nil || r.blended != 2 || r.coords != 2 {
-		return s
-	}
-	s = Surface{data: r.Data, pitch: r.Stride[1], toColor: &r.toColor.pattern, blend: r.stages.single[r.format.kind]}
-	if s.blend == nil || r.format.lanes != 4 {
+// NewSurface returns the surface of an image of the given size, whose rows are pitch bytes apart.
+// It holds no point unless the stages can blend the format.
+func NewSurface(stages *Stages, codec *formats.Codec, data []byte, pitch int, size [2]int, normalized bool) Surface {
+	f := describe(codec)
+	if stages.single[f.kind] == nil || f.lanes != 4 {
 		return Surface{}
 	}
-	for axis := range s.end {
-		s.scale[axis], s.end[axis] = r.scale(axis), math.Float32bits(float32(r.Size[axis]-1))
+	s := Surface{data: data, pitch: pitch, scale: [2]float32{1, 1}, toColor: new(f.shuffler(rgba).pattern), blend: stages.single[f.kind]}
+	for axis, n := range size {
+		s.end[axis] = math.Float32bits(float32(n - 1))
+		if normalized {
+			s.scale[axis] = float32(n)
+		}
 	}
 	return s
 }
@@ -52,6 +55,16 @@ func around(data []byte, pitch, size int, u, v float32) (top, bottom []byte, x, 
 	return top, top[pitch:], u - float32(i), v - float32(j)
 }
 
+// mix returns b·t0 + a·t1. The conversions stop the compiler from fusing a product into the sum.
+func mix(t0, t1, b, a float32) float32 { return float32(b*t0) + float32(a*t1) }
+
+var unorm8Values = func() (values [256]float32) {
+	for code := range values {
+		values[code] = float32(code) / math.MaxUint8
+	}
+	return values
+}()
+
 func singleUnorm8(data []byte, pitch int, u, v float32, p *pattern) [4]uint32 {
 	top, bottom, x, y := around(data, pitch, 4, u, v)
 	a, b, value := (*[8]byte)(top), (*[8]byte)(bottom), &unorm8Values
@@ -69,7 +82,7 @@ func singleWords(data []byte, pitch int, u, v float32, p *pattern) [4]uint32 {
 	nx, ny := 1-x, 1-y
 	component := func(i int) uint32 {
 		k := p[0][i] & 3
-		return quiet(mix(mix(a[k], a[k+4], nx, x), mix(b[k], b[k+4], nx, x), ny, y))&p[1][i] | p[2][i]
+		return num.Quiet(mix(mix(a[k], a[k+4], nx, x), mix(b[k], b[k+4], nx, x), ny, y))&p[1][i] | p[2][i]
 	}
 	return [4]uint32{component(0), component(1), component(2), component(3)}
 }

@@ -11,6 +11,14 @@ import (
 // QuietNaN is the NaN that a filter returns. CPUs disagree on the NaN that arithmetic makes.
 const QuietNaN uint32 = 0x7FC00000
 
+// Quiet returns the bits of v, or QuietNaN if it is a NaN.
+func Quiet(v float32) uint32 {
+	if v != v {
+		return QuietNaN
+	}
+	return math.Float32bits(v)
+}
+
 // MinNormal is the smallest normal float32, C's FLT_MIN.
 const MinNormal = 0x1p-126
 
@@ -58,16 +66,16 @@ func Log2(x float64) float64 {
 		return math.Log2(x)
 	}
 	m, exp := math.Frexp(x)
-	m *= 2
 	fixed := int64(exp - 1)
-	for range 30 {
-		// Squaring doubles the logarithm, so its next bit shows as m ≥ 2.
-		m *= m
-		fixed *= 2
-		if m >= 2 {
-			m /= 2
-			fixed++
+	for range 3 {
+		// Squaring doubles the logarithm, so ten squarings move ten of its bits into the exponent.
+		// A number below 2 stays finite through them.
+		m *= 2
+		for range 10 {
+			m *= m
 		}
+		m, exp = math.Frexp(m)
+		fixed = fixed<<10 + int64(exp-1)
 	}
 	return math.Ldexp(float64(fixed), -30)
 }

@@ -69,54 +69,11 @@ func function(name string, compute func(x, y VecVirtual) (v, left VecVirtual)) {
 	Store(mask, Return("left"))
 }
 
-func magnitude(x VecVirtual) VecVirtual { return op(VANDPS, splat(signBit-1), x) }
-
 func notFinite(x VecVirtual) VecVirtual {
 	return op(VPCMPGTD, splat(exponentField-1), magnitude(x))
 }
 
 func eitherNotFinite(x, y VecVirtual) VecVirtual { return op(VORPS, notFinite(x), notFinite(y)) }
-
-func widen(v VecVirtual) doubles { return halves(VCVTPS2PD, v) }
-
-func (d doubles) narrow() VecVirtual {
-	v, upper := YMM(), XMM()
-	VCVTPD2PSY(d[0], v.AsX())
-	VCVTPD2PSY(d[1], upper)
-	VINSERTF128(U8(1), upper, v, v)
-	return v
-}
-
-func both(v VecVirtual) doubles { return doubles{v, v} }
-func number(f float64) doubles  { return both(splatDouble(f)) }
-func parameter() doubles        { return both(op(VBROADCASTSD, address(Param("parameter")))) }
-
-// apply returns d ∘ e, for the instruction ∘.
-func (d doubles) apply(instruction func(...Op), e doubles) doubles {
-	return doubles{op(instruction, e[0], d[0]), op(instruction, e[1], d[1])}
-}
-
-func (d doubles) shift(instruction func(...Op), bits uint8) doubles {
-	return doubles{op(instruction, U8(bits), d[0]), op(instruction, U8(bits), d[1])}
-}
-
-func (d doubles) compare(predicate U8, e doubles) doubles {
-	return doubles{op(VCMPPD, predicate, e[0], d[0]), op(VCMPPD, predicate, e[1], d[1])}
-}
-
-// choose returns yes where d's sign is set, and no elsewhere.
-func (d doubles) choose(yes, no doubles) doubles {
-	return doubles{op3(VBLENDVPD, d[0], yes[0], no[0]), op3(VBLENDVPD, d[1], yes[1], no[1])}
-}
-
-// fma returns d·e + f.
-func (d doubles) fma(e, f doubles) doubles {
-	for i := range d {
-		d[i] = op(VMOVAPD, d[i])
-		VFMADD213PD(f[i], e[i], d[i])
-	}
-	return d
-}
 
 // polynomial takes its coefficients from an array of package mathlib.
 func (d doubles) polynomial(array string, terms int) doubles {

@@ -37,21 +37,6 @@ var codes = []code{
 	half,
 }
 
-func reciprocal(top int32) (high, low VecVirtual) {
-	exact := 1 / float64(top)
-	return splatFloat(float32(exact)), splatFloat(float32(exact - float64(float32(exact))))
-}
-
-// quotient divides codes by the number whose reciprocal is high + low. The fused sum is within
-// 2⁻⁴⁷ of the quotient, and a quotient of 16-bit numbers is never within 2⁻⁴¹ of a tie, so it
-// rounds as a division would.
-func quotient(codes, high, low VecVirtual) VecVirtual {
-	x := op(VCVTDQ2PS, codes)
-	v := op(VMULPS, low, x)
-	VFMADD231PS(high, x, v)
-	return v
-}
-
 // decoder returns a function that gives the components of the eight codes at an address.
 func (c code) decoder() func(codes Mem) Op {
 	switch {
@@ -143,7 +128,7 @@ func (c code) saturator() func(v VecVirtual) VecVirtual {
 		lowest, top := splatFloat(float32(c.lowest)), splatFloat(float32(c.top))
 		return func(v VecVirtual) VecVirtual {
 			if c.lowest < 0 {
-				v = op(VANDPS, v, op(VCMPPS, ordered, v, v))
+				v = withoutNaN(v)
 			}
 			// Of a NaN and a number, VMAXPS gives the operand that is written first here.
 			return op(VCVTPS2DQ, op(VMINPS, top, op(VMAXPS, lowest, op(VMULPS, top, v))))
@@ -154,4 +139,72 @@ func (c code) saturator() func(v VecVirtual) VecVirtual {
 	}
 	top := splat(uint32(c.top))
 	return func(v VecVirtual) VecVirtual { return op(VPMINUD, top, v) }
+}
+
+// stream copies whole vectors to aligned memory, past the caches.
+func stream() {
+	defer stage("stream", "dst, src []byte")()
+	dst, src := base("dst"), base("src")
+	loop("bytes", length("src"), 32, func(i Register) { VMOVNTPS(load(element(src, i, 1)), element(dst, i, 1)) })
+}
+
+// shuffle moves as many texels at a time as fill a vector on the wider side.
+func shuffle() {
+	defer stage("shuffle", "dst, src []uint32, n, dstLanes, srcLanes int, p *[3][8]uint32")()
+	dstStep, srcStep, wider, texels := Load(Param("dstLanes"), GP64()), Load(Param("srcLanes"), GP64()), GP64(), GP64()
+	MOVQ(dstStep, wider)
+	CMPQ(srcStep, wider)
+	CMOVQGT(srcStep, wider)
+	BSFQ(wider, RCX)
+	MOVQ(U32(vector), texels)
+	SHRQ(CL, texels)
+	IMULQ(texels, dstStep)
+	IMULQ(texels, srcStep)
+
+	dst, src, n, p := base("dst"), base("src"), Load(Param("n"), GP64()), Mem{Base: Load(Param("p"), GP64())}
+	order, keep, fixed := load(p), load(p.Offset(32)), load(p.Offset(64))
+	Label("texels")
+	VMOVUPS(op(VORPS, fixed, op(VANDPS, keep, op(VPERMPS, Mem{Base: src}, order))), Mem{Base: dst})
+	LEAQ(element(dst, dstStep, 4), dst)
+	LEAQ(element(src, srcStep, 4), src)
+	SUBQ(texels, n)
+	JGT(LabelRef("texels"))
+}
+
+// single holds a row's two texels in one vector.
+func single(c code) {
+	defer stage("single"+c.name, "data []byte, pitch int, u, v float32, p *[3][8]uint32", "color [4]uint32")()
+	one, decoded, texel, pitch := splatFloat(1), c.decoder(), base("data"), Load(Param("pitch"), GP64())
+	column, row := GP64(), GP64()
+	VCVTTSS2SIQ(address(Param("u")), column)
+	VCVTTSS2SIQ(address(Param("v")), row)
+	IMUL3Q(U8(4*c.size), column, column)
+	IMULQ(pitch, row)
+	ADDQ(column, texel)
+	ADDQ(row, texel)
+	// A kernel that goes row by row will soon want the row after these, which the CPU does not foresee.
+	PREFETCHT0(element(texel, pitch, 2))
+
+	x, y := fraction(splatParam("u")), fraction(splatParam("v"))
+	across := op3(VPBLENDD, U8(0xF0), x, op(VSUBPS, x, one))
+	top, bottom := op(VMULPS, decoded(Mem{Base: texel}), across), op(VMULPS, decoded(element(texel, pitch, 1)), across)
+	rows := op(VADDPS, op3(VPERM2F128, U8(0x20), bottom, top), op3(VPERM2F128, U8(0x31), bottom, top))
+	rows = op(VMULPS, rows, op3(VPBLENDD, U8(0xF0), y, op(VSUBPS, y, one)))
+	v := op(VADDPS, rows, op3(VPERM2F128, U8(0x01), rows, rows))
+	if !c.normalized {
+		v = quiet(v)
+	}
+	p := Mem{Base: Load(Param("p"), GP64())}
+	v = op(VORPS, p.Offset(64), op(VANDPS, p.Offset(32), op(VPERMILPS, p, v)))
+	VMOVUPS(v.AsX(), address(Return("color").Index(0)))
+}
+
+func featureBits() {
+	TEXT("featureBits", NOSPLIT, "func() uint32")
+	Doc("featureBits returns ECX of CPUID's leaf 1.")
+	MOVL(U32(1), EAX)
+	XORL(ECX, ECX)
+	CPUID()
+	Store(ECX, ReturnIndex(0))
+	RET()
 }

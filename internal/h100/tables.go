@@ -1,10 +1,10 @@
-package sampler
+package h100
 
 // The tables that the H100 has in hardware, each measured over its whole domain.
 
-// The sRGB code c stands for h100SRGBSignificands[c]·2^(h100SRGBExponents[c/8]−18).
+// The sRGB code c stands for srgbSignificands[c]·2^(srgbExponents[c/8]−18).
 var (
-	h100SRGBSignificands = [256]uint8{
+	srgbSignificands = [256]uint8{
 		0, 5, 10, 15, 20, 25, 30, 35, 40, 45, 50, 55, 60, 66, 72, 78,
 		85, 92, 99, 107, 115, 123, 131, 140, 150, 159, 169, 180, 190, 201, 213, 224,
 		118, 125, 131, 138, 145, 152, 159, 166, 174, 182, 190, 198, 206, 215, 224, 233,
@@ -22,14 +22,14 @@ var (
 		191, 193, 195, 197, 199, 201, 203, 205, 207, 209, 211, 213, 215, 217, 219, 221,
 		223, 225, 227, 229, 232, 234, 236, 238, 120, 121, 122, 123, 125, 126, 127, 128,
 	}
-	h100SRGBExponents = [32]uint8{
+	srgbExponents = [32]uint8{
 		4, 4, 4, 4, 5, 5, 6, 6, 7, 7, 7, 7, 8, 8, 8, 8,
 		8, 9, 9, 9, 9, 9, 9, 10, 10, 10, 10, 10, 10, 10, 10, 11,
 	}
 )
 
-// h100Logarithms holds about 256·log2(1 + i/256).
-var h100Logarithms = [256]uint8{
+// logarithms holds about 256·log2(1 + i/256).
+var logarithms = [256]uint8{
 	0, 2, 4, 5, 6, 8, 9, 11, 12, 13, 15, 16, 18, 19, 20, 22,
 	23, 24, 26, 27, 28, 30, 31, 32, 34, 35, 36, 38, 39, 40, 42, 43,
 	44, 45, 47, 48, 49, 50, 52, 53, 54, 55, 57, 58, 59, 60, 62, 63,
@@ -48,8 +48,8 @@ var h100Logarithms = [256]uint8{
 	245, 245, 246, 247, 248, 248, 249, 250, 251, 251, 252, 253, 253, 254, 255, 255,
 }
 
-// h100Parabolas holds the reciprocal's constant, linear and square coefficients.
-var h100Parabolas = [128][3]int32{
+// parabolas holds the reciprocal's constant, linear and square coefficients.
+var parabolas = [128][3]int32{
 	{67108864, 65534, 1013}, {66588642, 64522, 989}, {66076422, 63533, 966}, {65572021, 62567, 945},
 	{65075262, 61622, 923}, {64585976, 60699, 902}, {64103992, 59797, 883}, {63629146, 58914, 863},
 	{63161284, 58051, 845}, {62700254, 57207, 827}, {62245905, 56381, 809}, {61798091, 55572, 791},

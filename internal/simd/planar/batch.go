@@ -1,0 +1,87 @@
+package planar
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/climage/climage/formats"
+	"github.com/climage/climage/internal/base/sampling"
+	"github.com/climage/climage/internal/h100"
+	"github.com/climage/climage/internal/simd"
+)
+
+// ReadBatch samples level 0 for each element of dst, which is a part of a batch of total reads.
+// Each takes the next few coords.
+func (r *Reader) ReadBatch(dst []formats.Color, coords []float32, total int, single func(i int)) {
+	all := Access{N: len(dst)}
+	whole := len(dst) &^ (vector - 1)
+	if r.levels == nil || whole == 0 {
+		all.singly(0, single)
+		return
+	}
+	s, g := scratches.Get().(*scratch), &r.levels[0]
+	bypass := r.stages.fence != nil && simd.WorthBypassing(unsafe.Pointer(&dst[0]), 16*total)
+	coordsAt := func(lo int) []float32 { return coords[lo*r.coords : min(lo+block, whole)*r.coords] }
+	// While one block is filtered, the texels of the next are on their way.
+	this, next := &s.located[0], &s.located[1]
+	r.locateBatch(s, this, coordsAt(0))
+	for lo := 0; lo < whole; lo += block {
+		if lo+block < whole {
+			r.locateBatch(s, next, coordsAt(lo+block))
+			r.prefetch(g, next)
+		}
+		var color, columns [4][]uint32
+		for i, constant := range &r.format.constant {
+			if constant == nil {
+				color[i] = s.results[i][:this.lanes]
+				columns[i] = color[i]
+			} else {
+				columns[i] = constant[:]
+			}
+		}
+		r.sample(s, &color, g, this)
+		r.stages.interleave(dst[lo:lo+this.lanes], columns, bypass)
+		s.left.drain(&all, lo, single)
+		this, next = next, this
+	}
+	if bypass {
+		r.stages.fence()
+	}
+	scratches.Put(s)
+	all.singly(whole, single)
+}
+
+func (r *Reader) prefetch(g *grid, f *footprint) {
+	if r.stages.prefetch != nil {
+		r.stages.prefetch(g.tap(f, 1<<g.blended-1))
+	}
+}
+
+func (r *Reader) locateBatch(s *scratch, f *footprint, coords []float32) {
+	n := len(coords) / r.coords
+	r.stages.split[r.coords](&s.coords, coords)
+	if r.cube {
+		r.projectCube(&s.coords, n)
+	}
+	columns := firstLanes(s.coords[:], n)
+	r.levels[0].locate(r.stages, s, f, columns[:])
+}
+
+// projectCube turns directions and layers into s, t and the slice.
+func (r *Reader) projectCube(planes *[4]plane, n int) {
+	xs, ys, zs := floats(planes[0][:n]), floats(planes[1][:n]), floats(planes[2][:n])
+	switch {
+	case r.unit != nil:
+		for i := range xs {
+			face, s, t := h100.Project([3]float32{xs[i], ys[i], zs[i]})
+			xs[i], ys[i], zs[i] = float32(s)/(1<<h100.CoordBits), float32(t)/(1<<h100.CoordBits), float32(face)
+		}
+	case r.sampler.LaterTies:
+		r.stages.project(planes, n, -1)
+	default:
+		r.stages.project(planes, n, 0)
+	}
+	for i := 0; i < n && r.layers > 0; i++ {
+		zs[i] += float32(sampling.Faces * sampling.Layer(math.Float32frombits(planes[3][i]), r.layers))
+	}
+}
