@@ -64,6 +64,7 @@ var rows = [][]string{
 	{"internal/imagejson", "internal/grid"},
 	{"image/imagefile"},
 	{"internal/h100"},
+	{"internal/simd/planar"},
 	{"sampler"},
 	{"internal/clc", "internal/sanitize", "internal/kernel"},
 	{"device"},
