@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/climage/climage/internal/base/clerr"
 	"github.com/climage/climage/internal/clc/ir"
 	"github.com/climage/climage/internal/kernel/scalar"
 	"github.com/climage/climage/internal/simd/column"
@@ -49,6 +50,9 @@ func generate(code *ir.Kernel, k *Kernel, v variant, checks *instrumenter) *prog
 	g.program.active, g.activeWords = g.reserve(column.Bits), g.reserve(column.Words)
 	g.program.body = g.list(code.Body)
 	g.program.size = g.size
+	if g.full {
+		g.program.err = clerr.Errorf(clerr.OutOfResources, "the values that %d work-items hold at one time take more than %d MiB", v.lanes, mostArena>>20)
+	}
 	return g.program
 }
 
@@ -160,10 +164,10 @@ func (g *generator) pure(in *ir.Instr) {
 		g.lives[value.ID].home.Operand = g.constant(truth(in.Imm))
 	case in.Op == ir.Const:
 		g.lives[value.ID].home.Operand = g.constant(in.Imm)
+	case idBit(in.Op, int(in.Imm)) != 0:
+		g.id(in)
 	case !g.varies(value):
 		g.uniform(in)
-	case len(in.Args) == 0:
-		g.id(in)
 	case columnOp(in) != 0:
 		// The result may take the place of an argument.
 		g.expire(g.position)
@@ -237,8 +241,15 @@ func (g *generator) id(in *ir.Instr) {
 		}
 	}
 	if parts == nil {
-		parts = &id{in.Op, int(in.Imm), g.reserve(column.Uniform), g.reserve(column.Words)}
+		parts = &id{op: in.Op, dimension: int(in.Imm), block: g.reserve(column.Uniform)}
 		g.program.ids = append(g.program.ids, parts)
+	}
+	if !g.varies(in.Results[0]) {
+		g.lives[in.Results[0].ID].home.Operand = parts.block
+		return
+	}
+	if parts.lane.Kind == 0 {
+		parts.lane = g.reserve(column.Words)
 	}
 	dst := g.result(in.Results[0])
 	if dst.Kind == column.Words {

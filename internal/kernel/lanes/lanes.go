@@ -78,6 +78,8 @@ type variant struct {
 	sanitized bool
 	// narrow says that ids and offsets in memory can be computed in 32 bits.
 	narrow bool
+	// shared holds the ids that are the same in all lanes of a block.
+	shared idSet
 	lanes  int
 }
 
@@ -108,11 +110,14 @@ func (k *Kernel) compile(v variant) *program {
 		code = k.arithmetic.Rewrite(code)
 	}
 	code = ir.Rewrite(code, func(b *ir.Builder, in *ir.Instr) ([]*ir.Value, bool) {
+		if v.shared&idBit(in.Op, int(in.Imm)) != 0 {
+			in.Flags |= sharedFlag
+		}
 		switch {
 		case !v.sanitized && (in.Op == ir.CheckIndex || in.Op == ir.Fence || in.Op == ir.Barrier && !k.traits.prints):
 			return nil, true
 		case v.narrow && isWorkItemFunction(in.Op) && in.Results[0].Type == ir.I64:
-			return []*ir.Value{b.To(ir.I64, ir.ExtendS, b.Value(ir.I32, &ir.Instr{Op: in.Op, Imm: in.Imm}))}, true
+			return []*ir.Value{b.To(ir.I64, ir.ExtendS, b.Value(ir.I32, &ir.Instr{Op: in.Op, Imm: in.Imm, Flags: in.Flags}))}, true
 		}
 		return expand.Call(b, in)
 	})
@@ -125,6 +130,14 @@ func (k *Kernel) compile(v variant) *program {
 	return generate(code, k, v, checks)
 }
 
+// These flags follow those of package ir.
+const (
+	// sharedFlag marks an id that is the same in all lanes of a block.
+	sharedFlag ir.Flags = 1 << (14 + iota)
+	// splitFlag marks a Load or a Store whose address is two arguments: a uniform pointer, and an I32 of bytes.
+	splitFlag
+)
+
 func isWorkItemFunction(op ir.Op) bool { return ir.GlobalID <= op && op <= ir.WorkDim }
 
 // Run runs every work-item of a launch, and leaves [builtin.Launch.Finish] to its caller. If the
@@ -134,7 +147,7 @@ func (k *Kernel) Run(ctx context.Context, launch *builtin.Launch, o Options) err
 	if r.layout.blocks() == 0 {
 		return nil
 	}
-	r.program = k.program(variant{launch.Sanitized(), isNarrow(launch, r.layout.lanes), r.layout.lanes})
+	r.program = k.program(variant{launch.Sanitized(), isNarrow(launch, r.layout.lanes), r.layout.shared() & k.traits.ids, r.layout.lanes})
 	if r.program.err != nil {
 		return r.program.err
 	}

@@ -16,6 +16,18 @@ type traits struct {
 	// mayWait says that a loop may spin until another group has done something.
 	mayWait      bool
 	privateBytes int
+	ids          idSet
+}
+
+// An idSet has a bit for each dimension of GlobalID, LocalID and GroupID.
+type idSet uint16
+
+// idBit returns 0 for any other operation.
+func idBit(op ir.Op, dimension int) idSet {
+	if op < ir.GlobalID || op > ir.GroupID {
+		return 0
+	}
+	return 1 << (3*int(op-ir.GlobalID) + dimension)
 }
 
 func traitsOf(k *ir.Kernel) (t traits) {
@@ -31,6 +43,7 @@ func traitsOf(k *ir.Kernel) (t traits) {
 	var scan func(list []*ir.Instr, inLoop bool)
 	scan = func(list []*ir.Instr, inLoop bool) {
 		for _, in := range list {
+			t.ids |= idBit(in.Op, int(in.Imm))
 			switch in.Op {
 			case ir.LocalID, ir.GroupID, ir.Barrier:
 				t.usesGroups = true
@@ -88,6 +101,19 @@ func layoutOf(t traits, launch *builtin.Launch) layout {
 		room /= l.box[d]
 	}
 	return l
+}
+
+// shared returns the ids that all lanes of a block have in common.
+func (l *layout) shared() (ids idSet) {
+	for d := range l.box {
+		if l.box[d] == 1 {
+			ids |= idBit(ir.GroupID, d)
+		}
+		if l.box[d] == 1 && l.cell[d] == 1 {
+			ids |= idBit(ir.GlobalID, d)
+		}
+	}
+	return ids
 }
 
 func volume(size [3]int) int { return size[0] * size[1] * size[2] }

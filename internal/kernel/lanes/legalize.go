@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"math"
 	"slices"
 
 	"github.com/climage/climage/internal/clc/ir"
@@ -154,6 +155,12 @@ func (l *legalizer) pure(in *ir.Instr) *ir.Value {
 		const offset = 1<<ir.OffsetBits - 1
 		moved := l.Op(ir.Add, x, l.Op(ir.Mul, y, l.Bits(t, in.Imm)))
 		return l.Op(ir.Or, l.Op(ir.And, x, l.Int(t, ^offset)), l.Op(ir.And, moved, l.Int(t, offset)))
+	case ir.Call:
+		if in.Name == "round" && t == ir.F32 {
+			// The float below a half carries just the ties and what lies past them.
+			half := l.Op(ir.Or, l.Op(ir.And, x, l.Bits(t, sign)), l.Float(t, float64(math.Nextafter32(0.5, 0))))
+			return l.Op(ir.Trunc, l.Op(ir.FAdd, x, half))
+		}
 	case ir.Convert:
 		if t == ir.F32 && in.Results[0].Type == ir.I32 && in.Imm != ir.TowardZero {
 			in.Args[0], in.Imm = l.Op(toWhole[in.Imm], x), ir.TowardZero
@@ -182,9 +189,6 @@ func (l *legalizer) extreme(op ir.Op, x, y *ir.Value) *ir.Value {
 	}
 	return l.Op(ir.Select, less, x, y)
 }
-
-// splitFlag marks a Load or a Store whose address is two arguments: a uniform pointer, and an I32 of bytes.
-const splitFlag ir.Flags = 1 << 15
 
 // access makes a Load or a Store move bare bits, whole words if it can, and at a split address if it has one.
 func (l *legalizer) access(in *ir.Instr, pointer *ir.Value) {

@@ -24,8 +24,8 @@ type program struct {
 	err       error
 }
 
-// An id is a work-item function that differs between lanes: the sum of a part that belongs to the
-// block, and of one that belongs to the lane.
+// An id is a work-item function that differs within a launch: the sum of a part that belongs to the
+// block, and perhaps of one that belongs to the lane.
 type id struct {
 	op          ir.Op
 	dimension   int
@@ -78,7 +78,7 @@ func (r *run) newMachine() *machine {
 		}
 	}
 	for _, id := range p.ids {
-		parts := m.arena.Words(id.lane.Index, r.layout.items())
+		parts, _ := m.column(id.lane, r.layout.items())
 		for lane := range parts {
 			cell, local := r.layout.along(id.dimension, lane)
 			parts[lane] = uint32(r.idOf(id.op, id.dimension, cell, local))

@@ -19,7 +19,8 @@ var limits = map[ir.Type][]uint64{
 	ir.I32:  {0, 1, 2, 3, 7, 16, 31, 32, 33, 1<<24 + 1, 1<<31 - 1, 1 << 31, 1<<31 + 1, 1<<32 - 2, 1<<32 - 1, 0x7C01, 0xFE00},
 	ir.I64:  {0, 1, 5, 63, 64, 1<<31 - 1, 1 << 31, 1 << 32, 1<<53 + 1, 1<<63 - 1, 1 << 63, 1<<64 - 1, 1<<64 - 1<<31},
 	ir.F32: {
-		0, 1, 1 << 31, 0x007FFFFF, 0x33000001, 0x3F000000, 0x3F800000, 0xBF000000, 0x3FC00000, 0x40200000, 0x40800000, 0x477FF000,
+		0, 1, 1 << 31, 0x007FFFFF, 0x33000001, 0x3EFFFFFF, 0x4AFFFFFF, 0x4B000001,
+		0x3F000000, 0x3F800000, 0xBF000000, 0x3FC00000, 0x40200000, 0x40800000, 0x477FF000,
 		0x4EFFFFFF, 0x4F000000, 0xCF000000, 0x4F800000, 0x7F7FFFFF, 0x7F800000, 0xFF800000, 0x7FC00001, 0xFF812345,
 	},
 	ir.F64: {
@@ -88,7 +89,10 @@ func everyForm() (all []form) {
 	add(ir.Narrow, ir.Narrow, ir.I32, ir.I64)
 	add(ir.HalfToBits, ir.HalfToBits, ir.I32, ir.F32)
 	add(ir.HalfFromBits, ir.HalfFromBits, ir.F32, ir.I32)
-	return append(all, form{ir.Instr{Op: ir.Advance, Imm: 12}, ir.I64, []ir.Type{ir.I64, ir.I64}})
+	return append(all,
+		form{ir.Instr{Op: ir.Advance, Imm: 12}, ir.I64, []ir.Type{ir.I64, ir.I64}},
+		form{ir.Instr{Op: ir.Call, Name: "round"}, ir.F32, []ir.Type{ir.F32}},
+	)
 }
 
 var elemOf = [...]ir.Elem{ir.Bool: ir.Int32, ir.I32: ir.Int32, ir.I64: ir.Int64, ir.F32: ir.Float32, ir.F64: ir.Float64}

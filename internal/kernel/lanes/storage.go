@@ -22,8 +22,10 @@ type life struct {
 // storage gives each value a place in the arena, and uses a column again once its value is dead.
 type storage struct {
 	lanes, size int
-	lives       []life
-	vars        []*home
+	// full says that some places overlap, for lack of room.
+	full  bool
+	lives []life
+	vars  []*home
 	// ends has the last position in each If, Block and Loop.
 	ends map[*ir.Instr]int
 
@@ -119,6 +121,9 @@ func kindOf(t ir.Type, varies bool) column.Kind {
 	return column.Words
 }
 
+// mostArena bounds the bytes of a block's values.
+const mostArena = 1 << 30
+
 // reserve returns a place that nothing else ever has.
 func (s *storage) reserve(kind column.Kind) column.Operand {
 	size := kind.Size(s.lanes)
@@ -127,6 +132,10 @@ func (s *storage) reserve(kind column.Kind) column.Operand {
 		const line = 8
 		size = kind.Size((s.lanes/column.Strip | 1) * column.Strip)
 		s.size = (s.size + line - 1) / line * line
+	}
+	if s.size+size > mostArena/8 {
+		s.full = true
+		return column.Operand{Kind: kind}
 	}
 	s.size += size
 	return column.Operand{Kind: kind, Index: int32(s.size - size)}

@@ -78,7 +78,7 @@ func (v *variance) resultsVary(in *ir.Instr) bool {
 	}
 	switch in.Op {
 	case ir.GlobalID, ir.LocalID, ir.GroupID:
-		return true
+		return in.Flags&sharedFlag == 0
 	case ir.Load:
 		space := spaceOf(v.kernel, in)
 		return in.Flags&ir.Shadowed != 0 || space != ir.Constant && space != ir.Global

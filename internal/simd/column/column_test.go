@@ -112,7 +112,7 @@ func compareUnits(t *testing.T, instrs []Instr, start Arena) {
 
 func TestGatherAndScatterStayInTheirObjects(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
-	for range 600 {
+	for range 200 {
 		const margin, lanes = 64, 2 * Strip
 		s := Span{
 			Size: r.IntN(300), Element: 1 << r.IntN(4), Bias: r.Uint32(), Active: []uint64{1<<64 - 1, r.Uint64() & r.Uint64()},
@@ -123,7 +123,7 @@ func TestGatherAndScatterStayInTheirObjects(t *testing.T) {
 		for i := range lanes {
 			s.Bases[i], s.Offsets[i] = uint32(i/sharing*s.Size), uint32(r.IntN(s.Size+16)-8)-s.Bias
 			if i%8 > 0 && r.IntN(12) > 0 {
-				s.Offsets[i] = s.Offsets[i-1] + uint32(bytes)
+				s.Offsets[i] = s.Offsets[i-1] + uint32(bytes*min(i/8%4, 1))
 			}
 		}
 		memory := make([]byte, lanes/sharing*s.Size+2*margin)

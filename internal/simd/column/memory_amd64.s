@@ -86,9 +86,20 @@ next: \
 	NEXT; \
 apart: \
 	PLACES; \
+	VPBROADCASTD X0, Y2; \
+	VPXOR Y0, Y2, Y2; \
+	VPTEST Y2, Y2; \
+	JEQ same; \
 	FOUR(0, one, X3); \
 	FOUR(4, one, X4); \
 	VINSERTI128 $1, X4, Y3, Y3; \
+	KEEP(Y3, DI); \
+	JMP next; \
+same: \
+	VMOVD X0, AX; \
+	one (BX)(AX*1), AX; \
+	VMOVD AX, X3; \
+	VPBROADCASTD X3, Y3; \
 	KEEP(Y3, DI); \
 	JMP next
 
