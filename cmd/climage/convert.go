@@ -11,6 +11,7 @@ import (
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/image/imagefile"
+	"github.com/climage/climage/internal/imagediff/filediff"
 	"github.com/climage/climage/internal/imagediff/texeldiff"
 )
 
@@ -82,11 +83,14 @@ func (c *convertCommand) run(cmd *cobra.Command, in, out string) (err error) {
 	if err != nil {
 		return err
 	}
-	note(cmd, in, file.Notices...)
 	img, err := c.part(cmd, file.Image)
 	if err != nil {
 		return err
 	}
+	if img == file.Image && filediff.HoldsFloat64(c.encoder.Kind) {
+		file.Notices = texeldiff.WithoutRounding(file)
+	}
+	note(cmd, in, file.Notices...)
 	c.encoder.Untagged = file.GuessedFormat
 	c.encoder.Source = file
 	if out == standardStream {
@@ -130,13 +134,16 @@ func (c *convertCommand) reformat(file *imagefile.File) (*imagefile.File, error)
 	if err != nil {
 		return nil, err
 	}
-	if !c.lossy {
-		if file.Image.Format().Order == formats.DepthStencil {
-			return nil, errors.New("the stencil would be lost; --lossy allows that")
-		}
-		if result, _ := texeldiff.Images(file.Image, img, texeldiff.Tolerance{}); !result.Pass() { // No tolerance is a valid one.
-			return nil, fmt.Errorf("%v cannot hold the values of %v: %s; --lossy allows that", c.format, file.Image.Format(), result.Summary())
-		}
+	converted := &imagefile.File{Image: img, Notices: file.Notices}
+	if c.lossy {
+		return converted, nil
 	}
-	return &imagefile.File{Image: img, Notices: file.Notices}, nil
+	if file.Image.Format().Order == formats.DepthStencil {
+		return nil, errors.New("the stencil would be lost; --lossy allows that")
+	}
+	result, _ := texeldiff.Images(file.Image, img, texeldiff.Tolerance{}) // No tolerance is a valid one.
+	if !result.Pass() {
+		return nil, fmt.Errorf("%v cannot hold the values of %v: %s; --lossy allows that", c.format, file.Image.Format(), result.Summary())
+	}
+	return converted, nil
 }

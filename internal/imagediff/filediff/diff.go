@@ -124,7 +124,7 @@ func (j *Job) run(e *Entry) error {
 		return err
 	}
 	if want == nil {
-		e.Notices = got.Notices
+		e.Notices = texeldiff.WithoutRounding(got)
 		return e.accept(got, 0)
 	}
 	c, err := texeldiff.Files(want, got, e.Tolerance)

@@ -45,6 +45,11 @@ func WriteGolden(path string, f *imagefile.File, kind imagefile.Kind) error {
 	return e.Write(path, f.Image)
 }
 
+// HoldsFloat64 reports whether a kind of file is written with the float64 values of its source.
+func HoldsFloat64(kind imagefile.Kind) bool {
+	return slices.Contains([]imagefile.Kind{imagefile.NPY, imagefile.NPZ, imagefile.TIFF, imagefile.MetaImage, imagefile.NRRD}, kind)
+}
+
 // accept writes got as the golden. That keeps its kind, or gets the one that its name or got has.
 func (e *Entry) accept(got *imagefile.File, kind imagefile.Kind) error {
 	e.Status = Updated
@@ -53,6 +58,9 @@ func (e *Entry) accept(got *imagefile.File, kind imagefile.Kind) error {
 	}
 	if kind == 0 {
 		kind = got.Kind
+	}
+	if got.Float64 != nil && !HoldsFloat64(kind) {
+		e.Notices = append(e.Notices, fmt.Sprintf("%v has no float64, so the golden gets values rounded to float32, and matches only under a tolerance", kind))
 	}
 	if kind != got.Kind || !e.canCopy() {
 		return WriteGolden(e.Want, got, kind)

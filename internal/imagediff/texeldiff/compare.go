@@ -5,6 +5,7 @@ package texeldiff
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/climage/climage/formats"
@@ -134,8 +135,11 @@ func prepare(want, got *imagefile.File, t Tolerance) *Comparison {
 	how := decoding{byCode: t.Bits || isCodes(want) || isCodes(got), inDoubles: c.inDoubles}
 	want, got, c.Mismatch = agree(want, got)
 	for i, f := range []*imagefile.File{want, got} {
-		for _, notice := range f.Notices {
-			c.notice("%s: %s", sideNames[i], describeFloat64(f, notice))
+		for _, notice := range WithoutRounding(f) {
+			c.notice("%s: %s", sideNames[i], notice)
+		}
+		if f.Float64 != nil {
+			c.notice("%s: its float64 values are compared as they are, with no rounding to float32", sideNames[i])
 		}
 	}
 	c.Want = want.Image.Descriptor()
@@ -149,12 +153,10 @@ func prepare(want, got *imagefile.File, t Tolerance) *Comparison {
 	return c
 }
 
-// describeFloat64 mends a reader's notice that float64 is rounded, since the comparison undoes that.
-func describeFloat64(f *imagefile.File, notice string) string {
-	if f.Float64 != nil && strings.HasPrefix(notice, "float64 is rounded") {
-		return "its float64 values are compared as they are, with no rounding to float32"
-	}
-	return notice
+// WithoutRounding returns a file's notices for a use that keeps its float64 values.
+func WithoutRounding(f *imagefile.File) []string {
+	isUndone := func(notice string) bool { return f.Float64 != nil && strings.HasPrefix(notice, "float64 is rounded") }
+	return slices.DeleteFunc(slices.Clone(f.Notices), isUndone)
 }
 
 func (c *Comparison) compare() {

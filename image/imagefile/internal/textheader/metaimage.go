@@ -45,10 +45,10 @@ func readMetaFields(h *Header, l *lines) error {
 		line, more := l.next()
 		key, value, isField := strings.Cut(line, "=")
 		switch {
-		case !more:
+		case !more || !isField && l.atEnd():
 			return raster.Damagedf("its header is cut short: it has no ElementDataFile")
 		case line == "" || line[0] == '#' || strings.HasPrefix(line, "//"):
-		case !isField && !l.atEnd():
+		case !isField:
 			return fmt.Errorf("line %d: %s is not of the form Key = value", l.number, text.Quote(line))
 		case slices.Contains(metaKept, fold(key)):
 			h.kept = append(h.kept, line)

@@ -106,7 +106,8 @@ var (
 	imageJCount = regexp.MustCompile(`(?s)^ImageJ=.*\nimages=(\d+)`)
 	imageJAxes  = regexp.MustCompile(`\n(channels|slices|frames)=([2-9]|\d\d)`)
 	// truncated is how tifffile marks a stack that has one directory.
-	truncated = regexp.MustCompile(`^\{"shape": \[([\d, ]+)\].*"truncated": true`)
+	truncated = regexp.MustCompile(`^\{.*"truncated": true`)
+	shape     = regexp.MustCompile(`"shape": \[([\d, ]+)\]`)
 	digits    = regexp.MustCompile(`\d+`)
 )
 
@@ -127,7 +128,7 @@ func (s *stack) readHints(first *directory) error {
 		}
 	}
 	p := s.pages[0]
-	if match := truncated.FindSubmatch(description); match != nil {
+	if match := shape.FindSubmatch(description); match != nil && truncated.Match(description) {
 		var axes []int
 		for _, word := range digits.FindAll(match[1], -1) {
 			axes = append(axes, extent(word))
