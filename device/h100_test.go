@@ -58,7 +58,8 @@ func TestChoicesFollowAProfilesName(t *testing.T) {
 	if err != nil || p.Reads != reads || p.Writes != writes || p.Limits != device.Minimum().Limits {
 		t.Errorf("got %+v, %+v and %+v: %v", p.Reads, p.Writes, p.Limits, err)
 	}
-	if p, err = device.LookupProfile("weight-bits=8,cube-ties=zyx"); err != nil || p.Name != "reference,cube-ties=zyx,weight-bits=8" {
+	p, err = device.LookupProfile("weight-bits=8,cube-ties=zyx")
+	if err != nil || p.Name != "reference,cube-ties=zyx,weight-bits=8" {
 		t.Errorf("choices alone give %q: %v", p.Name, err)
 	}
 	for name, phrase := range map[string]string{

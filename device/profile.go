@@ -86,7 +86,8 @@ func Profiles() []Profile {
 //	cube-ties        zyx or xyz
 func LookupProfile(name string) (Profile, error) {
 	words := strings.Split(name, ",")
-	if name = words[0]; strings.Contains(name, "=") {
+	name = words[0]
+	if strings.Contains(name, "=") {
 		return Reference().choose(words)
 	}
 	var names []string

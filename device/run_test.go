@@ -216,7 +216,8 @@ func TestAPanicIsTheFirstWorkItems(t *testing.T) {
 		leavesNoGoroutine(p.t)
 		img := must(p.CreateImage(0, flat(rgba8, 300, 300), nil))
 		err := p.Run(t.Context(), device.Range(300, 300), func(it *device.Item) {
-			if it.WriteF(img, it.Pos(), white); it.Pos().Y >= 100 && it.Pos().X >= 7 {
+			it.WriteF(img, it.Pos(), white)
+			if it.Pos().Y >= 100 && it.Pos().X >= 7 {
 				explode()
 			}
 		})

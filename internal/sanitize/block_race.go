@@ -52,6 +52,7 @@ func (b *Block) track(as *Accesses) bool {
 			a.fenced = max(a.fenced, g.fenced[globalFence])
 		}
 		g.atomics = g.atomics || as.Kind >= Update && !a.local
+		mayHandOff := b.run.Handoff && g.atomics && fence == globalFence
 		for ; k < len(as.Lanes) && as.Lanes[k] < end; k++ {
 			k = on.races.enterCalm(as, k, end, base, a)
 			if k == len(as.Lanes) || as.Lanes[k] >= end {
@@ -65,7 +66,7 @@ func (b *Block) track(as *Accesses) bool {
 			case r.foreign && b.run.tentative:
 				b.run.void.Store(true)
 				return false
-			case !(b.run.Handoff && g.atomics && fence == globalFence):
+			case !mayHandOff:
 				b.flagRace(as, k, &a, r)
 			}
 		}

@@ -281,8 +281,8 @@ func (w *Worker) checkSet(in *ir.Instr, lanes []int32, args []Column, use saniti
 	var unset Lanes
 	for i := range args {
 		if args[i].Unset != nil && unset == nil {
-			unset = append(w.chosen[:0], make(Lanes, w.words())...)
-			w.chosen = unset
+			w.chosen = append(w.chosen[:0], make(Lanes, w.words())...)
+			unset = w.chosen
 		}
 		for n, word := range args[i].Unset[:min(len(args[i].Unset), len(unset))] {
 			unset[n] |= word
@@ -304,8 +304,10 @@ func (k *Kernel) unsetOrigin(values []*ir.Value) (variables string, sure bool) {
 	const farEnough = 200
 	var names []string
 	queue := slices.Clone(values)
-	for i := 0; i < min(len(queue), farEnough); i++ {
-		switch in := queue[i].Def; {
+	for visited := 0; len(queue) > 0 && visited < farEnough; visited++ {
+		in := queue[0].Def
+		queue = queue[1:]
+		switch {
 		case in.Op == ir.Undef && in.Name != "":
 			return in.Name, true
 		case in.Op == ir.Get && k.undefined[in.Var.Name] && !slices.Contains(names, in.Var.Name):

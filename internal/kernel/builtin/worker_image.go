@@ -244,7 +244,7 @@ func (w *Worker) writeImage(in *ir.Instr, active Lanes, args []Column) bool {
 		}
 		var stored [4]Column
 		for _, channel := range call.pixels.Layout().Codec().Channels() {
-			stored[channel.Component&3] = args[color+channel.Component&3]
+			stored[channel.Component] = args[color+channel.Component]
 		}
 		w.checkSet(in, lanes, stored[:], sanitize.AsStored)
 	}

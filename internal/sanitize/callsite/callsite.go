@@ -21,7 +21,8 @@ func (c *Cache) PC(skip int) uintptr {
 		return guess
 	}
 	var pcs [1]uintptr
-	if runtime.Callers(skip+2, pcs[:]); pcs[0] == guess {
+	runtime.Callers(skip+2, pcs[:])
+	if pcs[0] == guess {
 		*slot = guess
 	}
 	return pcs[0]
