@@ -103,6 +103,13 @@ func (c *call) getFunctionAddress(function address) address {
 	return loadArray[address](c, c.host.Dispatch+address(slot*wordBytes), 1, "the dispatch table")[0]
 }
 
+func (c *call) getPlatformFunctionAddress(platform, function address) address {
+	if platform != c.host.Platform {
+		return 0
+	}
+	return c.getFunctionAddress(function)
+}
+
 func (c *call) unloadCompiler(platform address) error {
 	_, err := lookUp[*clPlatform](c, platform)
 	return err

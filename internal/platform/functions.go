@@ -10,7 +10,7 @@ var functions = map[string]any{
 	"clReleaseDevice":   func(*call, *clDevice) error { return nil },
 
 	"clGetExtensionFunctionAddress":            (*call).getFunctionAddress,
-	"clGetExtensionFunctionAddressForPlatform": func(c *call, _ *clPlatform, name address) address { return c.getFunctionAddress(name) },
+	"clGetExtensionFunctionAddressForPlatform": (*call).getPlatformFunctionAddress,
 
 	"clCreateContext":                (*call).createContext,
 	"clCreateContextFromType":        (*call).createContextFromType,

@@ -9,8 +9,11 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/climage/climage/internal/platform/wire"
 )
 
 // service accepts the shim's connections.
@@ -69,8 +72,8 @@ func (s *service) attend(ctx context.Context, conn *net.UnixConn) {
 	}
 	pid := 0
 	_ = raw.Control(func(fd uintptr) {
-		if peer, err := unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED); err == nil {
-			pid = int(peer.Pid)
+		if credentials, err := unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED); err == nil {
+			pid = int(credentials.Pid)
 		}
 	})
 	ctx, hangUp := context.WithCancel(ctx)
@@ -82,7 +85,7 @@ func (s *service) attend(ctx context.Context, conn *net.UnixConn) {
 		defer hangUp()
 		_ = raw.Control(awaitHangUp)
 	})
-	_ = s.server.Serve(ctx, conn, s.sources.locator(pid))
+	_ = s.server.Serve(ctx, peer{conn, pid, ctx.Done()}, s.sources.locator(pid))
 }
 
 func awaitHangUp(fd uintptr) {
@@ -92,4 +95,33 @@ func awaitHangUp(fd uintptr) {
 			return
 		}
 	}
+}
+
+// peer is a connection with the process at its other end.
+type peer struct {
+	net.Conn
+	pid int
+	// gone is closed when it hangs up, after which its id may be another program's.
+	gone <-chan struct{}
+}
+
+// LoadDirect implements [wire.Direct].
+func (p peer) LoadDirect(at wire.Address, data []byte) bool {
+	return p.move(unix.ProcessVMReadv, at, data)
+}
+
+// StoreDirect implements [wire.Direct].
+func (p peer) StoreDirect(at wire.Address, data []byte) bool {
+	return p.move(unix.ProcessVMWritev, at, data)
+}
+
+func (p peer) move(call func(int, []unix.Iovec, []unix.RemoteIovec, uint) (int, error), at wire.Address, data []byte) bool {
+	select {
+	case <-p.gone:
+		return false
+	default:
+	}
+	local := []unix.Iovec{{Base: unsafe.SliceData(data), Len: uint64(len(data))}}
+	n, err := call(p.pid, local, []unix.RemoteIovec{{Base: uintptr(at), Len: len(data)}}, 0)
+	return err == nil && n == len(data)
 }

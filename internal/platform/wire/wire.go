@@ -78,11 +78,21 @@ var ErrFault = errors.New("bad address")
 type Conn struct {
 	in  *bufio.Reader
 	out *bufio.Writer
+	// direct is nil unless it is known to work.
+	direct Direct
+}
+
+// Direct is a stream that can reach its peer's memory without the shim, which saves most of a call's
+// round trips. Where that fails, the shim is asked, and its word counts.
+type Direct interface {
+	LoadDirect(at Address, data []byte) (ok bool)
+	StoreDirect(at Address, data []byte) (ok bool)
 }
 
 // NewConn returns a connection on a stream.
 func NewConn(stream io.ReadWriter) *Conn {
-	return &Conn{bufio.NewReader(stream), bufio.NewWriter(stream)}
+	direct, _ := stream.(Direct)
+	return &Conn{bufio.NewReader(stream), bufio.NewWriter(stream), direct}
 }
 
 // Greet reads the hello, and answers it once attach has returned.
@@ -93,6 +103,11 @@ func (c *Conn) Greet(attach func(Hello)) error {
 	}
 	if hello.Magic != Magic {
 		return fmt.Errorf("a connection opened with %#x, which is not the shim's greeting", hello.Magic)
+	}
+	// Under an emulator, the host's addresses need not be the system's.
+	var word [8]byte
+	if c.direct != nil && (!c.direct.LoadDirect(hello.Platform, word[:]) || Address(binary.LittleEndian.Uint64(word[:])) != hello.Dispatch) {
+		c.direct = nil
 	}
 	attach(hello)
 	return c.write([]uint64{Magic}, nil)
@@ -109,16 +124,34 @@ func (c *Conn) Return(result uint64) error { return c.send(Return, nil, result) 
 
 // Load returns a box of the host's memory, packed tight and aligned as its first byte is.
 func (c *Conn) Load(at Address, box hostmem.Box) ([]byte, error) {
+	start := at + Address(box.Offset)
+	data := Aligned(box.Bytes(), start)
+	if c.reaches(at, box) && c.direct.LoadDirect(start, data) {
+		return data, nil
+	}
 	if err := c.access(Load, at, box, nil); err != nil {
 		return nil, err
 	}
-	data := Aligned(box.Bytes(), at+Address(box.Offset))
 	_, err := io.ReadFull(c.in, data)
 	return data, err
 }
 
-// Store writes all of a box of the host's memory, or none of it.
+func (c *Conn) reaches(at Address, box hostmem.Box) bool {
+	return c.direct != nil && possible(at, box) && gapless(box)
+}
+
+// possible refuses the upper half of the address space, which no process has, so that sums cannot wrap.
+func possible(at Address, box hostmem.Box) bool {
+	return at != 0 && at <= math.MaxInt64-Address(box.End())
+}
+
+func gapless(box hostmem.Box) bool { return box.End()-box.Offset == box.Bytes() }
+
+// Store writes a box of the host's memory.
 func (c *Conn) Store(at Address, box hostmem.Box, data []byte) error {
+	if c.reaches(at, box) && c.direct.StoreDirect(at+Address(box.Offset), data[:box.Bytes()]) {
+		return nil
+	}
 	return c.access(Store, at, box, data[:box.Bytes()])
 }
 
@@ -165,12 +198,11 @@ func (c *Conn) Directory() (string, error) {
 }
 
 func (c *Conn) access(order Order, at Address, box hostmem.Box, data []byte) error {
-	// No process has the upper half of the address space, so the shim's sums cannot wrap.
-	if at == 0 || at > math.MaxInt64-Address(box.End()) {
+	if !possible(at, box) {
 		return ErrFault
 	}
 	start := uint64(at) + uint64(box.Offset)
-	if gapless := box.End()-box.Offset == box.Bytes(); gapless {
+	if gapless(box) {
 		box = hostmem.Run(box.Bytes())
 	}
 	ok, err := c.ask(order, data, start, uint64(box.RowBytes), uint64(box.Rows), uint64(box.Slices), uint64(box.RowStep), uint64(box.SliceStep))
