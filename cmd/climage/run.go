@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/climage/climage/device"
+	"github.com/climage/climage/internal/driver"
 	"github.com/climage/climage/internal/platform"
+	"github.com/climage/climage/internal/platform/against"
 	"github.com/climage/climage/internal/platform/dump"
 	"github.com/climage/climage/internal/platform/report"
 	"github.com/climage/climage/internal/platform/session"
@@ -27,6 +31,9 @@ type runCommand struct {
 	memoryMiB  int64
 	dump       string
 	kernels    []string
+	against    string
+	replays    string
+	driver     driverFlags
 }
 
 func newRun() *cobra.Command {
@@ -40,7 +47,8 @@ It needs no GPU and no driver. When the program ends, the sanitizer's findings g
 The exit status is the program's own if that is not 0. A program that ran no kernel and no image command does not pass.`,
 		Example: `  climage run -- pytest tests/
   climage run --profile nvidia-h100 --junit opencl.xml -- ./my-tests
-  climage run --dump images/ --kernels 'blur*' -- ./my-program in.png`,
+  climage run --dump images/ --kernels 'blur*' -- ./my-program in.png
+  climage run --against opencl:nvidia -- darktable-cli in.png out.tif`,
 		RunE: r.run,
 	}
 	flags := cmd.Flags()
@@ -54,7 +62,10 @@ The exit status is the program's own if that is not 0. A program that ran no ker
 	flags.DurationVar(&r.timeout, "timeout", 0, "stop a kernel that runs longer than this")
 	flags.Int64Var(&r.memoryMiB, "memory-mib", 0, "give the device at most `N` MiB, and one object a quarter of that")
 	flags.StringVar(&r.dump, "dump", "", "save the images that each launch wrote in `DIR`")
-	flags.StringSliceVar(&r.kernels, "kernels", nil, "dump only the kernels whose names match `PATTERN`, with * and ?; may be repeated")
+	flags.StringVar(&r.against, "against", "", "run each launch on the real driver `D` as well, such as opencl:nvidia, and judge what it writes")
+	r.driver.addICD(cmd)
+	flags.StringVar(&r.replays, "replays", "climage-replays", "save in `DIR` the first launch of each kernel that the driver gets wrong")
+	flags.StringSliceVar(&r.kernels, "kernels", nil, "dump or judge only the kernels whose names match `PATTERN`, with * and ?; may be repeated")
 	return cmd
 }
 
@@ -76,6 +87,17 @@ func (r *runCommand) run(cmd *cobra.Command, args []string) error {
 		}
 		options.Observers = append(options.Observers, dumps.Observe)
 	}
+	var verdicts *report.Against
+	if r.against != "" {
+		d, err := driver.Open(cmd.Context(), r.against, driver.Options{ICDs: r.driver.icds, Timeout: cmp.Or(r.timeout, driverTimeout), Notify: log.Note})
+		if err != nil {
+			return fmt.Errorf("--against: %w", err)
+		}
+		defer d.Close()
+		judge := against.New(d, r.judging(options), log)
+		verdicts = judge.Verdicts()
+		options.Observers = append(options.Observers, judge.Observe)
+	}
 	outcome, err := runProgram(cmd, program, platform.New(options, log))
 	if err != nil {
 		return err
@@ -86,7 +108,7 @@ func (r *runCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	result := log.Report()
 	result.Command, result.Profile, result.Sanitizer, result.Strict = args, options.Profile.Name, !options.NoSanitizer, r.strict
-	result.ExitCode, result.Signal = outcome.Code, outcome.Signal
+	result.ExitCode, result.Signal, result.Against = outcome.Code, outcome.Signal, verdicts
 	if dumps != nil {
 		result.Dumped = dumps.Saved()
 	}
@@ -96,28 +118,51 @@ func (r *runCommand) run(cmd *cobra.Command, args []string) error {
 }
 
 func (r *runCommand) options(cmd *cobra.Command, args []string) (platform.Options, error) {
-	const mib, largestShare = 1 << 20, 4
+	const mib, largestShare, widestTexel = 1 << 20, 4, 16
 	profile, profileErr := r.profile.profile()
 	allowed, extra, rulesErr := r.sanitizer.rules()
-	err := errors.Join(session.Supported(), profileErr, rulesErr)
+	flags := cmd.Flags()
+	err := errors.Join(session.Supported(), profileErr, rulesErr, platform.Patterns(r.kernels).Validate())
 	switch {
 	case err != nil:
 	case len(args) == 0:
 		err = errors.New("name the program to run, as in: climage run -- pytest tests/")
 	case r.timeout < 0 || r.memoryMiB < 0:
 		err = errors.New("--timeout and --memory-mib cannot be negative")
-	case cmd.Flags().Changed("dump") && r.dump == "":
+	case flags.Changed("dump") && r.dump == "":
 		err = errors.New("--dump is empty; it takes a folder")
-	case len(r.kernels) > 0 && r.dump == "":
-		err = errors.New("--kernels picks kernels for --dump, which is not given")
+	case r.against == "" && (flags.Changed("against") || flags.Changed("icd") || flags.Changed("replays")):
+		err = errors.New("--against must name a driver, such as opencl:nvidia; --icd and --replays are for that")
+	case len(r.kernels) > 0 && r.dump == "" && r.against == "":
+		err = errors.New("--kernels picks kernels for --dump and --against, and neither is given")
 	}
 	if limits := &profile.Limits; r.memoryMiB > 0 && r.memoryMiB/largestShare < limits.AllocBytes/mib {
 		limits.AllocBytes = r.memoryMiB * mib / largestShare
+		limits.BufferWidth = min(limits.BufferWidth, int(limits.AllocBytes/widestTexel))
 	}
 	return platform.Options{
 		Profile: profile, Version: version(), NoSanitizer: r.sanitizer.off, Allowed: allowed, Extra: extra,
 		PaddedMaps: r.paddedMaps, Timeout: r.timeout,
 	}, err
+}
+
+// driverTimeout leaves a real driver's compiler the time that a large program takes on a busy machine.
+const driverTimeout = 5 * time.Minute
+
+func (r *runCommand) judging(options platform.Options) against.Options {
+	judging := against.Options{
+		Profile: options.Profile, Allowed: options.Allowed, Kernels: r.kernels, Folder: r.replays, DriverFlags: []string{"--against", r.against},
+	}
+	if options.Profile.Name != device.Reference().Name {
+		judging.Flags = []string{"--profile", r.profile.name}
+	}
+	for _, rule := range r.sanitizer.allowed {
+		judging.Flags = append(judging.Flags, "--allow", rule)
+	}
+	for _, icd := range r.driver.icds {
+		judging.DriverFlags = append(judging.DriverFlags, "--icd", icd)
+	}
+	return judging
 }
 
 // programOf gives the program the command's own streams, so that a terminal stays one.

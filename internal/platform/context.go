@@ -55,10 +55,10 @@ func (x *clContext) found(f device.Finding) {
 // onDevice makes calls of the context's device, and returns the work of the command that it accepted, if any.
 func (c *call) onDevice(x *clContext, use func(*device.Device) error) (work func() error, err error) {
 	defer c.take(&x.turn)()
+	defer func() { x.accepted = nil }()
 	x.site = c.site
 	err = use(x.device)
-	work, x.accepted = x.accepted, nil
-	return work, err
+	return x.accepted, err
 }
 
 func (c *call) createContext(list address, devices deviceList, notify callback) (*clContext, error) {

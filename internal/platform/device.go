@@ -71,7 +71,7 @@ func (c *call) getPlatformInfo(_ *clPlatform, q query) error {
 		0x0902: cString(name),                              // NAME
 		0x0903: cString(name),                              // VENDOR
 		0x0904: cString(strings.Join(extensions, " ")),     // EXTENSIONS
-		0x0905: words(0),                                   // HOST_TIMER_RESOLUTION
+		0x0905: words(1),                                   // HOST_TIMER_RESOLUTION
 		0x0906: uints(version(3, 0)),                       // NUMERIC_VERSION
 		0x0907: nameVersions(version(1, 0), extensions...), // EXTENSIONS_WITH_VERSION
 		0x0920: cString(name),                              // ICD_SUFFIX_KHR
@@ -86,6 +86,19 @@ func (c *call) getDeviceInfo(_ *clDevice, q query) error {
 		return c.answer(q, answers{platform: words(c.host.Platform)})
 	}
 	return c.answer(q, c.deviceAnswers)
+}
+
+func (c *call) getTimer(_ *clDevice, host address) error {
+	c.store(host, words(c.now()), "host_timestamp")
+	return nil
+}
+
+// getTimers gives one time twice, since the host and the device share a clock.
+func (c *call) getTimers(_ *clDevice, device, host address) error {
+	now := words(c.now())
+	c.store(device, now, "device_timestamp")
+	c.store(host, now, "host_timestamp")
+	return nil
 }
 
 // forLoaders holds the functions that ICD loaders ask for by name, with their names in the dispatch table.

@@ -2,12 +2,14 @@ package platform
 
 // functions holds what the platform implements: see [binding]. The rest is in absent.go.
 var functions = map[string]any{
-	"clGetPlatformIDs":  (*call).getPlatformIDs,
-	"clGetPlatformInfo": (*call).getPlatformInfo,
-	"clGetDeviceIDs":    (*call).getDeviceIDs,
-	"clGetDeviceInfo":   (*call).getDeviceInfo,
-	"clRetainDevice":    func(*call, *clDevice) error { return nil },
-	"clReleaseDevice":   func(*call, *clDevice) error { return nil },
+	"clGetPlatformIDs":        (*call).getPlatformIDs,
+	"clGetPlatformInfo":       (*call).getPlatformInfo,
+	"clGetDeviceIDs":          (*call).getDeviceIDs,
+	"clGetDeviceInfo":         (*call).getDeviceInfo,
+	"clGetHostTimer":          (*call).getTimer,
+	"clGetDeviceAndHostTimer": (*call).getTimers,
+	"clRetainDevice":          func(*call, *clDevice) error { return nil },
+	"clReleaseDevice":         func(*call, *clDevice) error { return nil },
 
 	"clGetExtensionFunctionAddress":            (*call).getFunctionAddress,
 	"clGetExtensionFunctionAddressForPlatform": (*call).getPlatformFunctionAddress,

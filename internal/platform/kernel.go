@@ -107,6 +107,8 @@ func (c *call) loadArgument(p clc.Param, size int, at address) (argument, error)
 	switch {
 	case isPointer && p.Space == types.Local:
 		return localArgument(size, at)
+	case at == 0 && p.Kind() == ir.SamplerParam:
+		return argument{}, clerr.Errorf(clerr.InvalidSampler, "arg_value is NULL")
 	case at == 0 && !isPointer:
 		return argument{}, clerr.Errorf(clerr.InvalidArgValue, "arg_value is NULL")
 	case size != wanted:
@@ -144,15 +146,21 @@ func (c *call) handleArgument(p clc.Param, handle address) (argument, error) {
 	if err != nil {
 		return argument{}, err
 	}
-	arg := argument{value: m.object(), object: m}
+	arg, flags := argument{value: m.object(), object: m}, m.info().Flags
 	if p.Kind() == ir.PointerParam {
-		return arg, m.isBuffer()
+		return arg, cmp.Or(m.isBuffer(), checkImmutable(p, flags))
 	}
 	if err := m.isImage(); err != nil {
 		return arg, err
 	}
-	flags := m.info().Flags
 	return arg, p.CheckImage(m.image.Descriptor(), flags&device.WriteOnly == 0, flags&(device.ReadOnly|device.Immutable) == 0)
+}
+
+func checkImmutable(p clc.Param, flags device.Flags) error {
+	if flags&device.Immutable != 0 && p.Space != types.Constant && p.Qualifiers&types.Const == 0 {
+		return clerr.Errorf(clerr.InvalidArgValue, "an immutable buffer needs a pointer to constant memory, or to const")
+	}
+	return nil
 }
 
 // arguments returns the values for a launch, and the memory objects among them.

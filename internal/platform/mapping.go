@@ -49,12 +49,6 @@ func (c *call) mapImage(q *clQueue, m *clMem, blocking bool, flags device.MapFla
 		return 0, err
 	}
 	t := m.image.Descriptor().Type
-	if rowPitch == 0 {
-		return 0, isNull("image_row_pitch")
-	}
-	if slicePitch == 0 && (t.IsArray() || t == image.Type3D) {
-		return 0, isNull("image_slice_pitch")
-	}
 	opened := &mapping{memory: m, flags: flags}
 	return c.enqueueMap(q, ev, c.reading(commandMapImage, m, blocking, 0), opened, func(d *device.Device) (err error) {
 		opened.Mapping, err = d.MapImage(m.image, flags, r)
@@ -68,7 +62,9 @@ func (c *call) mapImage(q *clQueue, m *clMem, blocking bool, flags device.MapFla
 		box.RowBytes = sizeOf(image.Descriptor{Type: image.Type2D, Format: m.image.Descriptor().Format, Width: r.Size.X, Height: 1})
 		opened.box = box
 		c.store(rowPitch, words(opened.RowPitch), "image_row_pitch")
-		c.storeIfAsked(slicePitch, words(opened.SlicePitch), "image_slice_pitch")
+		if slicePitch != 0 || opened.SlicePitch != 0 {
+			c.store(slicePitch, words(opened.SlicePitch), "image_slice_pitch")
+		}
 		return nil
 	})
 }
@@ -84,6 +80,12 @@ func (c *call) enqueueMap(q *clQueue, ev events, cmd *command, m *mapping, open 
 		return err
 	}
 	err := c.enqueue(q, ev, cmd, func(d *device.Device) error {
+		defer func() {
+			// A bad pointer has ended the call, so neither the map's work nor this one's will run.
+			if m.Mapping != nil && m.at == 0 {
+				_ = d.Unmap(m.Mapping)
+			}
+		}()
 		if err := open(d); err != nil {
 			return err
 		}

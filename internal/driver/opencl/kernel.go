@@ -59,29 +59,45 @@ func (c CreateKernel) run(s *scope) (Output, error) {
 // on Rusticl even clCreateKernel takes as long as a hundred cases.
 const maxSharedKernels = 128
 
-type sharedKernel struct {
+// buildCache holds what the compiler made. Its last entry is the one last used.
+type buildCache []built
+
+type built struct {
 	from   CreateKernel
 	handle handle
 	err    error // a build would fail the same way again, and as slowly
 }
 
-// sharedKernel is createKernel behind a cache, whose last entry is the one last used.
-func (s *connection) sharedKernel(c CreateKernel) (handle, error) {
-	k := sharedKernel{from: c}
-	if i := slices.IndexFunc(s.kernels, func(k sharedKernel) bool { return k.from == c }); i >= 0 {
-		k = s.kernels[i]
-		s.kernels = slices.Delete(s.kernels, i, i+1)
+func (c *buildCache) get(from CreateKernel, most int, create func() (handle, error), release func(handle)) (handle, error) {
+	entry := built{from: from}
+	if i := slices.IndexFunc(*c, func(b built) bool { return b.from == from }); i >= 0 {
+		entry = (*c)[i]
+		*c = slices.Delete(*c, i, i+1)
 	} else {
-		k.handle, k.err = s.createKernel(c)
+		entry.handle, entry.err = create()
 	}
-	if len(s.kernels) == maxSharedKernels {
-		if oldest := s.kernels[0]; oldest.err == nil {
-			s.ReleaseKernel(oldest.handle)
+	if len(*c) == most {
+		if oldest := (*c)[0]; oldest.err == nil {
+			release(oldest.handle)
 		}
-		s.kernels = slices.Delete(s.kernels, 0, 1)
+		*c = slices.Delete(*c, 0, 1)
 	}
-	s.kernels = append(s.kernels, k)
-	return k.handle, k.err
+	*c = append(*c, entry)
+	return entry.handle, entry.err
+}
+
+// sharedKernel is createKernel behind a cache.
+func (s *connection) sharedKernel(c CreateKernel) (handle, error) {
+	return s.kernels.get(c, maxSharedKernels, func() (handle, error) { return s.createKernel(c) }, func(h handle) { s.ReleaseKernel(h) })
+}
+
+// maxSharedPrograms is more than an application has. Each launch of `climage run --against` is a job of its own.
+const maxSharedPrograms = 64
+
+// sharedProgram is build behind a cache. A kernel retains its program, so that can leave at any time.
+func (s *connection) sharedProgram(source, options string) (handle, error) {
+	return s.programs.get(CreateKernel{Source: source, Options: options}, maxSharedPrograms,
+		func() (handle, error) { return s.build(source, options) }, func(h handle) { s.ReleaseProgram(h) })
 }
 
 func (s *connection) createKernel(c CreateKernel) (handle, error) {
@@ -89,11 +105,10 @@ func (s *connection) createKernel(c CreateKernel) (handle, error) {
 	if major := s.version / 10; c.Newest && major >= 2 {
 		c.Options += fmt.Sprintf(" -cl-std=CL%d.0", min(major, 3))
 	}
-	program, err := s.build(c.Source, c.Options)
+	program, err := s.sharedProgram(c.Source, c.Options)
 	if err != nil {
 		return 0, err
 	}
-	defer s.ReleaseProgram(program) // the kernel retains it
 	var code status
 	kernel := s.CreateKernel(program, c.Name, &code)
 	if code == clerr.InvalidKernelName {

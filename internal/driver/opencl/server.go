@@ -88,10 +88,10 @@ func (s *Server) Handle(request *Request) (reply Reply) {
 // A connection is a context and a queue on one device.
 type connection struct {
 	foundDevice
-	context, queue handle
-	version        int // as 12 for 1.2
-	kernels        []sharedKernel
-	scopes         map[int]*scope
+	context, queue    handle
+	version           int // as 12 for 1.2
+	kernels, programs buildCache
+	scopes            map[int]*scope
 }
 
 func open(d foundDevice) (*connection, error) {

@@ -4,12 +4,9 @@ package dump
 import (
 	"context"
 	"fmt"
-	"hash/crc32"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"sync/atomic"
 
 	"github.com/climage/climage/device"
@@ -22,21 +19,16 @@ import (
 
 // Folder is where a run's images go.
 type Folder struct {
-	path     string
-	patterns []string
-	log      *report.Log
-	saved    atomic.Int64
+	path    string
+	kernels platform.Patterns
+	log     *report.Log
+	saved   atomic.Int64
 }
 
-// Open makes the folder if need be. It is for the kernels that match any of the patterns, or for all
-// if there are none. It removes what an earlier run saved of those, which would pass for this run's.
-func Open(folder string, patterns []string, log *report.Log) (*Folder, error) {
-	for _, pattern := range patterns {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return nil, fmt.Errorf("%q: %w", pattern, err)
-		}
-	}
-	f := &Folder{path: folder, patterns: patterns, log: log}
+// Open makes the folder if need be. It removes what an earlier run saved of the kernels that are
+// picked, which would pass for this run's.
+func Open(folder string, kernels platform.Patterns, log *report.Log) (*Folder, error) {
+	f := &Folder{path: folder, kernels: kernels, log: log}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return nil, err
 	}
@@ -45,7 +37,7 @@ func Open(folder string, patterns []string, log *report.Log) (*Folder, error) {
 		return nil, err
 	}
 	for _, entry := range entries {
-		if m := dumpName.FindStringSubmatch(entry.Name()); m != nil && f.wants(m[1]) {
+		if m := dumpName.FindStringSubmatch(entry.Name()); m != nil && f.kernels.Match(m[1]) {
 			if err := os.Remove(filepath.Join(folder, entry.Name())); err != nil {
 				return nil, err
 			}
@@ -57,22 +49,15 @@ func Open(folder string, patterns []string, log *report.Log) (*Folder, error) {
 // Saved counts the images so far.
 func (f *Folder) Saved() int { return int(f.saved.Load()) }
 
-func (f *Folder) wants(kernel string) bool {
-	return len(f.patterns) == 0 || slices.ContainsFunc(f.patterns, func(pattern string) bool {
-		matched, _ := path.Match(pattern, kernel) // Open has checked the pattern.
-		return matched
-	})
-}
-
 // Observe is a [platform.Observer].
 func (f *Folder) Observe(_ context.Context, l *platform.Launch, run func() error) error {
 	err := run()
-	if err != nil || !f.wants(l.Kernel.Name) {
+	if err != nil || !f.kernels.Match(l.Kernel.Name) {
 		return err
 	}
 	for i, p := range l.Kernel.Params {
 		if written, ok := l.Args[i].(*device.Image); ok && p.Access != types.ReadOnly {
-			if err := f.save(Stem(l)+"."+Safe(p.Name), written); err != nil {
+			if err := f.save(l.FileName()+"."+platform.SafeName(p.Name), written); err != nil {
 				f.log.Trouble(fmt.Sprintf("saving %s of kernel %s: %v", p.Name, l.Kernel.Name, err))
 			}
 		}
@@ -104,21 +89,3 @@ func write(stem string, img *image.Image) (err error) {
 
 // dumpName matches the names of saved files, and little else. Its group is the kernel.
 var dumpName = regexp.MustCompile(`^([\w-]+)\.launch\d{4,}\.[\w-]+\.(png|ktx2|raw|raw\.json)$`)
-
-// Stem names a launch, as "blur.launch0001".
-func Stem(l *platform.Launch) string {
-	return fmt.Sprintf("%s.launch%04d", Safe(l.Kernel.Name), l.Number)
-}
-
-var unsafeLetter = regexp.MustCompile(`\W`)
-
-// Safe returns a part of a file's name for an identifier. One that is long, or has more than ASCII's
-// letters, digits and underscores, ends in its checksum, so that no two get the same.
-func Safe(identifier string) string {
-	const longest = 96
-	safe := unsafeLetter.ReplaceAllString(identifier, "_")
-	if safe == identifier && safe != "" && len(safe) <= longest {
-		return safe
-	}
-	return fmt.Sprintf("%s-%08x", safe[:min(len(safe), longest)], crc32.ChecksumIEEE([]byte(identifier)))
-}

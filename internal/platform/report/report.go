@@ -44,6 +44,9 @@ type Report struct {
 	Refusals     []Refusal `json:"refusals"`
 	Strict       bool      `json:"strict,omitempty"`
 
+	// Against is nil unless a real driver ran the launches too.
+	Against *Against `json:"against,omitempty"`
+
 	Notes  []string `json:"notes"`
 	Errors []string `json:"errors"`
 }
@@ -54,18 +57,24 @@ type Kernel struct {
 	Launches int64  `json:"launches"`
 }
 
-// Found reports whether there is anything to hold against the program's use of OpenCL.
-func (r *Report) Found() bool { return len(r.Findings) > 0 || r.Strict && r.RefusedCalls > 0 }
+// Found reports whether there is anything to hold against the program's use of OpenCL, or against the driver.
+func (r *Report) Found() bool {
+	return len(r.Findings) > 0 || r.Strict && r.RefusedCalls > 0 || r.Against.anyBad()
+}
 
 // Trouble lists why the job was not done, or not all of it.
 func (r *Report) Trouble() []string {
+	idle := r.Launches == 0 && r.ImageCommands == 0
+	tooLittle := r.Against.trouble()
 	switch {
-	case r.Launches > 0 || r.ImageCommands > 0:
+	case idle && r.Processes == 0:
+		tooLittle = "the program never called the OpenCL platform, so nothing was checked"
+	case idle:
+		tooLittle = "the program ran no kernel and no image command, so nothing was checked"
+	case tooLittle == "":
 		return r.Errors
-	case r.Processes == 0:
-		return append([]string{"the program never called the OpenCL platform, so nothing was checked"}, r.Errors...)
 	}
-	return append([]string{"the program ran no kernel and no image command, so nothing was checked"}, r.Errors...)
+	return append([]string{tooLittle}, r.Errors...)
 }
 
 // Status returns the verdict.
@@ -92,11 +101,7 @@ func (r *Report) Ending() string {
 
 // Summary returns the run's totals in one line.
 func (r *Report) Summary() string {
-	launches := "1 launch"
-	if r.Launches != 1 {
-		launches = fmt.Sprintf("%d launches", r.Launches)
-	}
-	work := fmt.Sprintf("%s of %s and %s", launches, text.Count(len(r.Kernels), "kernel"), text.Count(r.ImageCommands, "image command"))
+	work := fmt.Sprintf("%s of %s and %s", countLaunches(r.Launches), text.Count(len(r.Kernels), "kernel"), text.Count(r.ImageCommands, "image command"))
 	if r.Processes > 1 {
 		work += fmt.Sprintf(", by %d processes", r.Processes)
 	}
@@ -114,4 +119,11 @@ func (r *Report) Summary() string {
 		parts = append(parts, ending)
 	}
 	return strings.Join(parts, "; ")
+}
+
+func countLaunches(n int64) string {
+	if n == 1 {
+		return "1 launch"
+	}
+	return fmt.Sprintf("%d launches", n)
 }

@@ -3,6 +3,7 @@ package report
 import (
 	_ "embed"
 	"encoding/json"
+	"fmt"
 	"html/template"
 	"io"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/climage/climage/internal/base/junit"
 	"github.com/climage/climage/internal/base/text"
+	"github.com/climage/climage/internal/imagediff/gallery"
 	"github.com/climage/climage/internal/launch/findings"
 )
 
@@ -20,6 +22,9 @@ func (r *Report) WriteText(w io.Writer) error {
 	for _, f := range r.Findings {
 		f.Print(p)
 	}
+	if r.Against != nil {
+		r.Against.print(p)
+	}
 	for _, note := range r.Notes {
 		printLines(p, "climage: note: ", note)
 	}
@@ -28,6 +33,19 @@ func (r *Report) WriteText(w io.Writer) error {
 	}
 	p.Linef("climage: %s: %s", r.Status(), r.Summary())
 	return p.Flush()
+}
+
+func (a *Against) print(p text.Printer) {
+	for _, v := range a.Kernels {
+		if v.Status() == Pass {
+			continue
+		}
+		p.Linef("%s", v.Headline())
+		for _, line := range v.Lines() {
+			p.Linef("    %s", line)
+		}
+	}
+	p.Linef("climage: %s", a.Summary())
 }
 
 func printLines(p text.Printer, prefix, message string) {
@@ -51,7 +69,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	}{Version, r.Status(), whole})
 }
 
-// WriteJUnit writes a test for the program, for each finding, and for each kernel that has none.
+// WriteJUnit writes a test for the program, for each finding, for each kernel that has none, and for each on the driver.
 func (r *Report) WriteJUnit(w io.Writer) error {
 	program := junit.Test{Name: "the program", Class: "climage"}
 	if ending := r.Ending(); ending != "" {
@@ -73,6 +91,11 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 			tests = append(tests, junit.Test{Name: refusal.Headline(), Class: "host", Failure: &junit.Note{Message: refusal.Reason, Type: refusal.Code}})
 		}
 	}
+	if r.Against != nil {
+		for _, v := range r.Against.Kernels {
+			tests = append(tests, v.test())
+		}
+	}
 	return junit.Write(w, junit.Suite{Name: "climage run", Tests: tests})
 }
 
@@ -88,4 +111,20 @@ func (r *Report) WriteHTML(w io.Writer) error { return page().Execute(w, r) }
 func (r *Report) Title() string { return "climage run: " + strings.Join(r.Command, " ") }
 
 // Lines returns the lines of a refusal's reason, which may be a compiler's log.
-func (r Refusal) Lines() []string { return strings.Split(r.Reason, "\n") }
+func (r Refusal) Lines() []string { return printableLines(r.Reason) }
+
+// Style returns the rules for the pictures of bad launches.
+func (*Against) Style() template.CSS { return gallery.Style() }
+
+// Pictures shows where the failed texels of the kernel's first bad launch lie. id must differ between kernels.
+func (v *Verdict) Pictures(id int) (pictures template.HTML) {
+	if v.FirstBad == nil {
+		return ""
+	}
+	for i, o := range v.FirstBad.Outputs {
+		if o.Failed > 0 && o.Comparison != nil {
+			pictures += gallery.Render(o.Comparison, gallery.Options{Size: gallery.Full, ID: fmt.Sprintf("kernel%doutput%d", id, i)})
+		}
+	}
+	return pictures
+}

@@ -26,7 +26,7 @@ func (e Entry) ReturnsPointer() bool {
 			return false
 		}
 	}
-	for _, prefix := range []string{"clCreate", "clLinkProgram", "clEnqueueMap", "clSVMAlloc", "clGetExtensionFunctionAddress"} {
+	for _, prefix := range []string{"clCreate", "clCloneKernel", "clLinkProgram", "clEnqueueMap", "clSVMAlloc", "clGetExtensionFunctionAddress"} {
 		if strings.HasPrefix(e.Name, prefix) {
 			return true
 		}
