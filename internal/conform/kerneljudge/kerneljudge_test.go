@@ -78,6 +78,10 @@ func TestVerdicts(t *testing.T) {
 		"a stored integer has a range": {
 			variant{ofEight("uchar", "dst[i] = convert_uchar_sat(EDIT * 100);"), "third", justBelow}, counts{Exact: 6, Permitted: 2}, "",
 		},
+		"an exponential made of a float's bits": {
+			variant{ofEight("float", "int n = 0x3F800000 - (i + 1) / 3.0f * 1e7f; dst[i] = as_float(n > 0 ? n : 0) EDIT;"), "", "* (i < 4 ? 1.000001f : 1.001f)"},
+			counts{Permitted: 4, Failed: 4}, "",
+		},
 		"a float past an integer's range": {
 			variant{ofEight("uint", "dst[i] = EDIT;"), "(uint)(i - 2.0f)", "i - 2"}, counts{Exact: 6, Undecided: 2}, "may not fit",
 		},

@@ -206,8 +206,12 @@ func (f *flow) backward(in *ir.Instr) {
 		f.raise(&f.vars[in.Var.ID].rigid, f.isRigid(in.Results[0]))
 	}
 	for i, arg := range in.Args {
-		f.raise(&f.values[arg.ID].rigid, !f.takesRange(in, i))
+		f.raise(&f.values[arg.ID].rigid, !f.takesRange(in, i) && !f.isDead(in))
 	}
+}
+
+func (f *flow) isDead(in *ir.Instr) bool {
+	return in.Op.Pure() && len(in.Results) == 1 && len(f.uses[in.Results[0].ID]) == 0
 }
 
 func (f *flow) isRigid(x *ir.Value) bool { return f.values[x.ID].rigid }

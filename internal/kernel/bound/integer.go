@@ -19,6 +19,27 @@ func (x bounded) ends() (low, high *ir.Value) {
 	return x.value, x.value
 }
 
+// extremes has the minimum and the maximum that go with each order.
+var extremes = map[ir.Op][2]ir.Op{
+	ir.LtS: {ir.MinS, ir.MaxS}, ir.LeS: {ir.MinS, ir.MaxS}, ir.LtU: {ir.MinU, ir.MaxU}, ir.LeU: {ir.MinU, ir.MaxU},
+}
+
+// nameExtreme replaces a minimum or a maximum of integers that was written out, since only the
+// operation itself takes a range.
+func nameExtreme(b *ir.Builder, in *ir.Instr) ([]*ir.Value, bool) {
+	if in.Op != ir.Select {
+		return nil, false
+	}
+	order, yes, no := in.Args[0].Def, in.Args[1], in.Args[2]
+	ops, isOrder := extremes[order.Op]
+	for i, op := range ops {
+		if isOrder && order.Args[i] == yes && order.Args[1-i] == no {
+			return []*ir.Value{b.Op(op, yes, no)}, true
+		}
+	}
+	return nil, false
+}
+
 // integer takes each operation that has no rule of its own.
 func (r *rewriter) integer(in *ir.Instr) {
 	results, args := r.keep(in), r.ofAll(in.Args)

@@ -38,7 +38,7 @@ type rewriter struct {
 }
 
 func rewrite(l Launch, probe bool) *Program {
-	l.Kernel = ir.Rewrite(l.Kernel, expandPlainCalls)
+	l.Kernel = ir.Rewrite(ir.Rewrite(l.Kernel, expandPlainCalls), nameExtreme)
 	k := *l.Kernel
 	k.Params, k.Objects, k.Values = slices.Clone(k.Params), slices.Clone(k.Objects), 0
 	r := &rewriter{
@@ -107,9 +107,11 @@ func init() {
 func (r *rewriter) instrs(list []*ir.Instr) {
 	for _, in := range list {
 		r.Site = in.Site
-		if rule := rules[in.Op]; rule != nil {
+		switch rule := rules[in.Op]; {
+		case r.isDead(in):
+		case rule != nil:
 			rule(r, in)
-		} else {
+		default:
 			r.integer(in)
 		}
 	}
