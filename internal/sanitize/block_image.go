@@ -2,6 +2,7 @@ package sanitize
 
 import (
 	"math"
+	"slices"
 
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/sampler"
@@ -55,6 +56,14 @@ func (b *Block) locate(kind Kind, lanes []int32, coords Coords, levels []uint32)
 	xs, ys, zs := axes[0], axes[1], axes[2]
 	if on.desc.Type == image.Type1DArray {
 		ys, zs = zs, ys
+	}
+	if levels == nil && on.holdsAll(lanes, coords) {
+		v := on.levels[0]
+		b.units = slices.Grow(units, len(lanes))[:len(lanes)]
+		for k, lane := range lanes {
+			b.units[k] = v.Row(int(ys[lane]), int(zs[lane])) + int(xs[lane])
+		}
+		return lanes, b.units
 	}
 	if levels == nil {
 		levels = b.zeros
