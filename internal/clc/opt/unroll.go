@@ -5,7 +5,7 @@ import "github.com/climage/climage/internal/clc/ir"
 // The most instructions that unrolling may make of a loop, of one that it could rid of a private
 // array, and of a kernel.
 const (
-	smallLoop  = 100
+	smallLoop  = 300
 	arrayLoop  = 6000
 	fullKernel = 40000
 )

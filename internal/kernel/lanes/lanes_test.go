@@ -63,7 +63,7 @@ var ranges = []builtin.Range{
 	line1D(1, 1),
 	line1D(601, 1),
 	{Dims: 2, Size: [3]int{21, 30, 1}, Group: [3]int{7, 3, 1}, Offset: [3]int{2, 1, 0}},
-	{Dims: 2, Size: [3]int{200, 3, 1}, Group: [3]int{4, 1, 1}},
+	{Dims: 2, Size: [3]int{300, 2, 1}, Group: [3]int{4, 1, 1}},
 	{Dims: 2, Size: [3]int{80, 8, 1}, Group: [3]int{40, 8, 1}},
 }
 
@@ -126,7 +126,7 @@ func TestKernelsGiveTheInterpretersBytes(t *testing.T) {
 			}
 		}
 	}
-	const everywhere = "3438fb79562fea67"
+	const everywhere = "f520a7b8b3eb1d6c"
 	if got := fmt.Sprintf("%x", digest.Sum(nil)[:8]); got != everywhere {
 		t.Errorf("the digest of all results is %s here, and %s on amd64, amd64 v3 and arm64", got, everywhere)
 	}

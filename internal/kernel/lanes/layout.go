@@ -67,8 +67,8 @@ func polls(op ir.AtomicOp) bool {
 }
 
 const (
-	// blockLanes makes a dispatch cheap beside its work, and keeps most kernels' columns in the first cache.
-	blockLanes = 256
+	// blockLanes makes a dispatch cheap beside its work, and keeps most kernels' columns in the first two caches.
+	blockLanes = 512
 	// blockPrivateBytes bounds the private memory of a block of several cells.
 	blockPrivateBytes = 1 << 20
 )

@@ -118,6 +118,7 @@ TEXT ·gather4(SB), NOSPLIT, $32-8
 	START(2)
 	GATHER(VMOVDQU, MOVL)
 
+#define TWO_HALVES(low, high, half, to) VMOVDQU low(BX)(AX*1), half; VINSERTI128 $1, high(BX)(AX*1), to, to
 #define TWO_PAIRS(first, to) PLACE(first); VMOVQ (BX)(AX*1), to; PLACE((first+1)); VMOVHPS (BX)(AX*1), to, to
 
 TEXT ·gather8(SB), NOSPLIT, $32-8
@@ -126,6 +127,20 @@ TEXT ·gather8(SB), NOSPLIT, $32-8
 
 loop:
 	LOCATE
+	ADJACENT
+	CMPL        R9, $0xFF
+	JNE         apart
+	TWO_HALVES(0, 32, X3, Y3)
+	TWO_HALVES(16, 48, X4, Y4)
+	VSHUFPS     $0x88, Y4, Y3, Y5
+	VSHUFPS     $0xDD, Y4, Y3, Y6
+	VMOVDQU     Y5, (DI)(R12*1)
+	VMOVDQU     Y6, (R14)(R12*1)
+
+next:
+	NEXT
+
+apart:
 	PLACES
 	TWO_PAIRS(0, X3)
 	TWO_PAIRS(2, X4)
@@ -137,9 +152,7 @@ loop:
 	VSHUFPS     $0xDD, Y4, Y3, Y6
 	KEEP(Y5, DI)
 	KEEP(Y6, R14)
-
-next:
-	NEXT
+	JMP next
 
 // TRANSPOSE turns the rows of Y3 to Y6 into columns, in each half.
 #define TRANSPOSE \
@@ -160,6 +173,23 @@ TEXT ·gather16(SB), NOSPLIT, $32-8
 
 loop:
 	LOCATE
+	ADJACENT
+	CMPL    R9, $0xFF
+	JNE     apart
+	TWO_HALVES(0, 64, X3, Y3)
+	TWO_HALVES(16, 80, X4, Y4)
+	TWO_HALVES(32, 96, X5, Y5)
+	TWO_HALVES(48, 112, X6, Y6)
+	TRANSPOSE
+	VMOVDQU Y3, (DI)(R12*1)
+	VMOVDQU Y4, (R14)(R12*1)
+	VMOVDQU Y5, (R15)(R12*1)
+	VMOVDQU Y6, (R11)(R12*1)
+
+next:
+	NEXT
+
+apart:
 	PLACES
 	TWO_ROWS(0, X3, Y3)
 	TWO_ROWS(1, X4, Y4)
@@ -170,9 +200,9 @@ loop:
 	KEEP(Y4, R14)
 	KEEP(Y5, R15)
 	KEEP(Y6, R11)
+	JMP next
 
-next:
-	NEXT
+#define ONE(lane, apart, move, through) PLACE(lane); move (32+lane*apart)(SP), through; move through, (BX)(AX*1)
 
 // STORE copies the frame's bytes, which lie so far apart, for each active lane that fits.
 #define STORE(apart, move, through) \
@@ -182,6 +212,11 @@ next:
 	MOVBLZX (R13)(DX*1), AX; \
 	ANDL AX, R9; \
 	JEQ next; \
+	CMPL R9, $0xFF; \
+	JNE lane; \
+	ONE(0, apart, move, through); ONE(1, apart, move, through); ONE(2, apart, move, through); ONE(3, apart, move, through); \
+	ONE(4, apart, move, through); ONE(5, apart, move, through); ONE(6, apart, move, through); ONE(7, apart, move, through); \
+	JMP next; \
 lane: \
 	BSFL R9, R10; \
 	MOVL (SP)(R10*4), AX; \
