@@ -34,5 +34,9 @@ kernel void test(MARKS) {
 	CHECK(one + tiny + tiny == 1 && one + (tiny + tiny) == 0x1.004p0h && isinf(most + most) && sizeof(one + 1) == 2);
 	CHECK(as_ushort(one / 3) == 0x3555 && (half)2049 == 2048 && convert_half_rtp(2049) == 2050 && convert_half_rtz(1e9) == most);
 	CHECK(fma(most, (half)2, -most) == most && sqrt((half)2) == 0x1.6ap0h && as_ushort(nextafter(one, most)) == 0x3c01);
+	local half copied[4];
+	copied[lid] = as_half((ushort)(0x7d00 + lid)); // A copy leaves a signalling NaN as it is.
+	work_group_barrier(CLK_LOCAL_MEM_FENCE);
+	CHECK(as_ushort(copied[3 - lid]) == 0x7d03 - lid);
 	SAME((half2)(1, 2) < 1.5h, (short2)(-1, 0));
 }
