@@ -3,9 +3,6 @@ package builtin
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
-
-	"github.com/x448/float16"
 
 	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/clc/ir"
@@ -25,7 +22,7 @@ func load(data []byte, e ir.Elem) uint64 {
 	case ir.Uint16:
 		return uint64(le.Uint16(data))
 	case ir.Float16:
-		return uint64(num.WidenHalf(le.Uint16(data)))
+		return uint64(num.UnpackHalf(le.Uint16(data)))
 	case ir.Int32, ir.Float32:
 		return uint64(le.Uint32(data))
 	}
@@ -40,20 +37,12 @@ func store(data []byte, e ir.Elem, value uint64) {
 	case ir.Int16, ir.Uint16:
 		le.PutUint16(data, uint16(value))
 	case ir.Float16:
-		le.PutUint16(data, halfBits(math.Float32frombits(uint32(value))))
+		le.PutUint16(data, num.PackHalf(uint32(value)))
 	case ir.Int32, ir.Float32:
 		le.PutUint32(data, uint32(value))
 	default:
 		le.PutUint64(data, value)
 	}
-}
-
-// halfBits keeps a NaN's payload, and does not quiet it.
-func halfBits(f float32) uint16 {
-	if nan, err := float16.FromNaN32ps(f); err == nil {
-		return nan.Bits()
-	}
-	return num.HalfNearest(f)
 }
 
 // gather loads an element for each lane.

@@ -104,30 +104,9 @@ func (c conversion) betweenFloats(x, _, _ uint64) (uint64, uint64) {
 	return x&doubleBits.sign>>32 | floatBits.infinity | floatBits.quiet | payload>>widening, 0
 }
 
-// The fields of a half.
-const (
-	halfSign     = 0x8000
-	halfInfinity = 0x7C00
-	halfFraction = 0x3FF
-	halfWidening = 24 - 11
-)
-
-// These two move a NaN's payload as it is, so that a half that is only copied keeps its bits.
 var (
-	halfToBits = wordRoutine(func(x uint32) uint32 {
-		h := uint32(num.HalfNearest(math.Float32frombits(x)))
-		payload := x >> halfWidening & halfFraction
-		if h&^halfSign > halfInfinity && payload != 0 {
-			return h&^halfFraction | payload
-		}
-		return h
-	})
-	halfFromBits = wordRoutine(func(h uint32) uint32 {
-		if h&halfInfinity == halfInfinity {
-			return h&halfSign<<16 | uint32(floatBits.infinity) | h&halfFraction<<halfWidening
-		}
-		return num.WidenHalf(uint16(h))
-	})
+	halfToBits   = wordRoutine(func(x uint32) uint32 { return uint32(num.PackHalf(x)) })
+	halfFromBits = wordRoutine(func(h uint32) uint32 { return num.UnpackHalf(uint16(h)) })
 )
 
 func wordRoutine(f func(uint32) uint32) *Routine {
