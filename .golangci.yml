@@ -5,9 +5,11 @@ linters:
   enable:
     - copyloopvar
     - errorlint
+    - gocognit
     - gocritic
     - intrange
     - misspell
+    - nestif
     - nilerr
     - nolintlint
     - revive
@@ -19,6 +21,13 @@ linters:
     errcheck:
       # Commands write to buffered or standard streams, whose errors are checked when they are flushed.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    gocognit:
+      min-complexity: 45
+    gocritic:
+      # One statement a line: no call in the header of an if, and no assignment that hides in one.
+      enabled-checks: [initClause, sloppyReassign]
+    nestif:
+      min-complexity: 8
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -44,7 +44,8 @@ func TestOrders(t *testing.T) {
 		if got := codecOf(t, order+"/HALF_FLOAT").Border(); got != floats(0, 0, 0, float32(want.alpha)) {
 			t.Errorf("%s has the float border %v, want alpha %d", order, got.Floats(), want.alpha)
 		}
-		if codec.Encode(element, 0, formats.Color{11, 12, 13, 14}, formats.Arithmetic{}); !bytes.Equal(element, want.stored) {
+		codec.Encode(element, 0, formats.Color{11, 12, 13, 14}, formats.Arithmetic{})
+		if !bytes.Equal(element, want.stored) {
 			t.Errorf("%s stores %v, want %v", order, element, want.stored)
 		}
 	}
@@ -88,7 +89,8 @@ func TestVectors(t *testing.T) {
 			t.Errorf("%s: % x reads as %#x, want %#x", v.format, v.row, got, v.color)
 		}
 		got := make([]byte, len(v.row))
-		if codec.Encode(got, v.x, v.color, formats.Arithmetic{}); !bytes.Equal(got, v.row) {
+		codec.Encode(got, v.x, v.color, formats.Arithmetic{})
+		if !bytes.Equal(got, v.row) {
 			t.Errorf("%s: %#x is stored as % x, want % x", v.format, v.color, got, v.row)
 		}
 	}
@@ -110,7 +112,8 @@ func TestAWriteKeepsTheStencil(t *testing.T) {
 		"DEPTH_STENCIL/UNORM_INT24": {9, 0, 0, 0}, "DEPTH_STENCIL/FLOAT": {0, 0, 0, 0, 9, 9, 9, 9},
 	} {
 		got := bytes.Repeat([]byte{9}, len(want))
-		if codecOf(t, name).Encode(got, 0, formats.Color{}, formats.Arithmetic{}); !bytes.Equal(got, want) {
+		codecOf(t, name).Encode(got, 0, formats.Color{}, formats.Arithmetic{})
+		if !bytes.Equal(got, want) {
 			t.Errorf("%s: got % x, want % x", name, got, want)
 		}
 	}

@@ -49,7 +49,8 @@ func Wrap[T any](d Descriptor, host []T) (*Image, error) {
 		return nil, err
 	}
 	data, err := hostmem.Bytes(host)
-	if err = cmp.Or(err, hostmem.CheckFloats(host, d.Format, d.Format.Type == formats.Float)); err != nil {
+	err = cmp.Or(err, hostmem.CheckFloats(host, d.Format, d.Format.Type == formats.Float))
+	if err != nil {
 		return nil, clerr.Errorf(clerr.InvalidHostPtr, "%v", err)
 	}
 	last := layout.Level(layout.Levels() - 1)

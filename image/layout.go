@@ -46,7 +46,8 @@ func NewLayout(d Descriptor) (Layout, error) {
 	if err != nil {
 		return Layout{}, err
 	}
-	if d, err = checkExtents(d); err != nil {
+	d, err = checkExtents(d)
+	if err != nil {
 		return Layout{}, err
 	}
 	if group, _ := codec.Group(); d.Width%group != 0 {
@@ -125,11 +126,13 @@ func (l *Layout) setPitches() error {
 
 	slices := max(d.Depth, d.ArraySize, 1)
 	if d.Type.IsCube() {
-		if slices, ok = num.Mul(slices, Faces); !ok {
+		slices, ok = num.Mul(slices, Faces)
+		if !ok {
 			return l.overflow()
 		}
 	}
-	if l.size, ok = num.Mul(slicePitch, slices); !ok {
+	l.size, ok = num.Mul(slicePitch, slices)
+	if !ok {
 		return l.overflow()
 	}
 	l.base = Level{Size: Point{d.Width, height, slices}, RowPitch: rowPitch, SlicePitch: slicePitch, RowBytes: rowBytes}
@@ -158,7 +161,8 @@ func (l *Layout) addLevels() error {
 	for range d.MipLevels - 1 {
 		level = l.next(level)
 		var ok bool
-		if l.size, ok = num.Add(l.size, level.SlicePitch*level.Size.Z); !ok {
+		l.size, ok = num.Add(l.size, level.SlicePitch*level.Size.Z)
+		if !ok {
 			return l.overflow()
 		}
 	}

@@ -66,7 +66,8 @@ func TestTransfersMatchALoopOverTexels(t *testing.T) {
 				}
 				color := src.At(Point{})
 				want = byTexel(dst, dst, func(d, _ []byte, x int) { writer.Encode(d, x, color, reference) })
-				if dst.Fill(color); !bytes.Equal(dst.data, want) {
+				dst.Fill(color)
+				if !bytes.Equal(dst.data, want) {
 					t.Errorf("filling %v gives other bytes", dst)
 				}
 				want = byTexel(twin, src, func(d, s []byte, x int) { reader.SetCodes(d, x, reader.Codes(s, x)) })

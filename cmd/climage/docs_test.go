@@ -68,7 +68,8 @@ func TestTheDocsCommandsPrintWhatIsShown(t *testing.T) {
 func missingLine(output, shown string) string {
 	lines := strings.Split(output, "\n")
 	for want := range strings.Lines(shown) {
-		if want = strings.TrimSpace(want); want == "" || want == "..." {
+		want = strings.TrimSpace(want)
+		if want == "" || want == "..." {
 			continue
 		}
 		pattern := regexp.MustCompile(`^\s*` + strings.ReplaceAll(regexp.QuoteMeta(want), `\.\.\.`, ".*") + `\s*$`)

@@ -29,7 +29,8 @@ func TestEvalReplacesADevicesResults(t *testing.T) {
 
 func TestEvalNotesWhatIsUndefined(t *testing.T) {
 	got := climage(t, strings.Replace(rampRead, "1.25", "NaN", 1), "eval", "-")
-	if got.expect(t, exitOK); !strings.Contains(got.stderr, "U6") || strings.Contains(got.stdout, "U6") {
+	got.expect(t, exitOK)
+	if !strings.Contains(got.stderr, "U6") || strings.Contains(got.stdout, "U6") {
 		t.Errorf("got %+v", got)
 	}
 }

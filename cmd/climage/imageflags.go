@@ -70,8 +70,11 @@ func (f *imageFiles) check() error {
 func (f *imageFiles) open(cmd *cobra.Command, path string) (file *imagefile.File, err error) {
 	if path != standardStream {
 		file, err = f.options.Open(path)
-	} else if file, err = f.options.Decode(cmd.InOrStdin()); err != nil {
-		err = fmt.Errorf("standard input: %w", err)
+	} else {
+		file, err = f.options.Decode(cmd.InOrStdin())
+		if err != nil {
+			err = fmt.Errorf("standard input: %w", err)
+		}
 	}
 	switch {
 	case errors.Is(err, imagefile.ErrTooLarge):

@@ -28,7 +28,8 @@ func (l *sizeLimit) Type() string   { return "int" }
 
 func (l *sizeLimit) Set(s string) (err error) {
 	const most = math.MaxInt >> 20
-	if l.mib, err = strconv.Atoi(s); err != nil || l.mib < 1 || l.mib > most {
+	l.mib, err = strconv.Atoi(s)
+	if err != nil || l.mib < 1 || l.mib > most {
 		return fmt.Errorf("it takes a whole number from 1 to %d", most)
 	}
 	return nil

@@ -86,7 +86,8 @@ func TestCtrlCLeavesNoChild(t *testing.T) {
 	}
 	child := 0
 	for tries := 0; child == 0; tries++ {
-		if time.Sleep(20 * time.Millisecond); tries == 1500 {
+		time.Sleep(20 * time.Millisecond)
+		if tries == 1500 {
 			t.Fatal("the driver never hung")
 		}
 		content, _ := os.ReadFile(pidFile)

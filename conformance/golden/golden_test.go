@@ -124,7 +124,8 @@ func TestArtifactsStayInTheirFolder(t *testing.T) {
 
 func TestUpdateFlag(t *testing.T) {
 	if path := os.Getenv("GOLDEN_TEST_PATH"); path != "" {
-		if Match(t, gray(t, 7), path); !*ownUpdate {
+		Match(t, gray(t, 7), path)
+		if !*ownUpdate {
 			t.Error("the package's own flag was not set")
 		}
 		return

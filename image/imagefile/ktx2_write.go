@@ -73,8 +73,11 @@ func (k *ktxWriter) write(w io.Writer) error {
 	for i := levels - 1; i >= 0 && err == nil; i-- {
 		if k.scheme != Uncompressed {
 			_, err = packed[i].WriteTo(w)
-		} else if _, err = w.Write(make([]byte, index[i].Offset-start)); err == nil {
-			err = k.level(w, i)
+		} else {
+			_, err = w.Write(make([]byte, index[i].Offset-start))
+			if err == nil {
+				err = k.level(w, i)
+			}
 		}
 		start = index[i].Offset + index[i].Length
 	}

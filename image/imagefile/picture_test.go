@@ -90,7 +90,8 @@ func TestPicturesAsOthersReadThem(t *testing.T) {
 		"Pf\n1 2\n-1.0\nefghabcd":                 encode(t, Encoder{Kind: PFM}, imagetest.Wrap(t, imagetest.Flat(t, "R/FLOAT", 1, 2), []byte("abcdefgh")...)),
 		"'shape': (1, 1, 4), }\n\x01\x02\x03\xff": strings.ReplaceAll(encode(t, Encoder{Kind: NPY}, bgra), "  ", ""),
 	} {
-		if got = strings.Replace(got, "} \n", "}\n", 1); !strings.HasSuffix(got, want) {
+		got = strings.Replace(got, "} \n", "}\n", 1)
+		if !strings.HasSuffix(got, want) {
 			t.Errorf("wrote %q, want %q", got, want)
 		}
 	}

@@ -85,7 +85,8 @@ func TestDataFiles(t *testing.T) {
 		t.Errorf("the companions are %q", got)
 	}
 	_, err := Read(save(t, "a.mhd", mhdOf("absent.raw")))
-	if wantError(t, err, "absent.raw"); errors.Is(err, fs.ErrNotExist) {
+	wantError(t, err, "absent.raw")
+	if errors.Is(err, fs.ErrNotExist) {
 		t.Error("a header without its data passes for a missing file")
 	}
 }

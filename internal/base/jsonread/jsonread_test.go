@@ -15,7 +15,8 @@ func TestErrorsNameTheLineOfTheValue(t *testing.T) {
 	var v Value
 	for range 2 {
 		var err error
-		if v, err = s.Next(); err != nil {
+		v, err = s.Next()
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -64,7 +64,8 @@ func (v Value) IntIn(lo, hi int64) int64 {
 			v.mismatch("a whole number")
 			return 0
 		}
-		if inRange = math.Abs(f) <= 1<<53; inRange {
+		inRange = math.Abs(f) <= 1<<53
+		if inRange {
 			n = int64(f)
 		}
 	}

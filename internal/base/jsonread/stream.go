@@ -219,14 +219,16 @@ func (st *scanState) scan(chunk []byte) (int, stop) {
 		case '"':
 			st.inString = true
 		case '{', '[':
-			if st.depth++; st.afterClose {
+			st.depth++
+			if st.afterClose {
 				return i + 1, stopStray
 			} else if st.depth > maxNesting {
 				return i + 1, stopDeep
 			}
 		case '}', ']':
 			st.afterClose = true
-			if st.depth--; st.depth == 0 {
+			st.depth--
+			if st.depth == 0 {
 				return i + 1, stopEnd
 			}
 		case ',':

@@ -138,7 +138,8 @@ func skip(b []byte, pos int) int {
 		case depth == 0 && (c == ']' || c == '}' || c == ',' || isSpace(c)):
 			return pos
 		case c == ']' || c == '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return pos + 1
 			}
 		}

@@ -33,7 +33,7 @@ func (s *trial) cause(ctx context.Context, o *output) (*Cause, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(readings, reading.isOutside) {
+		if allInside(readings) {
 			break
 		}
 	}

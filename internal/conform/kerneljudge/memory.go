@@ -76,16 +76,18 @@ func view[T uint16 | uint32 | float32](data []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/int(unsafe.Sizeof(T(0))))
 }
 
+const signBit = 1 << 31
+
 // oddities says whether some inputs may hold floats that need special care.
 type oddities struct{ tiny, nonFinite bool }
 
 func (o *oddities) inFloats(data []byte) {
-	tiny := math.Float32bits(bound.TinyFloat)
+	least, most := uint32(math.MaxUint32), uint32(0)
 	for _, bits := range view[uint32](data) {
-		magnitude := bits << 1 >> 1
-		o.tiny = o.tiny || magnitude-1 < tiny
-		o.nonFinite = o.nonFinite || magnitude >= 0x7F800000
+		least, most = min(least, bits&^signBit-1), max(most, bits&^signBit) // A zero wraps to the top.
 	}
+	o.tiny = o.tiny || least < math.Float32bits(bound.TinyFloat)
+	o.nonFinite = o.nonFinite || most > math.Float32bits(math.MaxFloat32)
 }
 
 func (o *oddities) inHalves(data []byte) {

@@ -69,30 +69,22 @@ func (s *trial) newOutput(param int) *output {
 	}
 	o.verdicts, o.doubts = make([]texeldiff.Verdict, cells), make([]uint32, cells)
 	o.isWritten = o.Atomic != 0 || slices.ContainsFunc(o.surveyed.writers, func(writer uint32) bool { return writer != 0 })
-	o.scale = o.largest(func(magnitude, _ float64) float64 { return magnitude })
-	o.widest = o.largest(func(_, radius float64) float64 {
-		if o.isWide(radius) {
-			return 0
-		}
-		return radius
-	})
+	o.measure(math.MaxFloat32)
+	if o.isWide(o.widest) {
+		o.measure(wideShare * o.scale)
+	}
 	return o
 }
 
-// largest returns the largest finite measure of the values that the survey wrote.
-func (o *output) largest(measure func(magnitude, radius float64) float64) (largest float64) {
+// measure finds the output's scale, and its widest radius up to a limit.
+func (o *output) measure(limit float64) {
+	o.widest = 0
 	parallel.For(len(o.surveyed.writers), grain, func(from, to int) {
-		here := 0.0
-		o.sizes(o.surveyed, from, to, func(magnitude, radius float64) {
-			if size := measure(magnitude, radius); size > here && size < math.Inf(1) {
-				here = size
-			}
-		})
+		magnitude, radius := o.largest(o.surveyed, from, to, limit)
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		largest = max(largest, here)
+		o.scale, o.widest = max(o.scale, magnitude), max(o.widest, radius)
 	})
-	return largest
 }
 
 func (o *output) isWide(radius float64) bool { return !(radius <= wideShare*o.scale) }
@@ -165,14 +157,14 @@ func (s *scanner) cells(from, to int) {
 func (s *scanner) value(cell, width int) {
 	s.readings = s.compare(s.readings[:0], s.got, s.surveyed, cell)
 	isPredicted := !s.predicted.isNull() && s.equal(s.got, s.predicted, cell, cell+width) == width
-	if isPredicted || !slices.ContainsFunc(s.readings, reading.differs) {
+	if isPredicted || !s.differs() {
 		return
 	}
 	item, isWritten := s.surveyed.writer(cell)
 	if !isWritten && s.trial.before(s.param).Blank {
 		return
 	}
-	if isWritten && !slices.ContainsFunc(s.readings, reading.isOutside) {
+	if isWritten && allInside(s.readings) {
 		s.within(cell, item)
 		return
 	}
@@ -189,15 +181,20 @@ func (s *scanner) value(cell, width int) {
 	}
 }
 
-// differs tells one NaN from no other, nor one zero.
-func (r reading) differs() bool { return r.got != r.want && (r.got == r.got || r.want == r.want) }
-
-func (r reading) isOutside() bool { return !r.inside }
+func (s *scanner) differs() bool {
+	for i := range s.readings {
+		if s.readings[i].differs() {
+			return true
+		}
+	}
+	return false
+}
 
 // within settles a value that lies in its range.
 func (s *scanner) within(cell int, item uint32) {
 	size := 0.0
-	for _, r := range s.readings {
+	for i := range s.readings {
+		r := &s.readings[i]
 		if r.differs() && s.isWide(r.radius) {
 			s.settle(cell, texeldiff.Undecided, s.tooWide(cell, item))
 			return

@@ -169,7 +169,7 @@ func (f *search) check(c claim, items []uint32) {
 	there := c.compare(f.readings[0][:0], c.got, probed, c.cell)
 	usual := c.compare(f.readings[1][:0], c.got, c.surveyed, c.cell)
 	f.readings = [2][]reading{there, usual}
-	if slices.ContainsFunc(there, reading.isOutside) {
+	if !allInside(there) {
 		return
 	}
 	size, near := 0.0, true

@@ -15,8 +15,9 @@ type store interface {
 	width(w *written, cell int) int
 	// compare appends a reading for each component of a cell in which got differs from a run's result.
 	compare(readings []reading, got memory, w *written, cell int) []reading
-	// sizes tells of the magnitude and of the radius of each value that a run wrote in some cells.
-	sizes(w *written, from, to int, tell func(magnitude, radius float64))
+	// largest returns the largest finite magnitude of the values that a run wrote in some cells, and
+	// their largest radius that is no more than a limit.
+	largest(w *written, from, to int, limit float64) (magnitude, radius float64)
 	// tolerance returns what admits a radius in values of up to some magnitude.
 	tolerance(magnitude, radius float64) Tolerance
 	where(cell, component int) string
@@ -35,7 +36,7 @@ type reading struct {
 }
 
 // miss returns how far the value lies outside its range.
-func (r reading) miss() float64 {
+func (r *reading) miss() float64 {
 	miss := max(r.allowed.Lo-r.got, r.got-r.allowed.Hi)
 	if miss != miss {
 		return math.Inf(1)
@@ -43,17 +44,28 @@ func (r reading) miss() float64 {
 	return miss
 }
 
-func (r reading) format(x float64) string {
+func (r *reading) format(x float64) string {
 	if r.digits == 0 {
 		return strconv.FormatFloat(x, 'f', 0, 64)
 	}
 	return strconv.FormatFloat(x, 'g', -1, r.digits)
 }
 
-// floatReading admits any NaN for a NaN, and anything for a value with no bound.
-func floatReading(got, want, radius float64, allowed judge.Range, digits int) reading {
-	inside := allowed.Lo <= got && got <= allowed.Hi || got != got && want != want || !(radius < math.Inf(1))
-	return reading{got: got, want: want, allowed: allowed, inside: inside, radius: radius, digits: digits}
+// admits admits any NaN for a NaN, and anything for a value with no bound.
+func (r *reading) admits() bool {
+	return r.allowed.Lo <= r.got && r.got <= r.allowed.Hi || r.got != r.got && r.want != r.want || !(r.radius < math.Inf(1))
+}
+
+// differs tells one NaN from no other, nor one zero.
+func (r *reading) differs() bool { return r.got != r.want && (r.got == r.got || r.want == r.want) }
+
+func allInside(readings []reading) bool {
+	for i := range readings {
+		if !readings[i].inside {
+			return false
+		}
+	}
+	return true
 }
 
 // commonPrefix returns the length of the start that two slices share.

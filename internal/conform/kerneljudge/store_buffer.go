@@ -167,10 +167,20 @@ func floatIn(got, want, radius float64, size int) reading {
 	case 8:
 		digits = 64
 	}
-	return floatReading(got, want, radius, allowed, digits)
+	r := reading{got: got, want: want, allowed: allowed, radius: radius, digits: digits}
+	r.inside = r.admits()
+	return r
 }
 
-func (v *values) sizes(w *written, from, to int, tell func(magnitude, radius float64)) {
+func (v *values) largest(w *written, from, to int, limit float64) (largest, widest float64) {
+	tell := func(magnitude, radius float64) {
+		if magnitude > largest && magnitude < math.Inf(1) {
+			largest = magnitude
+		}
+		if radius > widest && radius <= limit {
+			widest = radius
+		}
+	}
 	for cell := from; cell < to; cell++ {
 		n := v.stored(w, cell)
 		if n.Reason != bound.Store {
@@ -187,6 +197,7 @@ func (v *values) sizes(w *written, from, to int, tell func(magnitude, radius flo
 			tell(float64(value), float64(radius))
 		}
 	}
+	return largest, widest
 }
 
 func (v *values) tolerance(_, radius float64) Tolerance { return Tolerance{Limit: radius} }

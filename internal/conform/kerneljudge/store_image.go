@@ -78,18 +78,19 @@ func (t *texels) compare(readings []reading, got memory, w *written, cell int) [
 		if gotCode == wantCode {
 			continue
 		}
-		got, want := number(ch, gotCode), number(ch, wantCode)
-		allowed, radius := judge.Range{Lo: want, Hi: want}, 0.0
+		readings = append(readings, reading{})
+		r := &readings[len(readings)-1]
+		r.component, r.got, r.want = ch.Component, number(ch, gotCode), number(ch, wantCode)
 		if w.writers != nil && w.writers[cell] != 0 {
 			entry := cell*t.components + t.slots[i]
-			allowed, radius = t.allowed(ch, view[uint32](w.centers)[entry], view[uint32](w.radii)[entry])
+			r.allowed, r.radius = t.allowed(ch, view[uint32](w.centers)[entry], view[uint32](w.radii)[entry])
+		} else {
+			r.allowed = judge.Range{Lo: r.want, Hi: r.want}
 		}
-		r := floatReading(got, want, radius, allowed, 0)
-		r.component = ch.Component
+		r.inside = r.admits()
 		if ch.Encoding == formats.EncodingFloat || ch.Encoding == formats.EncodingHalf {
 			r.digits = 32
 		}
-		readings = append(readings, r)
 	}
 	return readings
 }
@@ -133,20 +134,34 @@ func floatRange(center, radius float32) judge.Range {
 	return judge.Range{Lo: float64(float32(float64(center) - slack)), Hi: float64(float32(float64(center) + slack))}
 }
 
-func (t *texels) sizes(w *written, from, to int, tell func(magnitude, radius float64)) {
+func (t *texels) largest(w *written, from, to int, limit float64) (magnitude, radius float64) {
 	from, to = from*t.components, to*t.components
 	centers, radii := view[uint32](w.centers)[from:to], view[uint32](w.radii)[from:to]
-	limit := math.Inf(1)
-	if e := t.channels[0].Encoding; e != formats.EncodingFloat && e != formats.EncodingHalf {
-		limit = 1
+	if !t.isFloat {
+		for i, center := range centers {
+			magnitude = max(magnitude, min(math.Abs(float64(int32(center))), float64(t.channels[0].Max())))
+			if float64(radii[i]) <= limit {
+				radius = max(radius, float64(radii[i]))
+			}
+		}
+		return magnitude, radius
 	}
-	for i, center := range centers {
-		if t.isFloat {
-			tell(min(math.Abs(float64(math.Float32frombits(center))), limit), float64(math.Float32frombits(radii[i])))
-		} else {
-			tell(min(math.Abs(float64(int32(center))), float64(t.channels[0].Max())), float64(radii[i]))
+	magnitude, radius = largestUpTo(centers, math.MaxFloat32), largestUpTo(radii, limit)
+	if e := t.channels[0].Encoding; e != formats.EncodingFloat && e != formats.EncodingHalf {
+		magnitude = min(magnitude, 1)
+	}
+	return magnitude, radius
+}
+
+// largestUpTo takes the bits of floats, whose magnitudes have the order of integers.
+func largestUpTo(floats []uint32, limit float64) float64 {
+	largest, most := uint32(0), math.Float32bits(float32(limit))
+	for _, bits := range floats {
+		if magnitude := bits &^ signBit; magnitude > largest && magnitude <= most {
+			largest = magnitude
 		}
 	}
+	return float64(math.Float32frombits(largest))
 }
 
 func (t *texels) tolerance(magnitude, radius float64) Tolerance {

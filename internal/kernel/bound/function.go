@@ -68,7 +68,7 @@ func plainName(name string) (string, bool) {
 }
 
 // formulas has the functions that have a rule of their own, by their plain names.
-var formulas = map[string]func(*rewriter, *ir.Instr){
+var formulas = map[string]rule{
 	"round": (*rewriter).quantize, "fract": (*rewriter).split, "modf": (*rewriter).split,
 	"divide": (*rewriter).fastDivide, "recip": (*rewriter).fastDivide, "sqrt": (*rewriter).fastRoot,
 	"mix": (*rewriter).mix, "dot": (*rewriter).dot, "cross": (*rewriter).cross,

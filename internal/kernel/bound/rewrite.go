@@ -22,6 +22,7 @@ type rewriter struct {
 	*flow
 	program *Program
 	probe   bool
+	rules   map[ir.Op]rule
 	notes   map[Note]int
 
 	// known goes by the ID of a value of the old kernel.
@@ -42,7 +43,7 @@ func rewrite(l Launch, probe bool) *Program {
 	k := *l.Kernel
 	k.Params, k.Objects, k.Values = slices.Clone(k.Params), slices.Clone(k.Objects), 0
 	r := &rewriter{
-		Builder: ir.Builder{Kernel: &k, Site: k.Site}, flow: analyze(l), probe: probe,
+		Builder: ir.Builder{Kernel: &k, Site: k.Site}, flow: analyze(l), probe: probe, rules: allRules(),
 		program: &Program{Kernel: &k, Outputs: map[int]*Output{}, Notes: []Note{{}}},
 		notes:   map[Note]int{}, known: make([]bounded, l.Kernel.Values), regions: map[*ir.Instr]*ir.Instr{},
 		shadows: map[*ir.Var][]*ir.Var{}, correlated: map[*ir.Instr]bool{}, planes: map[planeKey]*ir.Value{},
@@ -76,11 +77,12 @@ func cooperates(in *ir.Instr) bool {
 	return in.Op == ir.Barrier || in.Access != nil && in.Access.Space == ir.Local
 }
 
-// rules has the rewriting of each operation that needs more than a copy.
-var rules map[ir.Op]func(*rewriter, *ir.Instr)
+// A rule rewrites an instruction.
+type rule func(*rewriter, *ir.Instr)
 
-func init() {
-	rules = map[ir.Op]func(*rewriter, *ir.Instr){
+// allRules returns the rule of each operation that needs more than a copy.
+func allRules() map[ir.Op]rule {
+	rules := map[ir.Op]rule{
 		ir.If: (*rewriter).branch, ir.Block: (*rewriter).region, ir.Loop: (*rewriter).region, ir.Break: (*rewriter).leave,
 		ir.Get: (*rewriter).get, ir.Set: (*rewriter).set, ir.Select: (*rewriter).choice,
 		ir.FMul: (*rewriter).multiply, ir.FMA: (*rewriter).fused, ir.FDiv: (*rewriter).divide, ir.Sqrt: (*rewriter).root,
@@ -89,9 +91,9 @@ func init() {
 		ir.Load: (*rewriter).load, ir.Store: (*rewriter).store, ir.Atomic: (*rewriter).atomic, ir.Barrier: (*rewriter).barrier,
 		ir.ReadImage: (*rewriter).read, ir.WriteImage: (*rewriter).write,
 	}
-	share := func(rule func(*rewriter, *ir.Instr), ops ...ir.Op) {
+	share := func(shared rule, ops ...ir.Op) {
 		for _, op := range ops {
-			rules[op] = rule
+			rules[op] = shared
 		}
 	}
 	share((*rewriter).add, ir.FAdd, ir.FSub)
@@ -102,12 +104,13 @@ func init() {
 	share((*rewriter).workItemFunction, ir.GlobalID, ir.LocalID, ir.GroupID, ir.GlobalSize, ir.LocalSize,
 		ir.NumGroups, ir.GlobalOffset, ir.WorkDim)
 	share(func(*rewriter, *ir.Instr) {}, ir.Print, ir.CheckIndex)
+	return rules
 }
 
 func (r *rewriter) instrs(list []*ir.Instr) {
 	for _, in := range list {
 		r.Site = in.Site
-		switch rule := rules[in.Op]; {
+		switch rule := r.rules[in.Op]; {
 		case r.isDead(in):
 		case rule != nil:
 			rule(r, in)

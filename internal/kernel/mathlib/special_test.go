@@ -78,7 +78,8 @@ func parseValues(t *testing.T, text string, p Precision) (values []float64) {
 		value, ok := named[name]
 		if !ok {
 			var err error
-			if value, err = strconv.ParseFloat(name, 64); err != nil {
+			value, err = strconv.ParseFloat(name, 64)
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -55,52 +55,81 @@ func packages(t *testing.T) []listed {
 	return all
 }
 
-// rows is the order of docs/architecture.md. Every other internal package is in the row "internal".
+// rows is the order of docs/architecture.md. An entry stands for a package and for those under it that
+// have no entry of their own. The word "internal/" is left out.
 var rows = [][]string{
-	{"internal/base", "internal/testkit/guard", "internal/sanitize/callsite"},
+	{"base", "testkit/guard", "sanitize/callsite", "driver/native", "driver/child"},
 	{"formats"},
-	{"internal/simd"},
+	{"simd"},
 	{"image"},
-	{"internal/imagejson", "internal/grid"},
-	{"image/imagefile"},
-	{"internal/h100"},
-	{"internal/simd/planar"},
-	{"sampler"},
-	{"internal/clc", "internal/sanitize", "internal/kernel"},
+	{"imagejson", "grid", "h100"},
+	{"image/imagefile", "simd/planar"},
+	{"sampler", "imagediff"},
+
+	{"clc/source", "clc/types", "clc/ir"},
+	{"clc/token", "clc/typed", "clc/expand", "clc/opt"},
+	{"clc/scan", "clc/syntax", "clc/constant", "clc/signature"},
+	{"clc/preprocess", "clc/parse", "clc/check", "clc/lower"},
+	{"clc"},
+
+	{"sanitize", "kernel/mathlib", "kernel/imageio"},
+	{"kernel/scalar", "kernel/builtin", "kernel/bound"},
+	{"kernel/lanes"},
 	{"device"},
-	{"internal"},
+
+	{"conform/cases"},
+	{"driver", "conform/judge", "conform/model", "conform/suite", "conform/measure"},
+	{"conform/diagnose", "launch"},
+	{"conform/kerneljudge", "conform/report", "conform/explain", "conform/repro"},
+	{"launch/summary", "conform/baseline"},
+	{"launch/sample", "conform/verify", "conform/recorded"},
+	{"platform", "conform/compare"},
 	{"conformance"},
-	{"conformance/golden"},
-	{"cmd", "bench"},
+	{"cmd", "bench", "testkit"},
+	{"tools"},
 }
 
-// rowOf returns the row of the longest entry that is the path or a folder above it.
-func rowOf(path string) int {
-	row, longest := -1, 0
+// entryOf returns the longest entry that is the path or a folder above it, and its row or else −1.
+func entryOf(path string) (entry string, row int) {
+	path, row = strings.TrimPrefix(path, "internal/"), -1
 	for i, entries := range rows {
-		for _, entry := range entries {
-			if strings.HasPrefix(path+"/", entry+"/") && len(entry) > longest {
-				row, longest = i, len(entry)
+		for _, e := range entries {
+			if strings.HasPrefix(path+"/", e+"/") && len(e) > len(entry) {
+				entry, row = e, i
 			}
 		}
 	}
+	return entry, row
+}
+
+func rowOf(path string) int {
+	_, row := entryOf(path)
 	return row
 }
 
-func TestAPackageImportsNoRowBelowIt(t *testing.T) {
+func TestAPackageImportsOnlyFromEarlierRows(t *testing.T) {
 	for _, p := range packages(t) {
 		path, ours := p.path()
 		if !ours {
 			continue
 		}
-		if rowOf(path) < 0 {
+		entry, row := entryOf(path)
+		if row < 0 {
 			t.Errorf("%s is in no row", path)
 		}
 		for _, imported := range p.Imports {
-			if other, ours := strings.CutPrefix(imported, module); ours && rowOf(other) > rowOf(path) {
+			other, ours := strings.CutPrefix(imported, module)
+			if otherEntry, otherRow := entryOf(other); ours && otherRow >= row && otherEntry != entry {
 				t.Errorf("%s imports %s", path, other)
 			}
 		}
+	}
+}
+
+func TestInternalShowsTheDesignAtAGlance(t *testing.T) {
+	const most = 15
+	if names, err := os.ReadDir(root + "/internal"); err != nil || len(names) > most {
+		t.Errorf("internal has %d names, and may have %d: %v", len(names), most, err)
 	}
 }
 

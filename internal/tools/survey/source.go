@@ -113,7 +113,8 @@ func (r *source) addReads(c *cases.Case, s spec) {
 
 func (r *source) indices(s spec) (c [3]int) {
 	for axis, n := range indexRanges(s.image) {
-		if c[axis] = r.IntN(n); axis < s.image.Type.Coords() && s.access == byInts && s.sampler.Addressing != sampler.None && r.chance(0.3) {
+		c[axis] = r.IntN(n)
+		if axis < s.image.Type.Coords() && s.access == byInts && s.sampler.Addressing != sampler.None && r.chance(0.3) {
 			c[axis] = pick(r, -1, -2, n, n+1, 70000, math.MinInt32, math.MaxInt32)
 		}
 	}

@@ -91,11 +91,13 @@ func TestTheDefaultToleranceAdmitsTheProfile(t *testing.T) {
 	profile, permitted := model.New(device.H100()), 0
 	admit := func(c *cases.Case) {
 		var err error
-		if c.Outcome, err = profile.Run(t.Context(), c); err != nil {
+		c.Outcome, err = profile.Run(t.Context(), c)
+		if err != nil {
 			t.Fatal(err)
 		}
 		r, err := judge.Case(c, judge.Default())
-		if permitted += r.Samples.Permitted; err != nil || r.Verdict.Fails() {
+		permitted += r.Samples.Permitted
+		if err != nil || r.Verdict.Fails() {
 			t.Errorf("%s (%v; %v): %v %v", c.ID, c.Image.Descriptor, c.Sampler, err, r.Failures)
 		}
 	}
@@ -126,7 +128,8 @@ func TestATallyFindsOneWrongBit(t *testing.T) {
 		if seen[c.Op] || c.Image.Format.Type != formats.UnormInt16 {
 			continue
 		}
-		if seen[c.Op] = true; c.Op == cases.OpRead {
+		seen[c.Op] = true
+		if c.Op == cases.OpRead {
 			c.Results[0][0] ^= 1
 		} else {
 			c.Bytes[0] ^= 1

@@ -109,7 +109,8 @@ func (s *campaign) runKind(ctx context.Context, kind survey.Kind, finished chan<
 	defer gpu.Close()
 	d := gpu.Device()
 	for c := range s.plan.Cases(kind, &d) {
-		if c.Outcome, err = gpu.Run(ctx, c); err != nil {
+		c.Outcome, err = gpu.Run(ctx, c)
+		if err != nil {
 			return err
 		}
 		if c.Status == cases.Skipped {
