@@ -69,7 +69,10 @@ func (b *Block) Access(as *Accesses) bool {
 func (b *Block) FindUnset(as *Accesses, elemBytes int, found func(lane int32, elem int)) {
 	on := b.now.on
 	note := func(lane int32, elem int) {
-		b.lanes[lane].unsetIn, b.lanes[lane].unsetAt = on, b.now.site
+		// An atomic on a buffer is a finding of its own, and passes nothing unset on.
+		if as.Kind == Read || on.set != nil {
+			b.lanes[lane].unsetIn, b.lanes[lane].unsetAt = on, b.now.site
+		}
 		found(lane, elem)
 	}
 	switch {
