@@ -135,7 +135,9 @@ func TestLimits(t *testing.T) {
 		"bytes of private memory":       "kernel void k(int i) { int a[1 << 20]; a[i] = 0; }",
 		"nested more than 256 deep":     "void f0(void) {}\n" + chain(300, "void f%d(void) { f%d(); }") + "kernel void k(void) { f300(); }",
 		"once its calls are inlined":    "void f0(void) {}\n" + chain(40, "void f%d(void) { f%d(); f%[2]d(); }") + "kernel void k(void) { f40(); }",
-		"values in all":                 "constant char a[] = {[0 ... 1 << 30] = 1};",
+		"nested more than 32768 deep": "int f0(int x) { return x; }\n" + chain(20, "int f%d(int x) { return "+strings.Repeat("~", 2000)+"f%d(x); }") +
+			"kernel void k(int x) { f20(x); }",
+		"values in all": "constant char a[] = {[0 ... 1 << 30] = 1};",
 	} {
 		if log, ok := build(source, "", target); ok || !strings.Contains(log, want) {
 			t.Errorf("want %q, got:\n%.500s", want, log)

@@ -30,7 +30,8 @@ type declared struct {
 // declaration checks a declaration. In a function, it appends what is to be run to out.
 func (c *checker) declaration(d *syntax.Declaration, out *[]typed.Stmt) {
 	c.storageClass(d.Specs)
-	if _, isAuto := d.Specs.Type.(*syntax.AutoType); isAuto && c.autoVariable(d, out) {
+	if isAutoVariable(d) {
+		c.autoVariable(d, out)
 		return
 	}
 	base := c.specifiers(d.Specs, len(d.Declarators) == 0)
@@ -87,19 +88,18 @@ func (c *checker) storageClass(s *syntax.Specifiers) {
 	}
 }
 
-// autoVariable declares "__auto_type name = value", and reports whether d has that form.
-func (c *checker) autoVariable(d *syntax.Declaration, out *[]typed.Stmt) bool {
-	if len(d.Declarators) != 1 || d.Specs.Storage == token.Typedef {
-		return false
-	}
+// isAutoVariable reports whether d has the form "__auto_type name = value".
+func isAutoVariable(d *syntax.Declaration) bool {
+	_, isAuto := d.Specs.Type.(*syntax.AutoType)
+	return isAuto && d.Specs.Storage != token.Typedef &&
+		len(d.Declarators) == 1 && d.Declarators[0].Init != nil && len(d.Declarators[0].Derived) == 0
+}
+
+func (c *checker) autoVariable(d *syntax.Declaration, out *[]typed.Stmt) {
 	declarator := d.Declarators[0]
-	if declarator.Init == nil || len(declarator.Derived) > 0 {
-		return false
-	}
 	value := c.value(declarator.Init)
 	a := c.attributes(d.Specs.Attributes, declarator.Attributes)
 	c.variable(declared{declarator, d.Specs, c.specified(d.Specs, value.Type()), a}, value, out)
-	return true
 }
 
 func (c *checker) typedef(d declared) {

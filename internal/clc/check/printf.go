@@ -46,15 +46,20 @@ func isChoice(x syntax.Expr) bool {
 }
 
 func (c *checker) printChoice(x *syntax.Call, format syntax.Expr, reads []func() typed.Expr) typed.Expr {
+	if c.log.Stopped() {
+		return invalid(x)
+	}
 	if isChoice(format) {
 		choice := unparen(format).(*syntax.Conditional)
 		return c.choose(choice, c.condition(choice.Cond), c.printChoice(x, choice.Then, reads), c.printChoice(x, choice.Else, reads))
 	}
 	var args []typed.Expr
 	for _, read := range reads {
-		if c.spend(x) {
-			args = append(args, read())
-		}
+		args = append(args, read())
+	}
+	c.initializers += len(args)
+	if !c.hasRoom(x, 0) {
+		return invalid(x)
 	}
 	return c.print(x, format, args)
 }

@@ -43,9 +43,9 @@ func (l *lowerer) exprs(list []typed.Expr) []value {
 }
 
 func (l *lowerer) expr(e typed.Expr) value {
-	outer := l.visit(e.Pos())
+	outer := l.enter(e.Pos())
 	x := l.compute(e)
-	l.Site = outer
+	l.exit(outer)
 	return x
 }
 

@@ -19,6 +19,8 @@ const (
 	// MaxCalls counts each inlined copy of a call.
 	MaxCalls     = 1 << 17
 	MaxCallDepth = 256
+	// MaxNesting bounds the expressions and statements within one another, with all calls inlined.
+	MaxNesting = 1 << 15
 	// MaxPrivateBytes bounds a work-item's arrays, structs and variables whose address is taken.
 	MaxPrivateBytes = 512 << 10
 	// MaxObjectBytes bounds any other variable. A device's own limits are lower.
@@ -65,6 +67,7 @@ type lowerer struct {
 
 	privateBytes int64
 	visited      int
+	nesting      int
 }
 
 // fail ends the lowering, from any depth.
@@ -83,6 +86,20 @@ func (l *lowerer) visit(pos source.Pos) (outer *ir.Site) {
 		l.Site = l.site(pos)
 	}
 	return outer
+}
+
+// enter is visit for a node that holds others, and lasts until exit is given its result.
+func (l *lowerer) enter(pos source.Pos) (outer *ir.Site) {
+	l.nesting++
+	if l.nesting > MaxNesting {
+		l.fail(pos, "expressions and statements are nested more than %d deep once calls are inlined", MaxNesting)
+	}
+	return l.visit(pos)
+}
+
+func (l *lowerer) exit(outer *ir.Site) {
+	l.nesting--
+	l.Site = outer
 }
 
 func (l *lowerer) site(pos source.Pos) *ir.Site {

@@ -106,9 +106,9 @@ const (
 )
 
 func (l *lowerer) place(n typed.Place, why purpose) place {
-	outer := l.visit(n.Pos())
+	outer := l.enter(n.Pos())
 	p := l.find(n, why)
-	l.Site = outer
+	l.exit(outer)
 	return p
 }
 

@@ -19,7 +19,7 @@ func (l *lowerer) list(list []typed.Stmt) {
 }
 
 func (l *lowerer) stmt(s typed.Stmt) {
-	outer := l.visit(s.Pos())
+	outer := l.enter(s.Pos())
 	switch s := s.(type) {
 	case *typed.Block:
 		l.list(s.List)
@@ -47,7 +47,7 @@ func (l *lowerer) stmt(s typed.Stmt) {
 	case *typed.Goto:
 		l.jump(s.Target)
 	}
-	l.Site = outer
+	l.exit(outer)
 }
 
 // storeResult computes e into p, which a void has no need of.
@@ -175,7 +175,7 @@ func (l *lowerer) forgetSkipped(s *typed.Switch) {
 }
 
 func (l *lowerer) forgetRegisters(v *typed.Var) {
-	if inRegisters(v) && !isHandle(v.Type) {
+	if inRegisters(v) {
 		l.forget(l.variable(v), v.Name)
 	}
 }

@@ -98,7 +98,8 @@ func (l *lowerer) newObject(v *typed.Var, space ir.Space) (number int) {
 
 // declare starts a private variable's life. init may be nil.
 func (l *lowerer) declare(v *typed.Var, init *typed.Init) {
-	if isHandle(v.Type) || init != nil && l.shareTable(v, init) {
+	shared := init != nil && l.shareTable(v, init)
+	if shared {
 		return
 	}
 	p := l.variable(v)

@@ -18,6 +18,7 @@ kernel __attribute__((reqd_work_group_size(8, 1, 1), vec_type_hint(float4))) voi
 	point a = {.y = 1}, b = {1}, list[] = {1, 2, {3}, [3].y = 4}, none = {};
 	quad v = {1, 2, (float2)3};
 	__typeof__(v.xy) w = (int)1;
+	const __auto_type inferred = w + 1;
 	char name[4] = "abcd";
 	called(p);
 	*p = either(v) + either(twice(c));

@@ -41,6 +41,8 @@ kernel void test(MARKS) {
 	CHECK(id & 2 ? m.c == 0 && m.s[1] == 7 : m.v.z == 4 && m.s[0] == 5);
 	CHECK(head.next->value == 2 && !head.next->next && names[id & 1][1] == 'e');
 	CHECK(lookup(id) == (id & 3) * (id & 3) && scratch(0) + scratch(id) == (id & 1 ? 12 : 22));
+	const int fixed[] = {5, 6}, own[] = {id, -id}, *either = id & 1 ? fixed : own;
+	CHECK(either[id >> 2] == (id & 1 ? 5 + (id >> 2) : id < 4 ? id : -id) && vload2(0, fixed).y == 6);
 	int grid[2][3] = {1, 2, 3, [1][1] = 5, 6}, (*row)[3] = grid, *end = &grid[1][3];
 	CHECK(row[1][0] == 0 && end[-1] == 6 && end - row[1] == 3 && row[0] < end && *(end - 2) == 5);
 	int ranged[6] = {[1 ... 4] = 7, [2] = id};
