@@ -45,6 +45,7 @@ func planarStages() {
 	addressStages()
 	moveStages()
 	channelStages()
+	rgbaStages()
 	h100Stages()
 	fence()
 }

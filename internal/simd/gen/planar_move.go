@@ -20,7 +20,7 @@ func moveStages() {
 	prefetch()
 }
 
-const moveParameters = "at []uint32, data []byte, words [4][]uint32"
+const moveParameters = "at []uint32, data []byte, words *[4][]uint32"
 
 // A placer returns the address of a lane's element.
 type placer func(lane int) Mem
@@ -34,18 +34,26 @@ type mover struct {
 	spare Register
 }
 
-func newMover(size int, spare Mem) mover {
-	m := mover{size: size, at: base("at"), data: base("data"), columns: columnsOf("words", (size+3)/4), spare: GP64()}
+func newMover(size, columns int, spare Mem) mover {
+	m := mover{size: size, at: base("at"), data: base("data"), columns: columnsOf("words", columns), spare: GP64()}
 	LEAQ(spare, m.spare)
 	SUBQ(m.data, m.spare)
 	return m
 }
 
 func columnsOf(parameter string, count int) (columns []Register) {
+	array := Dereference(Param(parameter))
 	for k := range count {
-		columns = append(columns, Load(Param(parameter).Index(k).Base(), GP64()))
+		columns = append(columns, Load(array.Index(k).Base(), GP64()))
 	}
 	return columns
+}
+
+// offsetOf loads the offset of one lane of the vector at i.
+func offsetOf(at, i Register, lane int) Register {
+	offset := GP64()
+	MOVLQSX(element(at, i, 4).Offset(4*lane), offset)
+	return offset
 }
 
 // each writes three forms of a loop's body: for eight elements side by side, for any eight, and for
@@ -56,11 +64,7 @@ func (m mover) each(body func(i Register, element placer, adjacent bool)) {
 		steps[lane] = uint32(lane * m.size)
 	}
 	ramp, n, i := load(constant(steps[:]...)), length("at"), GP64()
-	offset := func(lane int) Register {
-		r := GP64()
-		MOVLQSX(element(m.at, i, 4).Offset(4*lane), r)
-		return r
-	}
+	offset := func(lane int) Register { return offsetOf(m.at, i, lane) }
 	repeat := func() {
 		ADDQ(U8(vector), i)
 		CMPQ(i, n)
@@ -96,11 +100,9 @@ func (m mover) each(body func(i Register, element placer, adjacent bool)) {
 
 func fetch(size int) {
 	defer stage(fmt.Sprint("fetch", size), moveParameters)()
-	m := newMover(size, every(0))
+	m := newMover(size, (size+3)/4, every(0))
 	m.each(func(i Register, at placer, adjacent bool) {
-		for k, words := range fetchWords(size, at, adjacent) {
-			VMOVUPS(words, element(m.columns[k], i, 4))
-		}
+		storeColumns(fetchWords(size, at, adjacent), m.columns, i)
 	})
 }
 
@@ -169,9 +171,15 @@ func loadColumns(columns []Register, i Register) (v []VecVirtual) {
 	return v
 }
 
+func storeColumns(v []VecVirtual, columns []Register, i Register) {
+	for k, column := range columns {
+		VMOVUPS(v[k], element(column, i, 4))
+	}
+}
+
 func store(size int) {
 	defer stage(fmt.Sprint("store", size), moveParameters)()
-	m := newMover(size, AllocLocal(16))
+	m := newMover(size, (size+3)/4, AllocLocal(16))
 	var narrow func(VecVirtual, Mem)
 	if size < 4 {
 		narrow = narrower(size)
@@ -228,7 +236,7 @@ func (m mover) storeSingly(i Register, at placer) {
 }
 
 func interleave() {
-	defer stage("interleave", "dst []uint32, columns [4][]uint32, bypass bool")()
+	defer stage("interleave", "dst []uint32, columns *[4][]uint32, bypass bool")()
 	dst, n, columns := base("dst"), length("dst"), columnsOf("columns", 4)
 	SHRQ(U8(2), n)
 	colors := func(label string, move func(...Op)) {
@@ -248,14 +256,13 @@ func interleave() {
 	Label("done")
 }
 
+// prefetch asks for the element of every other lane.
 func prefetch() {
 	defer stage("prefetch", "at []uint32, data []byte")()
 	at, data := base("at"), base("data")
 	loop("lanes", length("at"), vector, func(i Register) {
 		for lane := 0; lane < vector; lane += 2 {
-			offset := GP64()
-			MOVLQSX(element(at, i, 4).Offset(4*lane), offset)
-			PREFETCHT0(element(data, offset, 1))
+			PREFETCHT0(element(data, offsetOf(at, i, lane), 1))
 		}
 	})
 }

@@ -59,37 +59,37 @@ func wrapBackAVX2(at []uint32, before []uint32, index []uint32, step int32, a *a
 func maskAVX2(at []uint32, active []uint64)
 
 //go:noescape
-func fetch1AVX2(at []uint32, data []byte, words [4][]uint32)
+func fetch1AVX2(at []uint32, data []byte, words *[4][]uint32)
 
 //go:noescape
-func store1AVX2(at []uint32, data []byte, words [4][]uint32)
+func store1AVX2(at []uint32, data []byte, words *[4][]uint32)
 
 //go:noescape
-func fetch2AVX2(at []uint32, data []byte, words [4][]uint32)
+func fetch2AVX2(at []uint32, data []byte, words *[4][]uint32)
 
 //go:noescape
-func store2AVX2(at []uint32, data []byte, words [4][]uint32)
+func store2AVX2(at []uint32, data []byte, words *[4][]uint32)
 
 //go:noescape
-func fetch4AVX2(at []uint32, data []byte, words [4][]uint32)
+func fetch4AVX2(at []uint32, data []byte, words *[4][]uint32)
 
 //go:noescape
-func store4AVX2(at []uint32, data []byte, words [4][]uint32)
+func store4AVX2(at []uint32, data []byte, words *[4][]uint32)
 
 //go:noescape
-func fetch8AVX2(at []uint32, data []byte, words [4][]uint32)
+func fetch8AVX2(at []uint32, data []byte, words *[4][]uint32)
 
 //go:noescape
-func store8AVX2(at []uint32, data []byte, words [4][]uint32)
+func store8AVX2(at []uint32, data []byte, words *[4][]uint32)
 
 //go:noescape
-func fetch16AVX2(at []uint32, data []byte, words [4][]uint32)
+func fetch16AVX2(at []uint32, data []byte, words *[4][]uint32)
 
 //go:noescape
-func store16AVX2(at []uint32, data []byte, words [4][]uint32)
+func store16AVX2(at []uint32, data []byte, words *[4][]uint32)
 
 //go:noescape
-func interleaveAVX2(dst []uint32, columns [4][]uint32, bypass bool)
+func interleaveAVX2(dst []uint32, columns *[4][]uint32, bypass bool)
 
 //go:noescape
 func prefetchAVX2(at []uint32, data []byte)
@@ -168,6 +168,24 @@ func encodeSnormH100AVX2(dst []uint32, before []uint32, src []uint32, c *channel
 
 //go:noescape
 func encodeHalfH100AVX2(dst []uint32, before []uint32, src []uint32, c *channel)
+
+//go:noescape
+func readUnorm8AVX2(at []uint32, data []byte, words *[4][]uint32)
+
+//go:noescape
+func readHalfAVX2(at []uint32, data []byte, words *[4][]uint32)
+
+//go:noescape
+func writeUnorm8AVX2(at []uint32, data []byte, words *[4][]uint32)
+
+//go:noescape
+func bilinearUnorm8AVX2(at []uint32, data []byte, pitch int, fractions *[3]plane, words *[4][]uint32, ahead []uint32)
+
+//go:noescape
+func bilinearHalfAVX2(at []uint32, data []byte, pitch int, fractions *[3]plane, words *[4][]uint32, ahead []uint32)
+
+//go:noescape
+func bilinearWordAVX2(at []uint32, data []byte, pitch int, fractions *[3]plane, words *[4][]uint32, ahead []uint32)
 
 //go:noescape
 func dealAVX2(share []uint32, a *plane, b *plane, weights *[4]plane)

@@ -26,21 +26,27 @@ func (r *Reader) ReadBatch(dst []formats.Color, coords []float32, total int, sin
 	this, next := &s.located[0], &s.located[1]
 	r.locateBatch(s, this, coordsAt(0))
 	for lo := 0; lo < whole; lo += block {
+		s.ahead = nil
 		if lo+block < whole {
 			r.locateBatch(s, next, coordsAt(lo+block))
-			r.prefetch(g, next)
+			s.ahead = next
 		}
-		var color, columns [4][]uint32
+		if upcoming := coords[min(lo+2*block, whole)*r.coords:]; len(upcoming) > 0 && r.stages.prefetch != nil {
+			r.stages.prefetch(halfLines[:block*r.coords/vector], simd.View[byte](upcoming))
+		}
+		color := firstLanes(&s.to, s.results[:], this.lanes)
 		for i, constant := range &r.format.constant {
-			if constant == nil {
-				color[i] = s.results[i][:this.lanes]
-				columns[i] = color[i]
-			} else {
-				columns[i] = constant[:]
+			if constant != nil {
+				color[i] = nil
 			}
 		}
-		r.sample(s, &color, g, this)
-		r.stages.interleave(dst[lo:lo+this.lanes], columns, bypass)
+		r.sample(s, color, g, this)
+		for i, constant := range &r.format.constant {
+			if constant != nil {
+				color[i] = constant[:]
+			}
+		}
+		r.stages.interleave(dst[lo:lo+this.lanes], color, bypass)
 		s.left.drain(&all, lo, single)
 		this, next = next, this
 	}
@@ -51,11 +57,13 @@ func (r *Reader) ReadBatch(dst []formats.Color, coords []float32, total int, sin
 	all.singly(whole, single)
 }
 
-func (r *Reader) prefetch(g *grid, f *footprint) {
-	if r.stages.prefetch != nil {
-		r.stages.prefetch(g.tap(f, 1<<g.blended-1))
+// halfLines holds offsets that lie half a cache line apart.
+var halfLines = func() (at plane) {
+	for i := range at {
+		at[i] = 32 * uint32(i)
 	}
-}
+	return at
+}()
 
 func (r *Reader) locateBatch(s *scratch, f *footprint, coords []float32) {
 	n := len(coords) / r.coords
@@ -63,8 +71,7 @@ func (r *Reader) locateBatch(s *scratch, f *footprint, coords []float32) {
 	if r.cube {
 		r.projectCube(&s.coords, n)
 	}
-	columns := firstLanes(s.coords[:], n)
-	r.levels[0].locate(r.stages, s, f, columns[:])
+	r.levels[0].locate(r.stages, s, f, firstLanes(&s.from, s.coords[:], n))
 }
 
 // projectCube turns directions and layers into s, t and the slice.

@@ -30,6 +30,7 @@ type encoding uint8
 
 const (
 	toWord encoding = iota
+	toUnorm8
 	toUnorm
 	toSnorm
 	toUnsigned
@@ -80,6 +81,8 @@ type format struct {
 	// source gives the field that each component is read from. Where that is nil, constant has it.
 	source   [4]*field
 	constant [4]*plane
+	// alike is set if an element is four channels of one kind.
+	alike bool
 	// zeroBorder is set if an element of zeros reads as the border color.
 	zeroBorder bool
 }
@@ -115,6 +118,7 @@ func newFormat(codec *formats.Codec, onH100 bool) *format {
 		}
 		f.fields = append(f.fields, stored)
 	}
+	f.alike = len(f.fields) == 4 && f.fields[0].decoding == f.fields[3].decoding && f.fields[0].stored.Bits == 2*size
 	for i, component := range codec.Swizzle() {
 		for k := range f.fields {
 			if f.fields[k].stored.Component == component {
@@ -129,9 +133,9 @@ func newFormat(codec *formats.Codec, onH100 bool) *format {
 }
 
 // fillConstants gives the components that no field holds.
-func (f *format) fillConstants(color *[4][]uint32) {
+func (f *format) fillConstants(color *columns) {
 	for i, constant := range &f.constant {
-		if constant != nil {
+		if constant != nil && color[i] != nil {
 			copy(color[i], constant[:])
 		}
 	}
@@ -153,7 +157,7 @@ func newField(ch formats.Channel) field {
 		f.decoding, f.encoding, f.table = fromTable, toSRGB, tabulate(ch.Decode)
 		f.buckets = &channel{shift: f.shift, table: simd.SRGBBuckets()[:]}
 	case ch.Bits == 8:
-		f.decoding, f.encoding, f.table = fromUnorm8, toUnorm, tabulate(ch.Decode)
+		f.decoding, f.encoding, f.table = fromUnorm8, toUnorm8, tabulate(ch.Decode)
 	case ch.Bits <= 16:
 		f.decoding, f.encoding = fromUnorm, toUnorm
 	default:

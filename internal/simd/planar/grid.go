@@ -137,8 +137,8 @@ type footprint struct {
 }
 
 // locate finds the footprint of float coordinates.
-func (g *grid) locate(st *Stages, s *scratch, f *footprint, coords [][]uint32) {
-	var index [3][]uint32
+func (g *grid) locate(st *Stages, s *scratch, f *footprint, coords *columns) {
+	var index columns
 	for k := range g.coords {
 		st.position[g.positions[k]](coords[k], &s.index[k], &f.fractions[k], &g.axes[k])
 		index[k] = s.index[k][:len(coords[k])]
@@ -147,7 +147,7 @@ func (g *grid) locate(st *Stages, s *scratch, f *footprint, coords [][]uint32) {
 }
 
 // place finds the footprint whose first taps have the given indices.
-func (g *grid) place(st *Stages, f *footprint, index *[3][]uint32) {
+func (g *grid) place(st *Stages, f *footprint, index *columns) {
 	n := len(index[0])
 	f.lanes = n
 	f.inner = st.place[g.coords](f.at[0][:n], index[0], index[1], index[2], &g.axes)

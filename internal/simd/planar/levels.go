@@ -116,12 +116,9 @@ func (r *Reader) readLevels(s *scratch, a *Access, lo int, lambdas []uint32) {
 		counts[groupOf[i]]++
 	}
 	n := len(lambdas)
-	var coords [3][]uint32
-	var color [4][]uint32
-	cut(coords[:], a.Coords[:r.coords], lo, lo+n)
-	cut(color[:], a.Color[:], lo, lo+n)
+	coords, color := cut(&s.from, a.Coords[:r.coords], lo, lo+n), cut(&s.to, a.Color[:], lo, lo+n)
 	if int(counts[groupOf[0]]) == n {
-		r.readGroup(s, &color, groupOf[0], coords[:r.coords], s.next[:n])
+		r.readGroup(s, color, groupOf[0], coords, s.next[:n])
 		return
 	}
 
@@ -137,13 +134,13 @@ func (r *Reader) readLevels(s *scratch, a *Access, lo int, lambdas []uint32) {
 	}
 	for g, end := range &ends {
 		if counts[g] > 0 {
-			r.readGathered(s, &color, group(g), coords[:r.coords], lanes[end-counts[g]:end])
+			r.readGathered(s, color, group(g), coords[:r.coords], lanes[end-counts[g]:end])
 		}
 	}
 }
 
 // readGathered reads some lanes of a block, all of one group.
-func (r *Reader) readGathered(s *scratch, color *[4][]uint32, g group, coords [][]uint32, lanes []uint16) {
+func (r *Reader) readGathered(s *scratch, color *columns, g group, coords [][]uint32, lanes []uint16) {
 	n := (len(lanes) + vector - 1) &^ (vector - 1)
 	gather := func(dst *plane, src []uint32) []uint32 {
 		for i := range n {
@@ -151,11 +148,10 @@ func (r *Reader) readGathered(s *scratch, color *[4][]uint32, g group, coords []
 		}
 		return dst[:n]
 	}
-	var gathered [3][]uint32
+	var gathered, results columns
 	for k, column := range coords {
 		gathered[k] = gather(&s.coords[k], column)
 	}
-	var results [4][]uint32
 	for i, column := range color {
 		if column != nil {
 			results[i] = s.results[i][:n]
@@ -164,7 +160,7 @@ func (r *Reader) readGathered(s *scratch, color *[4][]uint32, g group, coords []
 
 	left := s.left
 	s.left = laneSet{}
-	r.readGroup(s, &results, g, gathered[:len(coords)], gather(&s.gatheredNext, s.next[:]))
+	r.readGroup(s, &results, g, &gathered, gather(&s.gatheredNext, s.next[:]))
 	for i, column := range color {
 		for k := 0; k < len(lanes) && column != nil; k++ {
 			column[lanes[k]] = results[i][k]
@@ -179,7 +175,7 @@ func (r *Reader) readGathered(s *scratch, color *[4][]uint32, g group, coords []
 }
 
 // readGroup reads lanes that are all of one group. next has the weights of the second level.
-func (r *Reader) readGroup(s *scratch, color *[4][]uint32, g group, coords [][]uint32, next []uint32) {
+func (r *Reader) readGroup(s *scratch, color *columns, g group, coords *columns, next []uint32) {
 	levels := r.levels[g/2:][:1+g%2]
 	for i := range levels {
 		levels[i].locate(r.stages, s, &s.located[i], coords)
@@ -194,9 +190,9 @@ func (r *Reader) readGroup(s *scratch, color *[4][]uint32, g group, coords [][]u
 	}
 }
 
-func (r *Reader) blendLevels(s *scratch, color *[4][]uint32, levels []grid, next []uint32) {
+func (r *Reader) blendLevels(s *scratch, color *columns, levels []grid, next []uint32) {
 	for level := range levels {
-		var own [4][]uint32
+		var own columns
 		for i, column := range color {
 			if column != nil {
 				own[i] = s.colors[4*level+i][:len(next)]
@@ -214,7 +210,7 @@ func (r *Reader) blendLevels(s *scratch, color *[4][]uint32, levels []grid, next
 }
 
 // blendLevelsH100 passes the taps through the blender even if one has all the weight, as the GPU does.
-func (r *Reader) blendLevelsH100(s *scratch, color *[4][]uint32, levels []grid, next []uint32) {
+func (r *Reader) blendLevelsH100(s *scratch, color *columns, levels []grid, next []uint32) {
 	first := s.colors[0][:len(next)]
 	for i, share := range next {
 		first[i] = weightOne - share

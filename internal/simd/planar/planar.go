@@ -117,6 +117,11 @@ type scratch struct {
 	// lambdas and next are the levels of detail, and the weights of the second level.
 	lambdas, next, gatheredNext plane
 	located                     [2]footprint
+	// These are the operands of the block at hand. They are kept here so that a stage can be given a
+	// pointer, which is far cheaper than a copy.
+	from, to, words columns
+	// ahead, unless nil, is the footprint of the next block.
+	ahead *footprint
 	// left holds the lanes that the stages could not do.
 	left laneSet
 }
@@ -134,19 +139,24 @@ func filled(word uint32) *plane {
 	return p
 }
 
+// columns has the lanes of each component, coordinate or word. One that is not used may be nil.
+type columns = [4][]uint32
+
 // cut makes dst the lanes from lo to hi of each column that src has.
-func cut(dst, src [][]uint32, lo, hi int) {
+func cut(dst *columns, src [][]uint32, lo, hi int) *columns {
 	for i, column := range src {
 		if column != nil {
-			dst[i] = column[lo:hi]
+			column = column[lo:hi]
 		}
+		dst[i] = column
 	}
+	return dst
 }
 
-// firstLanes returns n lanes of each of up to four planes.
-func firstLanes(planes []plane, n int) (columns [4][]uint32) {
+// firstLanes makes dst the first n lanes of up to four planes.
+func firstLanes(dst *columns, planes []plane, n int) *columns {
 	for i := range planes {
-		columns[i] = planes[i][:n]
+		dst[i] = planes[i][:n]
 	}
-	return columns
+	return dst
 }

@@ -19,28 +19,28 @@ func element(data []byte, offset uint32, size int) []byte {
 	return data[offset : int(offset)+size : int(offset)+size]
 }
 
-func fetch1(at []uint32, data []byte, words [maxWords][]uint32) {
+func fetch1(at []uint32, data []byte, words *columns) {
 	dst := words[0][:len(at)]
 	for i, offset := range at {
 		dst[i] = uint32(element(data, offset, 1)[0])
 	}
 }
 
-func fetch2(at []uint32, data []byte, words [maxWords][]uint32) {
+func fetch2(at []uint32, data []byte, words *columns) {
 	dst := words[0][:len(at)]
 	for i, offset := range at {
 		dst[i] = uint32(little.Uint16(element(data, offset, 2)))
 	}
 }
 
-func fetch4(at []uint32, data []byte, words [maxWords][]uint32) {
+func fetch4(at []uint32, data []byte, words *columns) {
 	dst := words[0][:len(at)]
 	for i, offset := range at {
 		dst[i] = little.Uint32(element(data, offset, 4))
 	}
 }
 
-func fetch8(at []uint32, data []byte, words [maxWords][]uint32) {
+func fetch8(at []uint32, data []byte, words *columns) {
 	low, high := words[0][:len(at)], words[1][:len(at)]
 	for i, offset := range at {
 		both := little.Uint64(element(data, offset, 8))
@@ -48,7 +48,7 @@ func fetch8(at []uint32, data []byte, words [maxWords][]uint32) {
 	}
 }
 
-func fetch16(at []uint32, data []byte, words [maxWords][]uint32) {
+func fetch16(at []uint32, data []byte, words *columns) {
 	a, b, c, d := words[0][:len(at)], words[1][:len(at)], words[2][:len(at)], words[3][:len(at)]
 	for i, offset := range at {
 		e := (*[16]byte)(element(data, offset, 16))
@@ -58,7 +58,7 @@ func fetch16(at []uint32, data []byte, words [maxWords][]uint32) {
 
 // fetchBytes returns the stage for elements of three channels.
 func fetchBytes(size int) moveStage {
-	return func(at []uint32, data []byte, words [maxWords][]uint32) {
+	return func(at []uint32, data []byte, words *columns) {
 		for i, offset := range at {
 			var padded [4 * maxWords]byte
 			copy(padded[:], element(data, offset, size))
@@ -69,7 +69,7 @@ func fetchBytes(size int) moveStage {
 	}
 }
 
-func store1(at []uint32, data []byte, words [maxWords][]uint32) {
+func store1(at []uint32, data []byte, words *columns) {
 	for i, offset := range at {
 		if !isBorder(offset) {
 			data[offset] = byte(words[0][i])
@@ -77,7 +77,7 @@ func store1(at []uint32, data []byte, words [maxWords][]uint32) {
 	}
 }
 
-func store2(at []uint32, data []byte, words [maxWords][]uint32) {
+func store2(at []uint32, data []byte, words *columns) {
 	for i, offset := range at {
 		if !isBorder(offset) {
 			little.PutUint16(data[offset:], uint16(words[0][i]))
@@ -87,7 +87,7 @@ func store2(at []uint32, data []byte, words [maxWords][]uint32) {
 
 // storeWords returns the stage for elements of whole words.
 func storeWords(count int) moveStage {
-	return func(at []uint32, data []byte, words [maxWords][]uint32) {
+	return func(at []uint32, data []byte, words *columns) {
 		for w, column := range words[:count] {
 			for i, offset := range at {
 				if !isBorder(offset) {
@@ -98,8 +98,8 @@ func storeWords(count int) moveStage {
 	}
 }
 
-func interleave(dst []formats.Color, columns [4][]uint32, _ bool) {
-	r, g, b, a := columns[0][:len(dst)], columns[1][:len(dst)], columns[2][:len(dst)], columns[3][:len(dst)]
+func interleave(dst []formats.Color, color *columns, _ bool) {
+	r, g, b, a := color[0][:len(dst)], color[1][:len(dst)], color[2][:len(dst)], color[3][:len(dst)]
 	for i := range dst {
 		c := &dst[i]
 		c[0], c[1], c[2], c[3] = r[i], g[i], b[i], a[i]

@@ -1,6 +1,7 @@
 package planar
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/climage/climage/formats"
@@ -89,12 +90,8 @@ func (r *Reader) Read(a *Access, single func(lane int)) {
 		return
 	}
 	a.inBlocks(func(s *scratch, lo, hi int) {
-		var coords [3][]uint32
-		var color [4][]uint32
-		cut(coords[:], a.Coords[:r.coords], lo, hi)
-		cut(color[:], a.Color[:], lo, hi)
-		r.levels[0].locate(r.stages, s, &s.located[0], coords[:])
-		r.sample(s, &color, &r.levels[0], &s.located[0])
+		r.levels[0].locate(r.stages, s, &s.located[0], cut(&s.from, a.Coords[:r.coords], lo, hi))
+		r.sample(s, cut(&s.to, a.Color[:], lo, hi), &r.levels[0], &s.located[0])
 	}, single)
 }
 
@@ -114,23 +111,25 @@ func (r *Reader) readIndices(a *Access, g *grid, leaveOutside bool, single func(
 		return
 	}
 	a.inBlocks(func(s *scratch, lo, hi int) {
-		var index [3][]uint32
-		var color [4][]uint32
-		cut(index[:], a.Coords[:g.coords], lo, hi)
-		cut(color[:], a.Color[:], lo, hi)
 		f := &s.located[0]
-		g.place(r.stages, f, &index)
+		g.place(r.stages, f, cut(&s.from, a.Coords[:g.coords], lo, hi))
 		if leaveOutside {
 			g.leaveBorder(f, &s.left)
 		}
-		r.sample(s, &color, g, f)
+		r.sample(s, cut(&s.to, a.Color[:], lo, hi), g, f)
 	}, single)
 }
 
 // sample gives the colors of a footprint in one level.
-func (r *Reader) sample(s *scratch, color *[4][]uint32, g *grid, f *footprint) {
+func (r *Reader) sample(s *scratch, color *columns, g *grid, f *footprint) {
 	if r.leavesBorder {
 		g.leaveBorder(f, &s.left)
+	}
+	if r.format.alike && r.sampleAlike(s, color, g, f) {
+		return
+	}
+	if s.ahead != nil && r.stages.prefetch != nil {
+		r.stages.prefetch(g.tap(s.ahead, 1<<g.blended-1))
 	}
 	switch {
 	case g.blended == 0:
@@ -139,15 +138,39 @@ func (r *Reader) sample(s *scratch, color *[4][]uint32, g *grid, f *footprint) {
 		quads := r.addQuads(s, 0, g, f, wholeShare[:f.lanes])
 		r.blendQuads(s, color, quads)
 	default:
-		r.fetchTaps(s.taps[:], g, f)
+		r.fetchTaps(s, s.taps[:], g, f)
 		r.filter(s, color, g.blended, f)
 	}
 	r.format.fillConstants(color)
 }
 
+// sampleAlike is sample in one stage, for texels of four like channels. It reports false if there is no such stage.
+func (r *Reader) sampleAlike(s *scratch, color *columns, g *grid, f *footprint) bool {
+	fields, at := r.format.fields, f.at[0][:f.lanes]
+	read, bilinear := r.stages.read[fields[0].decoding], r.stages.bilinear[fields[0].decoding]
+	for i := range fields {
+		s.words[i] = color[fields[i].stored.Component]
+		if s.words[i] == nil {
+			s.words[i] = s.taps[0][:]
+		}
+	}
+	switch {
+	case g.blended == 0 && read != nil:
+		if s.ahead != nil {
+			r.stages.prefetch(g.tap(s.ahead, 0))
+		}
+		read(at, g.data, &s.words)
+	case g.blended == 2 && bilinear != nil && f.inner && r.unit == nil:
+		bilinear(at, g.data, int(g.axes[1].stride), &f.fractions, &s.words, cmp.Or(s.ahead, f).at[0][:])
+	default:
+		return false
+	}
+	return true
+}
+
 // pick gives the stored components of a footprint of one tap.
-func (r *Reader) pick(s *scratch, color *[4][]uint32, g *grid, f *footprint) {
-	words := firstLanes(s.taps[:r.format.words], f.lanes)
+func (r *Reader) pick(s *scratch, color *columns, g *grid, f *footprint) {
+	words := firstLanes(&s.words, s.taps[:r.format.words], f.lanes)
 	// Words that need no conversion are fetched straight into a column that wants them.
 	for i, source := range &r.format.source {
 		if source != nil && source.decoding == fromWord && color[i] != nil {
@@ -166,7 +189,7 @@ func (r *Reader) pick(s *scratch, color *[4][]uint32, g *grid, f *footprint) {
 var upperHalves = [...]channel{1: {shift: 8, mask: math.MaxUint8}, 2: {shift: 16, mask: math.MaxUint16}}
 
 // fetchTaps copies the words of every tap of a footprint.
-func (r *Reader) fetchTaps(taps []plane, g *grid, f *footprint) {
+func (r *Reader) fetchTaps(s *scratch, taps []plane, g *grid, f *footprint) {
 	size, words, n := r.format.size, r.format.words, f.lanes
 	// Two taps side by side are fetched as one element of twice the size.
 	paired := f.inner && g.blended > 0 && size <= 8 && size&(size-1) == 0
@@ -174,10 +197,10 @@ func (r *Reader) fetchTaps(taps []plane, g *grid, f *footprint) {
 		at, data := g.tap(f, tap)
 		dst := taps[tap*words:]
 		if !paired {
-			r.stages.fetch[size](at, data, firstLanes(dst[:words], n))
+			r.stages.fetch[size](at, data, firstLanes(&s.words, dst[:words], n))
 			continue
 		}
-		r.stages.fetch[2*size](at, data, firstLanes(dst[:2*words], n))
+		r.stages.fetch[2*size](at, data, firstLanes(&s.words, dst[:2*words], n))
 		if size < len(upperHalves) {
 			r.stages.decode[fromInteger](dst[1][:n], dst[0][:n], &upperHalves[size])
 		}
@@ -194,7 +217,7 @@ func (r *Reader) decodeTaps(s *scratch, source *field, taps, n int) []plane {
 }
 
 // filter blends the fetched taps along so many axes, as the reference does.
-func (r *Reader) filter(s *scratch, color *[4][]uint32, axes int, f *footprint) {
+func (r *Reader) filter(s *scratch, color *columns, axes int, f *footprint) {
 	for i, source := range &r.format.source {
 		if source == nil || color[i] == nil {
 			continue
@@ -214,7 +237,7 @@ var wholeShare = filled(weightOne)
 func (r *Reader) addQuads(s *scratch, quads int, g *grid, f *footprint, share []uint32) int {
 	words, n := r.format.words, f.lanes
 	taps := s.taps[4*quads*words:]
-	r.fetchTaps(taps, g, f)
+	r.fetchTaps(s, taps, g, f)
 	// The blender takes whole quads. Along an axis that is not blended, the taps repeat with no weight.
 	for i := words << g.blended; i < 4*words; i++ {
 		copy(taps[i][:n], taps[i-words<<g.blended][:n])
@@ -237,7 +260,7 @@ func (r *Reader) addQuads(s *scratch, quads int, g *grid, f *footprint, share []
 }
 
 // blendQuads blends the quads in s, as the H100 does.
-func (r *Reader) blendQuads(s *scratch, color *[4][]uint32, quads int) {
+func (r *Reader) blendQuads(s *scratch, color *columns, quads int) {
 	for i, source := range &r.format.source {
 		if source == nil || color[i] == nil {
 			continue

@@ -31,6 +31,13 @@ type Stages struct {
 	// picks its index on axis j. A decoding that has none is decoded first, to words.
 	filter [decodings][4]func(dst []uint32, taps []plane, step int, fractions *[3]plane, c *channel)
 
+	// These each do the work of several stages, for texels of four like channels. Any may be nil.
+	// read fetches and decodes, and write encodes and stores. bilinear fetches and filters an inner
+	// footprint whose rows are pitch bytes apart, and prefetches the second row of another.
+	read     [decodings]moveStage
+	write    [encodings]moveStage
+	bilinear [decodings]func(at []uint32, data []byte, pitch int, fractions *[3]plane, words *columns, ahead []uint32)
+
 	// deal is [h100.Deal], and blend the H100's blender for a quad of taps for every four weights.
 	// That gives a NaN in each lane that it leaves to the scalar path, and reports if there is none.
 	deal  func(share []uint32, a, b *plane, weights *[4]plane)
@@ -38,13 +45,13 @@ type Stages struct {
 
 	// interleave joins columns into colors. If told to bypass the caches it needs aligned memory, and
 	// other cores are sure to see its stores only after fence, which is nil if it cannot.
-	interleave func(dst []formats.Color, columns [4][]uint32, bypass bool)
+	interleave func(dst []formats.Color, color *columns, bypass bool)
 	fence      func()
 	// prefetch, unless nil, asks for the bytes at the offsets.
 	prefetch func(at []uint32, data []byte)
 }
 
-type moveStage = func(at []uint32, data []byte, words [maxWords][]uint32)
+type moveStage = func(at []uint32, data []byte, words *columns)
 
 // String returns "portable" or "avx2".
 func (s *Stages) String() string { return s.name }
@@ -85,7 +92,8 @@ var portable = Stages{
 		fromQuotient: decodeQuotient, fromHalf: decodeHalf, fromRawHalf: decodeRawHalf, fromTable: decodeTable,
 	},
 	encode: [encodings]func(_, _, _ []uint32, _ *channel){
-		toUnorm: encodeNormalized, toSnorm: encodeNormalized, toUnsigned: encodeUnsigned, toSigned: encodeSigned, toSRGB: encodeSRGB,
+		toUnorm8: encodeNormalized, toUnorm: encodeNormalized, toSnorm: encodeNormalized,
+		toUnsigned: encodeUnsigned, toSigned: encodeSigned, toSRGB: encodeSRGB,
 	},
 	filter: [decodings][4]func([]uint32, []plane, int, *[3]plane, *channel){
 		fromWord:   {1: filterWordx2, filterWordx4, filterWordx8},

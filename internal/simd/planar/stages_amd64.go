@@ -36,8 +36,8 @@ var avx2 = Stages{
 		fromQuotient: decodeQuotientAVX2, fromHalf: decodeHalfAVX2, fromRawHalf: decodeRawHalfAVX2, fromTable: decodeTableAVX2,
 	},
 	encode: [encodings]func(_, _, _ []uint32, _ *channel){
-		toUnorm: encodeUnormAVX2, toSnorm: encodeSnormAVX2, toUnsigned: encodeUnsignedAVX2, toSigned: encodeSignedAVX2,
-		toSRGB: encodeSRGBAVX2, toHalf: encodeHalfAVX2,
+		toUnorm8: encodeUnormAVX2, toUnorm: encodeUnormAVX2, toSnorm: encodeSnormAVX2, toUnsigned: encodeUnsignedAVX2,
+		toSigned: encodeSignedAVX2, toSRGB: encodeSRGBAVX2, toHalf: encodeHalfAVX2,
 		toUnormH100: encodeUnormH100AVX2, toSnormH100: encodeSnormH100AVX2, toHalfH100: encodeHalfH100AVX2,
 	},
 	filter: [decodings][4]func([]uint32, []plane, int, *[3]plane, *channel){
@@ -46,13 +46,18 @@ var avx2 = Stages{
 		fromUnorm:  {2: filterUnormx4AVX2, filterUnormx8AVX2},
 		fromHalf:   {2: filterHalfx4AVX2, filterHalfx8AVX2},
 	},
+	read:  [decodings]moveStage{fromWord: fetch16AVX2, fromUnorm8: readUnorm8AVX2, fromHalf: readHalfAVX2},
+	write: [encodings]moveStage{toUnorm8: writeUnorm8AVX2},
+	bilinear: [decodings]func([]uint32, []byte, int, *[3]plane, *columns, []uint32){
+		fromWord: bilinearWordAVX2, fromUnorm8: bilinearUnorm8AVX2, fromHalf: bilinearHalfAVX2,
+	},
 	deal: dealAVX2,
 	blend: [...]func([]uint32, []plane, int, []plane, *channel) bool{
 		unorm8s: blendUnorm8AVX2, unorm16s: blendUnorm16AVX2, snorm8s: blendSnorm8AVX2, snorm16s: blendSnorm16AVX2,
 		singles: blendSinglesAVX2, halves: blendHalvesAVX2, srgbs: blendSRGBsAVX2,
 	},
-	interleave: func(dst []formats.Color, columns [4][]uint32, bypass bool) {
-		interleaveAVX2(simd.View[uint32](dst), columns, bypass)
+	interleave: func(dst []formats.Color, color *columns, bypass bool) {
+		interleaveAVX2(simd.View[uint32](dst), color, bypass)
 	},
 	fence:    fenceAVX2,
 	prefetch: prefetchAVX2,

@@ -36,19 +36,26 @@ func (w *Writer) Write(a *Access, single func(lane int)) {
 		return
 	}
 	a.inBlocks(func(s *scratch, lo, hi int) {
-		var index [3][]uint32
-		cut(index[:], a.Coords[:w.grid.coords], lo, hi)
-		w.grid.place(w.stages, &s.located[0], &index)
+		w.grid.place(w.stages, &s.located[0], cut(&s.from, a.Coords[:w.grid.coords], lo, hi))
 		at := s.located[0].at[0][:hi-lo]
 		if a.Active != nil {
 			w.stages.mask(at, a.Active[lo/maskLanes:(hi+maskLanes-1)/maskLanes])
 		}
-		w.stages.store[w.format.size](at, w.grid.data, w.encode(s, &a.Color, lo, hi))
+		write := w.stages.write[w.format.fields[0].encoding]
+		if write == nil || !w.format.alike {
+			w.stages.store[w.format.size](at, w.grid.data, w.encode(s, &a.Color, lo, hi))
+			return
+		}
+		for i := range w.format.fields {
+			s.words[i] = a.Color[w.format.fields[i].stored.Component][lo:hi]
+		}
+		write(at, w.grid.data, &s.words)
 	}, single)
 }
 
 // encode returns the words of the elements that the lanes from lo to hi store.
-func (w *Writer) encode(s *scratch, color *[4][]uint32, lo, hi int) (words [maxWords][]uint32) {
+func (w *Writer) encode(s *scratch, color *columns, lo, hi int) *columns {
+	words := &s.words
 	for i := range w.format.words {
 		words[i] = zeros[:hi-lo]
 	}
