@@ -12,6 +12,7 @@ import (
 
 var (
 	rgba8   = formats.Format{Order: formats.RGBA, Type: formats.UnormInt8}
+	srgba8  = formats.Format{Order: formats.SRGBA, Type: formats.UnormInt8}
 	rgba16f = formats.Format{Order: formats.RGBA, Type: formats.HalfFloat}
 	rgba32f = formats.Format{Order: formats.RGBA, Type: formats.Float}
 	r32f    = formats.Format{Order: formats.R, Type: formats.Float}

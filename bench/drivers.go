@@ -89,7 +89,8 @@ func (r rival) entry(ctx context.Context, job *driver.Job, count int, verify fun
 		start := time.Now()
 		elapsed, err := job.Run(ctx)
 		// Rusticl 22.3 stamps its events with constants.
-		if e.wallClock = e.wallClock || elapsed < time.Microsecond; e.wallClock {
+		e.wallClock = e.wallClock || elapsed < time.Microsecond
+		if e.wallClock {
 			elapsed = time.Since(start)
 		}
 		return elapsed, err

@@ -46,7 +46,7 @@ func readKernel(size int) (contest, error) {
 				i := it.Pos().X
 				results[i] = it.ReadF(src, linear, sampler.Coord{coords[2*i], coords[2*i+1]})
 			})
-		}, func() error { return s.verify(s.reference, verifyStep, 0) }), err
+		}, func() error { return s.verify(s.reference, 0) }), err
 	})
 	return contest{own, s.enter}, err
 }

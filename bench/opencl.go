@@ -168,7 +168,7 @@ func (t *task) launcher(options ...device.Option) (*launcher, error) {
 	src, srcErr := upload(dev, device.ReadOnly, t.src)
 	dst, dstErr := upload(dev, device.WriteOnly, t.dst)
 	l := &launcher{t, dev, dst, []any{src, dst}}
-	for _, arg := range t.filter.args {
+	for _, arg := range t.args {
 		if floats, isBuffer := arg.([]float32); isBuffer {
 			buffer, err := dev.CreateBuffer(device.ReadOnly|device.CopyHostPtr, 4*len(floats), bytesOf(floats))
 			if err != nil {

@@ -38,6 +38,7 @@ func readWorkloads() []workload {
 		reads{image.Type2D, rgba16f, sampler.MirroredRepeat, sampler.Linear, rotated, false}.workload("bilinear-rgba16f"),
 		reads{image.Type3D, r32f, sampler.ClampToEdge, sampler.Linear, sloped, false}.workload("trilinear-r32f"),
 		reads{image.Type2D, rgba8, sampler.ClampToEdge, sampler.Linear, scattered, false}.workload("scattered-rgba8"),
+		reads{image.Type2D, srgba8, sampler.ClampToEdge, sampler.Linear, rotated, false}.workload("bilinear-srgba8"),
 		reads{image.TypeCube, rgba8, sampler.ClampToEdge, sampler.Linear, panorama, false}.workload("cube-rgba8"),
 	}
 }
@@ -75,10 +76,10 @@ func (b batch) middle(n int) batch {
 	return batch{b.coords[lo*b.stride() : hi*b.stride()], b.results[lo:hi]}
 }
 
-// verify holds every step-th result to a single read, and then spoils them all for the next engine.
-func (b batch) verify(t *sampler.Texture, step int, slack float64) error {
+// verify holds one result in verifyStep to a single read, and then spoils them all for the next engine.
+func (b batch) verify(t *sampler.Texture, slack float64) error {
 	defer clear(b.results)
-	for i, stride := 0, b.stride(); i < len(b.results); i += step {
+	for i, stride := 0, b.stride(); i < len(b.results); i += verifyStep {
 		var c sampler.Coord
 		copy(c[:stride], b.coords[i*stride:])
 		if err := near(i, b.results[i], t.Read(c).Floats(), slack); err != nil {
@@ -94,7 +95,7 @@ const verifyStep = 13
 func (b batch) entry(engine string, t *sampler.Texture) *entry {
 	return timed(engine, len(b.results),
 		func() error { return sampler.ReadBatch(t, b.results, b.coords) },
-		func() error { return b.verify(t, verifyStep, 0) })
+		func() error { return b.verify(t, 0) })
 }
 
 // limit only streams the coordinates in and the results out.
@@ -147,7 +148,7 @@ func (s *scene) portable() *entry {
 			})
 		})
 		return nil
-	}, func() error { return s.verify(s.reference, verifyStep, 0) })
+	}, func() error { return s.verify(s.reference, 0) })
 }
 
 func (r reads) prepare(size int) (contest, error) {
@@ -176,7 +177,7 @@ func (s *scene) enter(ctx context.Context, d rival) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.entry(ctx, job, len(b.results), func() error { return b.verify(s.reference, verifyStep, driverSlack) }), nil
+	return d.entry(ctx, job, len(b.results), func() error { return b.verify(s.reference, driverSlack) }), nil
 }
 
 // The kernels take a sampler named s. OpenCL has no cubes, so one picks the face of a 2D array itself.
@@ -214,7 +215,8 @@ func declare(s sampler.Sampler) string {
 func (r reads) job(ctx context.Context, d rival, img *image.Image, b batch) (job *driver.Job, err error) {
 	s := r.sampler()
 	if r.imageType == image.TypeCube {
-		if img, err = img.Box(image.Point{}, img.Size()); err != nil {
+		img, err = img.Box(image.Point{}, img.Size())
+		if err != nil {
 			return nil, err
 		}
 		s.Normalized = false

@@ -130,7 +130,8 @@ func (t transfer) prepare(size int) (contest, error) {
 	return contest{own, func(ctx context.Context, d rival) (*entry, error) {
 		p := full
 		if d.slow {
-			if p, err = t.images(size / slowSide); err != nil {
+			p, err = t.images(size / slowSide)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -146,7 +146,8 @@ func (s *simplifier) foldFloat(in *ir.Instr) *ir.Value {
 	}
 	divisor := math.Float32frombits(uint32(y.Def.Imm))
 	fraction, exponent := math.Frexp(float64(divisor))
-	if exactReciprocal := math.Abs(fraction) == 0.5 && -120 < exponent && exponent < 120; exactReciprocal {
+	exactReciprocal := math.Abs(fraction) == 0.5 && -120 < exponent && exponent < 120
+	if exactReciprocal {
 		return s.with(ir.FMul, x, uint64(math.Float32bits(1/divisor)))
 	}
 	return nil

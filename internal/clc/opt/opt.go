@@ -49,8 +49,9 @@ func optimize(k *ir.Kernel, evaluate Evaluator, faithful bool) *ir.Kernel {
 		if round == maxRounds-1 {
 			break
 		}
+		counted := countBytes(k)
 		promoted := promote(k)
-		if !promoted && !s.again {
+		if !counted && !promoted && !s.again {
 			break
 		}
 	}

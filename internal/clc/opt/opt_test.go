@@ -50,6 +50,7 @@ func TestWhatIsLeftOfAnOperation(t *testing.T) {
 		{"float a[3]; for (int k = 0; k < 3; k++) a[k] = x * k; f[i] = a[0] + a[2];", ir.Store, 1, 1},
 		{"for (int k = 0; k < 4; k++) n[k] = k;", ir.Loop, 0, 0},
 		{"for (int k = 0; k < 4000; k++) n[k] = k;", ir.Loop, 1, 1},
+		{"for (int k = 0; k < i; k++, n += 3) *n = k;", ir.Add, 2, 2},
 		{"for (;;) {}", ir.Loop, 1, 1},
 		{"n[0] = i / 7;", ir.DivS, 0, 0},
 		{"f[i] = x / 4;", ir.FDiv, 0, 1},

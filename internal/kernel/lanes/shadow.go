@@ -143,6 +143,10 @@ func (n *instrumenter) pure(b *ir.Builder, in *ir.Instr) {
 	if shadow == nil {
 		return
 	}
+	if in.Op == ir.Call && in.Name == "cross" {
+		n.cross(b, in)
+		return
+	}
 	switch in.Op {
 	case ir.Select:
 		chosen := b.Op(ir.Select, in.Args[0], n.shadow(b, in.Args[1]), n.shadow(b, in.Args[2]))
@@ -154,6 +158,15 @@ func (n *instrumenter) pure(b *ir.Builder, in *ir.Instr) {
 	}
 	for _, result := range in.Results {
 		n.shadows[result] = shadow
+	}
+}
+
+// cross gives each of three results the shadow of the other two components. A fourth plays no part.
+func (n *instrumenter) cross(b *ir.Builder, in *ir.Instr) {
+	p, q := in.Args[:len(in.Results)], in.Args[len(in.Results):]
+	for i, result := range in.Results[:3] {
+		j, k := (i+1)%3, (i+2)%3
+		n.shadows[result] = n.union(b, []*ir.Value{p[j], p[k], q[j], q[k]})
 	}
 }
 

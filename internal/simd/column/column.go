@@ -9,7 +9,7 @@ import (
 	"unsafe"
 )
 
-//go:generate go run -C gen . -dir ..
+//go:generate go run ./gen
 
 // Strip is the fewest lanes that are computed at once. The lanes of a column are a multiple of it.
 const Strip = 64
