@@ -23,4 +23,34 @@ func rsqrtAVX2(dst []uint32, x []uint32, y []uint32, parameter float64) (start i
 func sineAVX2(dst []uint32, x []uint32, y []uint32, parameter float64) (start int, left uint32)
 
 //go:noescape
+func tanAVX2(dst []uint32, x []uint32, y []uint32, parameter float64) (start int, left uint32)
+
+//go:noescape
 func atan2AVX2(dst []uint32, x []uint32, y []uint32, parameter float64) (start int, left uint32)
+
+//go:noescape
+func atanAVX2(dst []uint32, x []uint32, y []uint32, parameter float64) (start int, left uint32)
+
+//go:noescape
+func asinAVX2(dst []uint32, x []uint32, y []uint32, parameter float64) (start int, left uint32)
+
+//go:noescape
+func acosAVX2(dst []uint32, x []uint32, y []uint32, parameter float64) (start int, left uint32)
+
+//go:noescape
+func cbrtAVX2(dst []uint32, x []uint32, y []uint32, parameter float64) (start int, left uint32)
+
+//go:noescape
+func pownAVX2(dst []uint32, x []uint32, y []uint32, parameter float64) (start int, left uint32)
+
+//go:noescape
+func rootnAVX2(dst []uint32, x []uint32, y []uint32, parameter float64) (start int, left uint32)
+
+//go:noescape
+func hypotAVX2(dst []uint32, x []uint32, y []uint32, parameter float64) (start int, left uint32)
+
+//go:noescape
+func fmodAVX2(dst []uint32, x []uint32, y []uint32, parameter float64) (start int, left uint32)
+
+//go:noescape
+func tanhAVX2(dst []uint32, x []uint32, y []uint32, parameter float64) (start int, left uint32)

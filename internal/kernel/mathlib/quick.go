@@ -27,21 +27,28 @@ var quickForms = map[string]quickForm{
 	"log10": quickLog(math.Ln2 / math.Ln10),
 	"log2":  quickLog(1),
 	"pow":   quickPow,
+	"pown":  quickPow,
 	"powr":  func(x, y float64) (float64, bool) { return quickPower(x, y), x > 0 },
+	"rootn": quickRoot,
 	// Two roundings to float leave it within 1.5 ulps, at a quarter of the cost.
 	"rsqrt": func(x, _ float64) (float64, bool) { return 1 / float64(float32(math.Sqrt(x))), true },
 	"sin":   func(x, _ float64) (float64, bool) { return quickSine(x, 0), fewTurns(x) },
 	"tan":   func(x, _ float64) (float64, bool) { return quickSine(x, 0) / quickSine(x, cosinePhase), fewTurns(x) },
+	"tanh":  quickTanh,
 }
 
 // quicken puts a quick form before the function's general one.
 func (f *Func) quicken(quick quickForm) {
 	binary := len(f.Args) == 2
+	takesInt := binary && f.Args[1] == Int
 	for _, p := range []Precision{Half, Float} {
 		general, l := f.routines[p].scalar, layouts[p]
 		f.routines[p].scalar = func(xBits, yBits, _ uint64) (uint64, uint64) {
 			x, y := l.value(xBits), 0.0
-			if binary {
+			switch {
+			case takesInt:
+				y = float64(int32(yBits))
+			case binary:
 				y = l.value(yBits)
 			}
 			if num.Finite(x + y) {
@@ -114,6 +121,20 @@ func quickPow(x, y float64) (float64, bool) {
 		r = -r
 	}
 	return r, x > 0 || x < 0 && isWhole(y)
+}
+
+func quickRoot(x, n float64) (float64, bool) {
+	return math.Copysign(quickPower(x, 1/n), x), n != 0 && (x > 0 || x < 0 && isOdd(n))
+}
+
+func quickTanh(x, _ float64) (float64, bool) {
+	// Below this tanh x rounds to x, and the quotient would lose its digits.
+	const linearTanh = 0x1p-13
+	if math.Abs(x) < linearTanh {
+		return x, true
+	}
+	e := quickExp2(float64(x * (2 * math.Log2E)))
+	return (e - 1) / (e + 1), true
 }
 
 // fewTurns reports whether two doubles hold enough of π to reduce x.

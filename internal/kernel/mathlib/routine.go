@@ -12,6 +12,8 @@ type Routine struct {
 	longArgs, longResults []bool
 	scalar                scalar
 	vector                vectorForm
+	// parts, unless nil, give one result each.
+	parts []*Routine
 }
 
 // A scalar computes one lane, from bits to bits. A value of 32 bits has zeros above it.
@@ -78,12 +80,27 @@ func (r *Routine) Eval(x, y, z uint64) (first, second uint64) { return r.scalar(
 
 // Run computes all lanes of a call, with the bits of [Routine.Eval]. It does not allocate.
 func (r *Routine) Run(c *Call) {
+	if r.parts != nil {
+		r.runParts(c)
+		return
+	}
 	whole := 0
 	if r.vector.run != nil {
 		whole = c.N &^ (vectorLanes - 1)
 		r.runVectors(c.Results[0].Words[:whole], c.Args[0].Words[:whole], c.Args[len(r.longArgs)-1].Words[:whole])
 	}
 	r.runLanes(c, whole, c.N)
+}
+
+// runParts takes last the result that overwrites the argument, if one does.
+func (r *Routine) runParts(c *Call) {
+	order := [2]int{0, 1}
+	if c.N > 0 && &c.Results[0].Words[0] == &c.Args[0].Words[0] {
+		order = [2]int{1, 0}
+	}
+	for _, i := range order {
+		r.parts[i].Run(&Call{N: c.N, Args: c.Args, Results: [2]Column{c.Results[i]}})
+	}
 }
 
 func (r *Routine) runVectors(dst, x, y []uint32) {

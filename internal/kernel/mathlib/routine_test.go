@@ -52,7 +52,7 @@ func newColumn(memory guard.Arena, long bool, n int, value func() uint64) (c Col
 
 // The digest is the same on amd64, with GOAMD64=v3, on arm64 and on 386.
 func TestColumnsGiveTheBitsOfLanesOnEveryCPU(t *testing.T) {
-	const digest = "93189758c1872af7"
+	const digest = "632d5ad1654be5c1"
 	var memory [5]guard.Arena
 	for i := range memory {
 		memory[i] = guard.New(t, 1<<16)
@@ -66,7 +66,7 @@ func TestColumnsGiveTheBitsOfLanesOnEveryCPU(t *testing.T) {
 				continue
 			}
 			c := Call{N: 200 + rng.IntN(8)}
-			if p == Float && quickForms[name] != nil {
+			if p == Float && slices.Contains(hot, name) {
 				c.N *= 20
 			}
 			for i, kind := range f.Args {
@@ -105,7 +105,10 @@ func checkColumns(t *testing.T, name string, r *Routine, c *Call) [][2]uint64 {
 	return want
 }
 
-var hot = []string{"atan2", "cos", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "powr", "rsqrt", "sin", "native_exp", "half_powr"}
+var hot = []string{
+	"acos", "asin", "atan", "atan2", "cbrt", "cos", "exp", "exp10", "exp2", "fmod", "hypot", "log", "log10", "log2",
+	"pow", "pown", "powr", "rootn", "rsqrt", "sin", "tan", "tanh", "native_exp", "half_powr",
+}
 
 func TestVectorsLeaveOnlyUnusualLanesAndTheTail(t *testing.T) {
 	if !simd.HasAVX2() {
@@ -128,6 +131,12 @@ func TestVectorsLeaveOnlyUnusualLanesAndTheTail(t *testing.T) {
 		if n := testing.AllocsPerRun(3, func() { spied.Run(c) }); n != 0 {
 			t.Errorf("%s allocates %v times", name, n)
 		}
+	}
+}
+
+func TestSincosRunsTheVectorsOfItsParts(t *testing.T) {
+	if parts := Lookup("sincos").In(Float).parts; !slices.Equal(parts, []*Routine{Lookup("sin").In(Float), Lookup("cos").In(Float)}) {
+		t.Errorf("its parts are %v", parts)
 	}
 }
 
@@ -163,7 +172,7 @@ func BenchmarkFloat(b *testing.B) {
 		x[i], y[i] = math.Float32bits(float32(i+1)/lanes), math.Float32bits(2.2)
 	}
 	c := &Call{N: lanes, Args: [3]Column{{Words: x}, {Words: y}}, Results: [2]Column{{Words: make([]uint32, lanes)}}}
-	for _, name := range slices.Concat(hot, []string{"acos", "cbrt", "fmod", "hypot", "round", "tanh"}) {
+	for _, name := range slices.Concat(hot, []string{"erf", "log1p"}) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				Lookup(name).In(Float).Run(c)

@@ -140,13 +140,15 @@ func binaryStoringInt(f func(x, y float64) (float64, int32)) *Func {
 
 // pair returns a function that gives the result of first and stores that of second.
 func pair(first, second *Func) *Func {
-	return shaped([]Kind{Real}, []Kind{Real, Real}, func(p Precision, _ *layout) scalar {
+	f := shaped([]Kind{Real}, []Kind{Real, Real}, func(p Precision, _ *layout) scalar {
 		return func(x, _, _ uint64) (uint64, uint64) {
 			given, _ := first.routines[p].Eval(x, 0, 0)
 			stored, _ := second.routines[p].Eval(x, 0, 0)
 			return given, stored
 		}
 	})
+	f.routines[Float].parts = []*Routine{first.routines[Float], second.routines[Float]}
+	return f
 }
 
 // The three functions that work on bits.

@@ -72,3 +72,7 @@ func (d doubles) fma(e, f doubles) doubles {
 	}
 	return d
 }
+
+func (d doubles) sqrt() doubles { return doubles{op(VSQRTPD, d[0]), op(VSQRTPD, d[1])} }
+
+func (d doubles) magnitude() doubles { return d.apply(VANDPD, both(splat64(1<<63-1))) }
