@@ -13,6 +13,8 @@ import (
 // small filter: a shift leans to one side, while a blur is symmetric.
 type blend struct {
 	taps []image.Point
+	// reach is 1 along each axis that has taps.
+	reach [3]int
 	// Each equation has a term for each tap, and then the difference. products has the sum over all equations
 	// of each term times each other, which is all that least squares needs.
 	products  [][]float64
@@ -25,7 +27,7 @@ func (d *diagnosis) newBlend() *blend {
 	for axis, extent := range []int{d.size.X, d.size.Y, d.size.Z}[:axes] {
 		reach[axis] = min(extent-1, 1)
 	}
-	b := &blend{taps: offsets(image.Point{X: reach[0], Y: reach[1], Z: reach[2]})}
+	b := &blend{reach: reach, taps: offsets(image.Point{X: reach[0], Y: reach[1], Z: reach[2]})}
 	// The edge follows an addressing mode that we do not know. A small image cannot spare it, so there we clamp.
 	const roomy = 8
 	clamp := func(i, extent int) int {
@@ -151,7 +153,8 @@ func (b *blend) shift(weights []float64) (shift [3]float64) {
 		improved = false
 		for move := range 2 * len(shift) {
 			next := shift
-			next[move/2] += 0.025 * float64(1-move%2*2)
+			axis, direction := move/2, []float64{1, -1}[move%2]
+			next[axis] += 0.025 * direction * float64(b.reach[axis])
 			if left := b.left(b.linear(next)); left < 0.9999*least && longest(next) <= 1 {
 				shift, least, improved = next, left, true
 			}
@@ -181,6 +184,24 @@ func (d *diagnosis) looksAlike() bool {
 	return 4*d.NonFinite <= d.Beyond && got <= widestRatio*want && want <= widestRatio*got
 }
 
+// isWidespread reports whether got differs at many of the places where a shift would show.
+func (d *diagnosis) isWidespread() bool {
+	var sloped, differing int
+	for i := range d.everywhere {
+		s := &d.everywhere[i]
+		varies := func(step image.Point) bool {
+			return inside(d.size, plus(s.Point, step)) && !sameColor(d.wantAt(plus(s.Point, step)), s.want)
+		}
+		if varies(image.Point{X: 1}) || varies(image.Point{Y: 1}) || varies(image.Point{Z: 1}) {
+			sloped++
+			if s.error > 0 {
+				differing++
+			}
+		}
+	}
+	return 4*differing >= sloped
+}
+
 func (d *diagnosis) fractionalShift() []Suspect {
 	const (
 		// Of noise that was reduced at a shifted position, neighbors can explain half at best.
@@ -189,7 +210,7 @@ func (d *diagnosis) fractionalShift() []Suspect {
 		// significance is the F statistic by which leaning to one side must beat a symmetric blend.
 		significance = 10
 	)
-	if d.failing < min(fewestToFit, volume(d.size)/2) || !d.looksAlike() {
+	if d.failing < min(fewestToFit, volume(d.size)/2) || !d.looksAlike() || !d.isWidespread() {
 		return nil
 	}
 	b := d.newBlend()
@@ -203,7 +224,8 @@ func (d *diagnosis) fractionalShift() []Suspect {
 	farthest := longest(shift)
 	leans := (symmetric-after)/float64(len(b.taps)/2) > significance*after/float64(spare)
 	explains := after < mostUnexplained*before
-	isPlausible := farthest >= leastShift && farthest <= 4
+	// Past one texel the neighbors only extrapolate, which needs a smooth image and then fits it closely.
+	isPlausible := farthest >= leastShift && (farthest <= 1.25 || farthest <= 4 && after < before/4)
 	if !explains || !leans || !isPlausible {
 		return nil
 	}

@@ -17,8 +17,9 @@ import (
 const (
 	// windowSize is how many texels each way are examined.
 	windowSize = 40
+	weightStep = 1.0 / 256
 	// farthestSlide is the most that the place may seem to be off, in texels of an output that may be enlarged.
-	farthestSlide = 1.0 / 32
+	farthestSlide = 1.0 / 100
 )
 
 // A stencil is one value's error, with the shape of want around it along x and y.
@@ -39,7 +40,7 @@ func (d *diagnosis) filterWeights() []Suspect {
 		return nil
 	}
 	window := d.window(d.failures[len(d.failures)/2].Point)
-	if len(window) < 100 || !slidesByLines(window) && !slidesAtRandom(window) {
+	if len(window) < 100 || isBiased(window) || !slidesByLines(leveled(window)) && !slidesAtRandom(window) {
 		return nil
 	}
 	return []Suspect{{
@@ -96,6 +97,39 @@ func (d *diagnosis) window(center image.Point) (stencils []stencil) {
 	return stencils
 }
 
+// isBiased reports whether the errors mostly have one sign.
+func isBiased(window []stencil) bool {
+	var sum, sizes float64
+	for i := range window {
+		sum += window[i].error
+		sizes += math.Abs(window[i].error)
+	}
+	return math.Abs(sum) > sizes/2
+}
+
+// leveled scales down the stencils at strong edges. A few of those would decide every fit.
+func leveled(window []stencil) []stencil {
+	sizes := make([]float64, len(window))
+	for i := range window {
+		s := &window[i]
+		sizes[i] = s.contrast() + s.curve[0]*s.curve[0] + s.curve[1]*s.curve[1]
+	}
+	median := slices.Sorted(slices.Values(sizes))[len(sizes)/2]
+	window = slices.Clone(window)
+	for i := range window {
+		if sizes[i] <= median {
+			continue
+		}
+		s, factor := &window[i], math.Sqrt(median/sizes[i])
+		s.error *= factor
+		for axis := range s.slope {
+			s.slope[axis] *= factor
+			s.curve[axis] *= factor
+		}
+	}
+	return window
+}
+
 // A fit finds the factor that best turns a term into the error, by least squares.
 type fit struct{ termSquares, products float64 }
 
@@ -125,6 +159,18 @@ func (l *lineFits) sums() (explained, termSquares float64) {
 	return explained, termSquares
 }
 
+// leans reports whether one factor for all lines explains much of what their own do, as with a shift or another filter.
+// Rounding errs both ways.
+func (l *lineFits) leans() bool {
+	var common fit
+	for _, f := range l {
+		common.termSquares += f.termSquares
+		common.products += f.products
+	}
+	explained, _ := l.sums()
+	return common.explained() > explained/4
+}
+
 // jumps reports whether the factor changes abruptly from line to line, as rounding makes it, and a shift, a blur
 // or a gain does not.
 func (l *lineFits) jumps() bool {
@@ -140,7 +186,7 @@ func (l *lineFits) jumps() bool {
 
 // slidesByLines reports whether each column, or each row, has an error of its own in its place, as in a resize.
 func slidesByLines(window []stencil) bool {
-	const overChance = 3
+	const overChance = 2.5
 	for axis := range 2 {
 		lines := 1
 		for i := range window {
@@ -156,6 +202,9 @@ func slidesByLines(window []stencil) bool {
 				curves[k][line].add(s.curve[axis], s.error)
 			}
 		}
+		if slopes[0].leans() || curves[0].leans() {
+			continue
+		}
 		holds := func(fits *[3]lineFits) bool {
 			explained, termSquares := fits[0].sums()
 			rising, _ := fits[1].sums()
@@ -168,7 +217,9 @@ func slidesByLines(window []stencil) bool {
 		// In a smooth image, errors that follow the curvature come from another filter. In a rough one, a texel's
 		// own value is the only clue to the source's slope.
 		isRough := curveSquares > slopeSquares
-		if holds(&slopes) && (isRough || bySlope > byCurve) || isRough && holds(&curves) {
+		// Where slope and curvature vary alike along a line, only the size of the slide can tell.
+		isTinySlide := bySlope > 0.9*byCurve && bySlope <= weightStep*weightStep*slopeSquares
+		if holds(&slopes) && (isRough || bySlope > byCurve || isTinySlide) || isRough && holds(&curves) {
 			return true
 		}
 	}
