@@ -44,7 +44,8 @@ kernel void unset_counter(global int *blank, global int *out) {
 kernel void unset_channel(write_only image2d_t gray) {
     float4 color;
     color.PICK(x, y) = 1;
-    write_imagef(gray, (int2)(I, 0), color); // unset-value 8
+    int x = I;
+    write_imagef(gray, (int2)(x, 0), color); // unset-value 8 "come from color"
 }
 
 // range 8

@@ -138,7 +138,7 @@ func (w *Worker) notify(in *ir.Instr, active Lanes, args []Column) {
 	w.start(in, nil)
 	switch in.Op {
 	case ir.Barrier:
-		w.checkSet(in, lanes, args, sanitize.AsArgument)
+		w.checkSet(in.Args, lanes, args, sanitize.AsArgument)
 		w.check.Barrier(lanes, args[0].U32, func(lanes []int32) int { return firstDiffering(lanes, args) })
 	case ir.Fence:
 		w.check.Fence(lanes, args[0].U32)
@@ -276,8 +276,8 @@ func (w *Worker) UsedUnset(in *ir.Instr, lanes Lanes, variable string) {
 	}
 }
 
-// checkSet finds the lanes in which some of the instruction's arguments are unset.
-func (w *Worker) checkSet(in *ir.Instr, lanes []int32, args []Column, use sanitize.Use) {
+// checkSet finds the lanes in which some arguments are unset. values starts with what each column holds.
+func (w *Worker) checkSet(values []*ir.Value, lanes []int32, args []Column, use sanitize.Use) {
 	var unset Lanes
 	for i := range args {
 		if args[i].Unset != nil && unset == nil {
@@ -292,9 +292,13 @@ func (w *Worker) checkSet(in *ir.Instr, lanes []int32, args []Column, use saniti
 		return
 	}
 	w.offending = slices.DeleteFunc(append(w.offending[:0], lanes...), func(lane int32) bool { return !unset.Has(lane) })
-	if len(w.offending) > 0 {
-		w.check.UsedUnset(w.offending, use, func() (string, bool) { return w.launch.kernel.unsetOrigin(in.Args) })
+	if len(w.offending) == 0 {
+		return
 	}
+	w.check.UsedUnset(w.offending, use, func() (string, bool) {
+		first := slices.IndexFunc(args, func(c Column) bool { return c.Unset.Has(w.offending[0]) })
+		return w.launch.kernel.unsetOrigin(values[first : first+1])
+	})
 }
 
 func isNonzero(word uint64) bool { return word != 0 }

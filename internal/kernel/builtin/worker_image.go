@@ -137,7 +137,7 @@ func (w *Worker) startImage(in *ir.Instr, active Lanes, where []Column) []int32 
 		w.check.BadSampler(lanes, samplerFault(s.Bits))
 	}
 	w.start(in, nil)
-	w.checkSet(in, lanes, where, sanitize.AsCoordinate)
+	w.checkSet(in.Args, lanes, where, sanitize.AsCoordinate)
 	if w.pictures[param] == nil {
 		w.pictures[param] = w.bind(new(w.launch.namedArg(param)))
 		w.pictures[param].WriteOnly = w.launch.kernel.read&paramBit(param) == 0
@@ -246,7 +246,7 @@ func (w *Worker) writeImage(in *ir.Instr, active Lanes, args []Column) bool {
 		for _, channel := range call.pixels.Layout().Codec().Channels() {
 			stored[channel.Component] = args[color+channel.Component]
 		}
-		w.checkSet(in, lanes, stored[:], sanitize.AsStored)
+		w.checkSet(in.Args[color:], lanes, stored[:], sanitize.AsStored)
 	}
 	if call.exclusive {
 		w.launch.exclusive.Lock()

@@ -125,7 +125,7 @@ func (w *Worker) accessMemory(in *ir.Instr, active Lanes, args, results []Column
 	}
 	if w.check != nil && args[0].Unset != nil {
 		w.start(in, nil)
-		w.checkSet(in, lanes, args[:1], sanitize.AsAddress)
+		w.checkSet(in.Args, lanes, args[:1], sanitize.AsAddress)
 	}
 	if in.Op == ir.Load && len(lanes) > 0 && w.loadShared(t, lanes, args[0].U64) {
 		return true
@@ -276,7 +276,7 @@ func (w *Worker) checkStored(t *transfer) {
 	binding, size := t.memory.binding, t.in.Access.Elem.Size()
 	if !t.memory.own {
 		if t.in.Flags&ir.MayBeUnset == 0 {
-			w.checkSet(t.in, t.Lanes, t.values, sanitize.AsStored)
+			w.checkSet(t.in.Args[1:], t.Lanes, t.values, sanitize.AsStored)
 		}
 		return
 	}
@@ -305,5 +305,5 @@ func (w *Worker) checkAtomic(t *transfer) {
 	if replaces {
 		m.binding.MarkSet(t.At, t.Size)
 	}
-	w.checkSet(t.in, t.Lanes, t.values, sanitize.AsArgument)
+	w.checkSet(t.in.Args[1:], t.Lanes, t.values, sanitize.AsArgument)
 }
