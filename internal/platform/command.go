@@ -138,8 +138,11 @@ func (c *call) execute(e *clEvent) status {
 	x := e.context
 	defer c.take(&x.turn)()
 	x.site, e.status, e.times.started = e.site, running, c.now()
-	if e.departure != nil {
-		e.departure.catchUp()
+	if d := e.departure; d != nil {
+		d.catchUp()
+		if d.call != c && e.host == c.host {
+			c.reread(d)
+		}
 	}
 	err := c.work(e.perform)
 	if x.printed.Len() > 0 {

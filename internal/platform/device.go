@@ -101,14 +101,18 @@ func (c *call) getTimers(_ *clDevice, device, host address) error {
 	return nil
 }
 
-// forLoaders holds the functions that ICD loaders ask for by name, with their names in the dispatch table.
-var forLoaders = map[string]string{"clIcdGetPlatformIDsKHR": "clGetPlatformIDs", "clGetPlatformInfo": "clGetPlatformInfo"}
+// byName holds the functions that ICD loaders and programs ask for, with their names in the dispatch table.
+var byName = map[string]string{
+	"clIcdGetPlatformIDsKHR":        "clGetPlatformIDs",
+	"clGetPlatformInfo":             "clGetPlatformInfo",
+	"clGetImageRequirementsInfoEXT": "clGetImageRequirementsInfoEXT",
+}
 
 func (c *call) getFunctionAddress(function address) address {
 	if function == 0 {
 		return 0
 	}
-	wanted := forLoaders[c.loadString(function, "func_name")]
+	wanted := byName[c.loadString(function, "func_name")]
 	slot := slices.IndexFunc(shim.Entries, func(e shim.Entry) bool { return e.Name == wanted })
 	if slot < 0 {
 		return 0

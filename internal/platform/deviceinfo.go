@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/climage/climage/device"
+	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 )
 
@@ -19,9 +20,24 @@ const (
 // globalBytes is the device's memory. OpenCL wants one object to be able to take a quarter.
 func (p *Platform) globalBytes() int64 { return 4 * p.options.Profile.Limits.AllocBytes }
 
+// formatExtensions gives the extensions that add formats and nothing else, by one channel type of each.
+var formatExtensions = map[formats.ChannelType]string{
+	formats.UnsignedIntRaw10: "cl_ext_image_raw10_raw12",
+	formats.UnormIntA2101010: "cl_ext_image_unorm_int_2_101010",
+	formats.UnsignedInt10X6:  "cl_ext_image_unsigned_10x6_12x4_14x2",
+}
+
 // extensions lists those of the profile, of its compiler and of the platform.
 func (p *Platform) extensions() []string {
 	all := slices.Concat([]string{icdExtension}, p.target.Extensions())
+	if slices.Contains(all, device.ExtImageFromBuffer) {
+		all = append(all, requirementsExtension)
+	}
+	for _, f := range p.options.Profile.Formats[device.Use{Type: image.Type2D, Access: device.ReadOnly}] {
+		if extension := formatExtensions[f.Type]; extension != "" {
+			all = append(all, extension)
+		}
+	}
 	slices.Sort(all)
 	return slices.Compact(all)
 }

@@ -53,6 +53,7 @@ var functions = map[string]any{
 	"clRetainMemObject":                retain[*clMem],
 	"clReleaseMemObject":               release[*clMem],
 	"clGetMemObjectInfo":               (*call).getMemInfo,
+	"clGetImageRequirementsInfoEXT":    (*call).getImageRequirements,
 	"clGetImageInfo":                   (*call).getImageInfo,
 	"clGetSupportedImageFormats":       (*call).getImageFormats,
 	"clSetMemObjectDestructorCallback": setDestructor[*clMem],

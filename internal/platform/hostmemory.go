@@ -128,6 +128,20 @@ func (d *departure) catchUp() {
 	}
 }
 
+// reread is for a command that a user event has held back. A driver reads its source only now.
+func (c *call) reread(d *departure) {
+	now := region{at: d.at, box: d.box}
+	if !c.fetch(&now) {
+		return
+	}
+	for _, pending := range c.host.arrivalsAt(&now) {
+		if pending.event.status == complete {
+			now.overlay(pending.bytes)
+		}
+	}
+	copy(d.data, now.data)
+}
+
 // reading returns a command that fills host memory.
 func (c *call) reading(t commandType, m *clMem, blocking bool, ptr address) *command {
 	return &command{commandType: t, blocking: blocking, uses: []*clMem{m}, arrival: &arrival{region{at: ptr}, c}}

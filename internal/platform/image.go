@@ -1,6 +1,8 @@
 package platform
 
 import (
+	"slices"
+
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
@@ -15,6 +17,13 @@ type imageDesc struct {
 	Width, Height, Depth, ArraySize, RowPitch, SlicePitch uint64
 	MipLevels, Samples                                    uint32
 	Parent                                                address
+}
+
+func (d imageDesc) descriptor() image.Descriptor {
+	return image.Descriptor{
+		Type: d.Type, Width: toSize(d.Width), Height: toSize(d.Height), Depth: toSize(d.Depth), ArraySize: toSize(d.ArraySize),
+		RowPitch: toSize(d.RowPitch), SlicePitch: toSize(d.SlicePitch), MipLevels: toSize(uint64(d.MipLevels)),
+	}
 }
 
 // checkType refuses cubes, which the model has and OpenCL's API has not.
@@ -56,10 +65,8 @@ func (c *call) createImage(x *clContext, flags device.Flags, formatAt, descAt, p
 	if given.Samples != 0 {
 		return nil, clerr.Errorf(clerr.InvalidImageDescriptor, "num_samples is %d, and must be 0", given.Samples)
 	}
-	desc := image.Descriptor{
-		Type: given.Type, Format: format, Width: toSize(given.Width), Height: toSize(given.Height), Depth: toSize(given.Depth),
-		ArraySize: toSize(given.ArraySize), RowPitch: toSize(given.RowPitch), SlicePitch: toSize(given.SlicePitch), MipLevels: toSize(uint64(given.MipLevels)),
-	}
+	desc := given.descriptor()
+	desc.Format = format
 	if given.Parent != 0 {
 		return c.createImageFrom(x, flags, desc, given.Parent, ptr)
 	}
@@ -120,10 +127,16 @@ func (c *call) getImageFormats(x *clContext, flags device.Flags, t image.Type, l
 		return err
 	}
 	var values []byte
-	for _, f := range supported {
+	for _, f := range slices.DeleteFunc(supported, isUnlisted) {
 		values = append(values, formatBytes(f)...)
 	}
 	return c.list(l, values, len(formatBytes(formats.Format{})))
+}
+
+// isUnlisted is for formats that would trip a program which walks the list. No command takes a stencil,
+// and programs know of the packed RAW formats by their extension.
+func isUnlisted(f formats.Format) bool {
+	return f.Order == formats.DepthStencil || f.Type == formats.UnsignedIntRaw10 || f.Type == formats.UnsignedIntRaw12
 }
 
 func formatBytes(f formats.Format) []byte { return uints(uint32(f.Order), uint32(f.Type)) }

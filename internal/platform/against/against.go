@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -76,11 +77,12 @@ func (j *Judge) Observe(ctx context.Context, l *platform.Launch, run func() erro
 // judge adds a launch to its kernel's verdict, or returns why it cannot be checked.
 func (j *Judge) judge(ctx context.Context, l *platform.Launch, inputs *launch.Launch, verdict *report.Verdict) error {
 	result, err := inputs.OnDriver(ctx, j.driver)
-	// A busy machine can make a sound driver slow, so only a death is held against it.
-	if death, died := errors.AsType[*child.Failure](err); died && !death.TimedOut {
-		verdict.Crashed++
-		j.keep(l, inputs, verdict, &report.BadLaunch{Crash: death.Error()}, nil)
-		return nil
+	// An earlier launch that wrote out of range may have spoiled the driver's process, which is new now.
+	if died(err) && j.log.HasFindings() {
+		result, err = inputs.OnDriver(ctx, j.driver)
+	}
+	if died(err) {
+		return j.judgeDeath(ctx, l, inputs, verdict, err)
 	}
 	if err != nil {
 		return err
@@ -103,6 +105,28 @@ func (j *Judge) judge(ctx context.Context, l *platform.Launch, inputs *launch.La
 	if failed := verdict.Add(outputs); failed {
 		j.keep(l, inputs, verdict, &report.BadLaunch{Outputs: outputs}, options.Got)
 	}
+	return nil
+}
+
+// died is false for a timeout, since a busy machine can make a sound driver slow.
+func died(err error) bool {
+	failure, ended := errors.AsType[*child.Failure](err)
+	return ended && !failure.TimedOut
+}
+
+// judgeDeath holds a crash against the driver, unless the kernel did what OpenCL leaves undefined.
+func (j *Judge) judgeDeath(ctx context.Context, l *platform.Launch, inputs *launch.Launch, verdict *report.Verdict, death error) error {
+	sanitized, err := inputs.OnReference(ctx, []device.Option{
+		device.WithProfile(j.options.Profile), device.WithoutRules(j.options.Allowed...), device.WithPrintf(io.Discard),
+	})
+	if err != nil {
+		return err
+	}
+	if len(sanitized.Findings) > 0 {
+		return fmt.Errorf("the driver crashed, which it may, since launch %d breaks %w", l.Number, sanitized.Findings[0].Rule)
+	}
+	verdict.Crashed++
+	j.keep(l, inputs, verdict, &report.BadLaunch{Crash: death.Error()}, nil)
 	return nil
 }
 

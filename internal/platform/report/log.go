@@ -82,6 +82,13 @@ func (l *Log) Find(f findings.Finding) {
 	l.findings.Add(f)
 }
 
+// HasFindings reports whether there has been a finding.
+func (l *Log) HasFindings() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.findings.All()) > 0
+}
+
 // Note logs what a person should know, but changes no verdict.
 func (l *Log) Note(message string) {
 	l.mu.Lock()

@@ -69,4 +69,6 @@ var slots = []struct{ version, names string }{
 		clGetKernelSubGroupInfo clSetDefaultDeviceCommandQueue`},
 	{"2.2", `clSetProgramReleaseCallback clSetProgramSpecializationConstant`},
 	{"3.0", `clCreateBufferWithProperties clCreateImageWithProperties clSetContextDestructorCallback`},
+	// A program asks for the address of an extension's function, so no loader knows its slot.
+	{"3.0", `clGetImageRequirementsInfoEXT`},
 }
