@@ -23,7 +23,7 @@ var MoreSignals = []os.Signal{syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2,
 func Supported() error { return nil }
 
 // patience is how long processes that outlive the program may leave the platform idle before they are ended.
-const patience = 3 * time.Second
+var patience = 3 * time.Second
 
 // Run runs a program to its end. When it returns, no process, connection or file of the run is left.
 func Run(ctx context.Context, program Program, server Server) (Outcome, error) {
