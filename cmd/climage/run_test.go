@@ -60,6 +60,13 @@ func need(t *testing.T, command ...string) {
 	}
 }
 
+func onlyInCI(t *testing.T) {
+	t.Helper()
+	if os.Getenv("CI") == "" {
+		t.Skip("this takes seconds; set CI=true")
+	}
+}
+
 func absolute(t *testing.T, path string) string {
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -103,7 +110,7 @@ func TestRunServesACProgram(t *testing.T) {
 		{nil, []string{"outside", "fork"}, exitFindings, 3, []string{"U9"}, "<source>:3:3: U9: write out of range, 6 times"},
 		{[]string{"--allow", "U9"}, []string{"outside"}, exitOK, 1, nil, "0 findings"},
 		{[]string{"--no-sanitizer"}, []string{"outside", "misuse"}, exitOK, 1, nil, "4 refused calls"},
-		{nil, []string{"misuse"}, exitFindings, 0, []string{"U23", "U23", "bad-handle", "released"}, "<stdin>:88: bad-handle"},
+		{nil, []string{"misuse"}, exitFindings, 0, []string{"U23", "U23", "bad-handle", "released"}, "<stdin>:110: bad-handle"},
 		{nil, []string{"4", "refused"}, exitOK, 1, nil, "clCreateBuffer returned CL_INVALID_BUFFER_SIZE"},
 		{[]string{"--strict"}, []string{"4", "refused"}, exitFindings, 1, nil, "1 refused call"},
 		{nil, []string{"outside", "crash"}, 128 + 9, 1, []string{"U9"}, "killed by SIGKILL"},
@@ -118,6 +125,11 @@ func TestRunServesACProgram(t *testing.T) {
 	t.Run("a kernel ends with its program", func(t *testing.T) {
 		got, _ := runs(t, "--", host, "die-in-kernel")
 		got.expect(t, 128+14, "SIGALRM")
+	})
+	t.Run("a callback may wait for its caller", func(t *testing.T) {
+		onlyInCI(t)
+		got, _ := runs(t, "--", host, "4", "locked-callback", "locked-callback")
+		got.expect(t, exitOK, "0 findings")
 	})
 	t.Run("child processes share one report", func(t *testing.T) {
 		scratch(t)
@@ -178,9 +190,7 @@ func TestRunServesAnArm64ProgramUnderQemu(t *testing.T) {
 const python = "/usr/bin/python3"
 
 func needPyOpenCL(t *testing.T) {
-	if os.Getenv("CI") == "" {
-		t.Skip("Python takes seconds to start; set CI=true")
-	}
+	onlyInCI(t)
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	t.Setenv("PYTHONDONTWRITEBYTECODE", "1")
 	need(t, python, "-c", "import pyopencl, pytest")

@@ -1,7 +1,6 @@
 package platform
 
 import (
-	"runtime"
 	"slices"
 	"strings"
 
@@ -15,6 +14,8 @@ const (
 	baseAlignment = 128
 	// groupMultiple is the size of group that the device says it prefers multiples of.
 	groupMultiple = 32
+	// computeUnits is the same on every machine, since programs divide their work by it.
+	computeUnits = 4
 )
 
 // globalBytes is the device's memory. OpenCL wants one object to be able to take a quarter.
@@ -71,7 +72,7 @@ func (p *Platform) describeDevice() answers {
 	table := answers{
 		0x1000: words(typeGPU),                                          // TYPE
 		0x1001: uints(0),                                                // VENDOR_ID
-		0x1002: uints(runtime.GOMAXPROCS(0)),                            // MAX_COMPUTE_UNITS
+		0x1002: uints(computeUnits),                                     // MAX_COMPUTE_UNITS
 		0x1003: uints(len(kernels.GroupSizes)),                          // MAX_WORK_ITEM_DIMENSIONS
 		0x1004: words(kernels.GroupSize),                                // MAX_WORK_GROUP_SIZE
 		0x1005: words(kernels.GroupSizes[:]...),                         // MAX_WORK_ITEM_SIZES

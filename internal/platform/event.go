@@ -2,6 +2,7 @@ package platform
 
 import (
 	"slices"
+	"time"
 
 	"github.com/climage/climage/internal/base/clerr"
 )
@@ -193,6 +194,25 @@ func (c *call) tell(l listener, e *clEvent) {
 	if told <= complete {
 		c.settle(e)
 	}
-	c.callBack(l.Function, uint64(e.handle), uint64(told), l.Data)
-	c.host.drop(e)
+	// A callback that is still running needs its event, which is then kept for good.
+	if c.spawn(l.Function, [3]uint64{uint64(e.handle), uint64(told), l.Data}) {
+		c.host.drop(e)
+	}
+}
+
+// spawn runs a callback on another thread, as drivers do, since it may want a lock that the calling
+// thread holds. Waiting for it keeps all other programs deterministic.
+func (c *call) spawn(function address, args [3]uint64) (returned bool) {
+	patience := 2 * time.Second
+	if c.host.blocking[function] {
+		patience = 5 * time.Millisecond
+	}
+	c.ask(func() (err error) {
+		returned, err = c.conn.Spawn(function, args, patience)
+		return err
+	})
+	if !returned {
+		c.host.blocking[function] = true
+	}
+	return returned
 }

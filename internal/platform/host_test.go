@@ -139,7 +139,8 @@ func (h *host) obey(order wire.Order, x []uint64) {
 		reply, after = h.access(order, x)
 	case wire.Allocate:
 		reply = h.room(int(x[0]))
-	case wire.Call:
+	case wire.Call, wire.Spawn:
+		reply = 1
 		h.calledBack = append(h.calledBack, [4]uint64(x))
 	case wire.Print:
 		text := make([]byte, x[0])

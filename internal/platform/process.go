@@ -37,6 +37,8 @@ type process struct {
 	settling turn
 	// due holds callbacks and other things to do in the host before the next call returns.
 	due []func(*call)
+	// blocking holds the callbacks that have once failed to return in time.
+	blocking map[address]bool
 }
 
 func (p *Platform) attach(hello wire.Hello) *process {
@@ -44,7 +46,7 @@ func (p *Platform) attach(hello wire.Hello) *process {
 	defer p.mu.Unlock()
 	host := p.processes[hello.Process]
 	if host == nil {
-		host = &process{Hello: hello, handles: map[address]*entry{}}
+		host = &process{Hello: hello, handles: map[address]*entry{}, blocking: map[address]bool{}}
 		host.alive, host.end = context.WithCancelCause(context.Background())
 		if parent := p.processes[hello.Ancestor]; parent != nil {
 			host.inherit(parent)

@@ -48,12 +48,14 @@ func (c *call) getImageRequirements(x *clContext, list address, flags device.Fla
 		return c.answerExtent(q, desc.Type)
 	case q.Name == requiredSize && (formatAt == 0 || descAt == 0):
 		return isNull("image_format or image_desc")
-	case q.Name == requiredSize:
+	}
+	var size int
+	if formatAt != 0 && descAt != 0 {
 		layout, err := image.NewLayout(desc)
 		if err != nil {
-			return err
+			return clerr.Replace(err, clerr.InvalidImageSize, clerr.InvalidImageDescriptor)
 		}
-		return c.answer(q, answers{requiredSize: words(layout.ByteSize())})
+		size = layout.ByteSize()
 	}
 	// The answers must be powers of two.
 	texelBytes := 16
@@ -62,6 +64,7 @@ func (c *call) getImageRequirements(x *clContext, list address, flags device.Fla
 	}
 	limits := c.options.Profile.Limits
 	return c.answer(q, answers{
+		requiredSize:           words(size),
 		requiredRowAlignment:   words(max(limits.PitchAlignment, 1) * texelBytes),
 		requiredSliceAlignment: words(max(limits.PitchAlignment, 1) * texelBytes),
 		requiredBaseAlignment:  words(max(limits.BaseAlignment, 1) * texelBytes),

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"time"
 	"unsafe"
 
 	"github.com/climage/climage/internal/base/hostmem"
@@ -69,6 +70,7 @@ const (
 	Call                   // a function and three arguments
 	Print                  // a size, followed by that many bytes for standard output
 	Directory              // none; the reply is a size, and the working directory's path follows
+	Spawn                  // as for Call, and nanoseconds to wait; the reply is 1 if the function has returned
 )
 
 // ErrFault is the error of memory that the host does not have, or may not write.
@@ -174,6 +176,12 @@ func (c *Conn) Free(at Address, size int) error {
 func (c *Conn) Call(function Address, args [3]uint64) error {
 	_, err := c.ask(Call, nil, uint64(function), args[0], args[1], args[2])
 	return err
+}
+
+// Spawn runs a function of the host on a new thread, and waits some time for it to return.
+func (c *Conn) Spawn(function Address, args [3]uint64, patience time.Duration) (returned bool, err error) {
+	reply, err := c.ask(Spawn, nil, uint64(function), args[0], args[1], args[2], uint64(patience))
+	return reply != 0, err
 }
 
 // Print writes to the host's standard output.

@@ -77,6 +77,28 @@ static void callback(void) {
 	CHECK(clSetUserEventStatus(event, CL_COMPLETE) == CL_SUCCESS && done);
 }
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+
+static void CL_CALLBACK call_under_lock(cl_event event, cl_int status, void *done) {
+	pthread_mutex_lock(&lock);
+	call_again(event, status, done);
+	pthread_cond_signal(&changed);
+	pthread_mutex_unlock(&lock);
+}
+
+// locked_callback would hang if the callback ran on the thread that sets it.
+static void locked_callback(void) {
+	int done = 0;
+	cl_event event;
+	pthread_mutex_lock(&lock);
+	CHECK(clEnqueueMarkerWithWaitList(queue, 0, NULL, &event) == CL_SUCCESS);
+	CHECK(clSetEventCallback(event, CL_COMPLETE, call_under_lock, &done) == CL_SUCCESS);
+	while (!done)
+		pthread_cond_wait(&changed, &lock);
+	pthread_mutex_unlock(&lock);
+}
+
 static void misuse(void) {
 	// The first page can only be read, and the second not at all.
 	char *pages = mmap(NULL, 2 << 16, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), *edge = pages + (1 << 16);
@@ -119,6 +141,8 @@ int main(int count, char **words) {
 			forked();
 		else if (!strcmp(word, "callback"))
 			callback();
+		else if (!strcmp(word, "locked-callback"))
+			locked_callback();
 		else if (!strcmp(word, "misuse"))
 			misuse();
 		else if (!strcmp(word, "refused"))

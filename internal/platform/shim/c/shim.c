@@ -1,10 +1,10 @@
 // The shim is the OpenCL library that a program loads under `climage run`. It knows no OpenCL: it
 // sends each call's arguments to climage, and obeys orders until one of them is to return. Package
-// wire describes the messages. It uses no C library, so one build serves every Linux.
+// wire describes the messages. It needs no C library, so one build serves every Linux.
 
 typedef unsigned long word;
 
-enum order { RETURN, LOAD, STORE, PROBE, ALLOCATE, FREE, CALL, PRINT, DIRECTORY };
+enum order { RETURN, LOAD, STORE, PROBE, ALLOCATE, FREE, CALL, PRINT, DIRECTORY, SPAWN };
 
 #define MAGIC 0x016567616d696c63 // "climage", then the protocol's version
 #define PAGE 4096
@@ -35,9 +35,9 @@ static long sys(long number, word a, word b, word c, word d, word e, word f) {
 #endif
 
 enum {
-	EINTR = 4, EFAULT = 14, AF_UNIX = 1, SOCK_STREAM = 1, SOCK_CLOEXEC = 0x80000, MSG_NOSIGNAL = 0x4000,
+	EINTR = 4, EFAULT = 14, ETIMEDOUT = 110, AF_UNIX = 1, SOCK_STREAM = 1, SOCK_CLOEXEC = 0x80000, MSG_NOSIGNAL = 0x4000,
 	PROT_READ_WRITE = 3, MAP_PRIVATE_ANONYMOUS = 0x22, CLOCK_MONOTONIC = 1,
-	FUTEX_CMP_REQUEUE_PRIVATE = 128 + 4, FUTEX_WAKE_OP_PRIVATE = 128 + 5,
+	FUTEX_WAIT_PRIVATE = 128, FUTEX_WAKE_PRIVATE = 128 + 1, FUTEX_CMP_REQUEUE_PRIVATE = 128 + 4, FUTEX_WAKE_OP_PRIVATE = 128 + 5,
 	FUTEX_ADD_ZERO = 1 << 28 | 0x5a5, // and wake a waiter only if the word is this unlikely number
 };
 
@@ -136,6 +136,54 @@ __attribute__((noinline)) static int send_directory(long fd) {
 
 static word process_id(void) { return sys(SYS_getpid, 0, 0, 0, 0, 0, 0); }
 
+// These are null in a program without threads.
+__attribute__((weak)) int pthread_create(word *thread, const void *attributes, void *(*start)(void *), void *argument);
+__attribute__((weak)) int pthread_detach(word thread);
+
+static void call_function(const word *x) { ((void (*)(word, word, word))x[0])(x[1], x[2], x[3]); }
+
+// A job is a call on a thread of its own. It has a page, which whoever is last to leave frees.
+struct job {
+	word call[4];
+	int one_has_left;
+};
+
+static int is_last_to_leave(struct job *job) {
+	int last = __atomic_exchange_n(&job->one_has_left, 1, __ATOMIC_SEQ_CST);
+	if (last)
+		sys(SYS_munmap, (word)job, PAGE, 0, 0, 0, 0);
+	return last;
+}
+
+static void *run_job(void *argument) {
+	struct job *job = argument;
+	call_function(job->call);
+	if (!is_last_to_leave(job))
+		sys(SYS_futex, (word)&job->one_has_left, FUTEX_WAKE_PRIVATE, 1, 0, 0, 0);
+	return 0;
+}
+
+// spawn makes a call on a new thread, or failing that on this one, and reports whether it has
+// returned within some nanoseconds.
+static int spawn(const word *x, word patience) {
+	struct job *job = (struct job *)sys(SYS_mmap, 0, PAGE, PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS, -1, 0);
+	if ((word)job > (word)-PAGE) {
+		call_function(x);
+		return 1;
+	}
+	for (int i = 0; i < 4; i++)
+		job->call[i] = x[i];
+	word thread, limit[] = {patience / 1000000000, patience % 1000000000};
+	if (pthread_create && pthread_detach && pthread_create(&thread, 0, run_job, job) == 0)
+		pthread_detach(thread);
+	else
+		run_job(job);
+	while (!__atomic_load_n(&job->one_has_left, __ATOMIC_SEQ_CST))
+		if (sys(SYS_futex, (word)&job->one_has_left, FUTEX_WAIT_PRIVATE, 0, (word)limit, 0, 0) == -ETIMEDOUT)
+			break;
+	return is_last_to_leave(job);
+}
+
 // obey carries out one order, and reports whether the connection is still of use.
 static int obey(long fd, word pid, word order, const word *x) {
 	const struct box *box = (const struct box *)x;
@@ -157,9 +205,13 @@ static int obey(long fd, word pid, word order, const word *x) {
 	case FREE:
 		return answer(fd, sys(SYS_munmap, x[0], x[1], 0, 0, 0, 0) == 0);
 	case CALL:
-		((void (*)(word, word, word))x[0])(x[1], x[2], x[3]);
+		call_function(x);
 		// If the function forked, only the parent may go on with this connection.
 		return process_id() == pid && answer(fd, 1);
+	case SPAWN: {
+		int returned = spawn(x, x[4]);
+		return process_id() == pid && answer(fd, returned);
+	}
 	case PRINT:
 		return relay(fd, x[0], 1) && answer(fd, 1);
 	case DIRECTORY:
