@@ -11,7 +11,6 @@ import (
 	"github.com/climage/climage/image"
 )
 
-// This example needs PoCL, so it has no checked output.
 func ExampleKernel() {
 	desc := image.Descriptor{Type: image.Type2D, Format: formats.Format{Order: formats.RGBA, Type: formats.UnormInt8}, Width: 2, Height: 1}
 	src, err := image.Wrap(desc, []byte{10, 20, 30, 40, 50, 60, 70, 200})
@@ -21,7 +20,7 @@ func ExampleKernel() {
 	dst := src.Clone()
 
 	brighten := conformance.Kernel{
-		Device: "opencl:pocl",
+		Device: "reference",
 		Name:   "brighten",
 		Global: []int{2, 1},
 		Source: `kernel void brighten(read_only image2d_t src, write_only image2d_t dst, float gain) {
@@ -35,5 +34,21 @@ func ExampleKernel() {
 	} else if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%d\n", dst.Bytes()) // [20 40 60 80 100 120 140 255]
+	fmt.Printf("%d\n", dst.Bytes())
+	// Output: [20 40 60 80 100 120 140 255]
+}
+
+func ExampleKernel_Judge() {
+	third := conformance.Kernel{
+		Name:   "third",
+		Global: []int{2},
+		Source: "kernel void third(global float *x) { x[get_global_id(0)] /= 3; }",
+	}
+	fromGPU := []float32{0.33333331, 2}
+	judgements, err := third.Judge(context.Background(), conformance.Buffer([]float32{1, 6}).Got(fromGPU))
+	if err != nil {
+		log.Fatal(err) // A finding, a failed value, or too many that are undecided.
+	}
+	fmt.Println(judgements[0].Exact, "exact and", judgements[0].Permitted, "permitted")
+	// Output: 1 exact and 1 permitted
 }

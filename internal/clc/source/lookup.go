@@ -1,5 +1,7 @@
 package source
 
+import "sort"
+
 // LineNamed returns the text of the first line that a [Position] calls so, or "" if there is none.
 func (s *Set) LineNamed(file string, line int) string {
 	for _, sp := range s.spans {
@@ -20,10 +22,6 @@ func (s *Set) LineNamed(file string, line int) string {
 
 // renumbersAt reports whether the line at an offset is a #line directive, which may share its number with another.
 func (f *File) renumbersAt(offset int) bool {
-	for _, r := range f.renumbered {
-		if f.lineOf(r.offset) == f.lineOf(offset)+1 {
-			return true
-		}
-	}
-	return false
+	next := sort.Search(len(f.renumbered), func(i int) bool { return f.renumbered[i].offset > offset })
+	return next < len(f.renumbered) && f.lineOf(f.renumbered[next].offset) == f.lineOf(offset)+1
 }
