@@ -44,10 +44,8 @@ type Output struct {
 	Doubts   []Doubt
 	// Cause explains the largest difference that is permitted. It is nil if there is none.
 	Cause *Cause
-	// Tolerance admits every device that takes the reference's decisions. Unsure counts the
-	// work-items that have decisions, whose values may be outliers on another device.
+	// Tolerance would serve a golden.
 	Tolerance Tolerance
-	Unsure    int
 }
 
 // Place is a line of the source. Its File is "" if there is none to name.
@@ -88,11 +86,13 @@ type Cause struct {
 	Difference float64
 }
 
-// Tolerance is an absolute difference.
+// Tolerance is an absolute difference that admits every device which takes the reference's decisions.
 type Tolerance struct {
 	Limit float64
 	// Codes is set if it counts an integer format's codes.
 	Codes bool
+	// Outliers is the number of values to allow past it, for devices that take others.
+	Outliers int
 }
 
 // Judge returns an Output for each entry of the options' Got, in the order of the parameters.

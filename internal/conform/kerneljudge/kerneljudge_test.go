@@ -227,6 +227,13 @@ func TestTheCauseOfAPassAndAToleranceThatServes(t *testing.T) {
 	}
 }
 
+func TestAToleranceDoesNotAdmitEveryValueThatHasADecision(t *testing.T) {
+	k := named(t, "bilinear.cl") // Over half of its work-items round a whole number.
+	if o := judged(t, k, sloppy(t, k)); o.Tolerance.Outliers == 0 || o.Tolerance.Outliers > len(o.Verdicts)/100 {
+		t.Errorf("%d of %d values may be outliers", o.Tolerance.Outliers, len(o.Verdicts))
+	}
+}
+
 func TestAResultOfAnotherShapeIsRefused(t *testing.T) {
 	l, _ := kerneltest.Of(ofEight("int", "")).Launch(t, device.Reference())
 	_, err := Judge(t.Context(), l, Options{Got: map[int]*launch.Memory{0: {Buffer: make([]byte, 31)}}})

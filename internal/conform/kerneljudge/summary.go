@@ -16,7 +16,7 @@ func (o *output) summary() *Output {
 	s := o.trial
 	out := &Output{
 		Param: o.param, Name: s.Kernel.Params[o.param].Name, Reference: (*launch.Memory)(&o.surveyed.memory), Written: o.isWritten,
-		Tolerance: o.tolerance(o.scale, o.widest), Unsure: len(s.unsure),
+		Tolerance: o.tolerance(o.scale, o.widest),
 	}
 	var doubts []uint32
 	out.Verdicts, doubts = o.byElement()
@@ -35,6 +35,10 @@ func (o *output) summary() *Output {
 		out.Doubts = append(out.Doubts, doubt)
 	}
 	slices.SortStableFunc(out.Doubts, func(a, b Doubt) int { return b.Count - a.Count })
+	out.Tolerance.Limit = max(out.Tolerance.Limit, o.furthest.size)
+	// Few decisions go the other way on any one device, and to allow for all could let every value pass.
+	flipped := out.Undecided - reasons[neverWritten]
+	out.Tolerance.Outliers = max(flipped, min(len(s.unsure), max(2*flipped, len(out.Verdicts)/1000)))
 	if out.Failed > 0 {
 		out.Failures = o.failures()
 	}

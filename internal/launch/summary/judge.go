@@ -67,7 +67,7 @@ func Of(l *launch.Launch, j *kerneljudge.Output) *Output {
 	if j.Cause != nil {
 		o.Causes = []Remark{{Text: fmt.Sprintf("the largest difference, %s, comes from %s", difference(j.Cause.Difference, j.Tolerance.Codes), j.Cause.What), Line: line(j.Cause.Place)}}
 	}
-	tolerance := texeldiff.Tolerance{Outliers: int64(j.Unsure)}
+	tolerance := texeldiff.Tolerance{Outliers: int64(j.Tolerance.Outliers)}
 	if j.Tolerance.Codes {
 		tolerance.Codes = int64(j.Tolerance.Limit)
 	} else {
