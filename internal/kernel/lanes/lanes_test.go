@@ -133,19 +133,23 @@ func TestKernelsGiveTheInterpretersBytes(t *testing.T) {
 }
 
 func TestRandomProgramsGiveTheInterpretersBytes(t *testing.T) {
-	const programs = 6
+	// With several strips of lanes, some have none that is active.
+	const items = 17 * randomcl.GroupSize
 	input, err := binary.Append(nil, binary.LittleEndian, randomcl.Input())
 	if err != nil {
 		t.Fatal(err)
 	}
-	k := lowered(t, randomcl.Source(1, programs))[0]
-	output := func(sanitized bool, run func(*builtin.Launch)) []byte {
-		out := make([]byte, 8*randomcl.WorkItems*programs)
-		run(launchOf(t, k, line1D(randomcl.WorkItems, randomcl.GroupSize), sanitized, builtin.Buffer(out), builtin.Buffer(input)))
-		return out
-	}
-	want := output(false, interpret)
-	for _, sanitized := range []bool{false, true} {
-		compareWords(t, fmt.Sprint("sanitized ", sanitized), output(sanitized, runner(t, New(k, Arithmetic{}), 1)), want)
+	for seed := range 4 {
+		k := lowered(t, randomcl.Source(seed, 1))[0]
+		output := func(sanitized bool, run func(*builtin.Launch)) []byte {
+			out := make([]byte, 8*items)
+			run(launchOf(t, k, line1D(items, randomcl.GroupSize), sanitized, builtin.Buffer(out), builtin.Buffer(input)))
+			return out
+		}
+		want := output(false, interpret)
+		for _, sanitized := range []bool{false, true} {
+			what := fmt.Sprintf("seed %d, sanitized %v", seed, sanitized)
+			compareWords(t, what, output(sanitized, runner(t, New(k, Arithmetic{}), 1)), want)
+		}
 	}
 }
