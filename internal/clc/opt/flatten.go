@@ -26,7 +26,7 @@ func (f flattener) list(list []*ir.Instr) []*ir.Instr {
 		case ir.If, ir.Loop:
 			in.Body, in.Else = f.list(in.Body), f.list(in.Else)
 		case ir.Block:
-			in.Body = f.tail(f.list(in.Body), in)
+			in.Body = f.tail(f.list(in.Body), in, deepest)
 		}
 		if in.Op == ir.Block && f.breaks[in] == 0 {
 			out = append(out, in.Body...)
@@ -40,9 +40,12 @@ func (f flattener) list(list []*ir.Instr) []*ir.Instr {
 	return out
 }
 
+// deepest bounds the branches that a long row of early returns is nested into. Each copies the rest of the row.
+const deepest = 16
+
 // tail removes breaks from a list whose end is the block's end.
-func (f flattener) tail(list []*ir.Instr, block *ir.Instr) []*ir.Instr {
-	if f.breaks[block] == 0 {
+func (f flattener) tail(list []*ir.Instr, block *ir.Instr, depth int) []*ir.Instr {
+	if f.breaks[block] == 0 || depth == 0 {
 		return list
 	}
 	for i, in := range list {
@@ -62,7 +65,7 @@ func (f flattener) tail(list []*ir.Instr, block *ir.Instr) []*ir.Instr {
 		case len(rest) > 0:
 			continue
 		}
-		in.Body, in.Else = f.tail(in.Body, block), f.tail(in.Else, block)
+		in.Body, in.Else = f.tail(in.Body, block, depth-1), f.tail(in.Else, block, depth-1)
 		return list[:i+1]
 	}
 	return list

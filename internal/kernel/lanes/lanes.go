@@ -70,7 +70,7 @@ type Kernel struct {
 	unit       *column.Unit
 
 	mu       sync.Mutex
-	programs map[variant]*program
+	programs map[variant]*compilation
 }
 
 // A variant is what a program assumes of its launches.
@@ -87,17 +87,35 @@ type variant struct {
 func New(k *ir.Kernel, a Arithmetic) *Kernel {
 	return &Kernel{
 		source: k, arithmetic: a, traits: traitsOf(k), unit: column.Best(),
-		programs: map[variant]*program{},
+		programs: map[variant]*compilation{},
 	}
 }
 
-func (k *Kernel) program(v variant) *program {
+// A compilation has its program once done is closed.
+type compilation struct {
+	done    chan struct{}
+	program *program
+}
+
+// program returns nil if the context ends first. A huge kernel takes seconds to compile.
+func (k *Kernel) program(ctx context.Context, v variant) *program {
 	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.programs[v] == nil {
-		k.programs[v] = k.compile(v)
+	c := k.programs[v]
+	if c == nil {
+		c = &compilation{done: make(chan struct{})}
+		k.programs[v] = c
+		go func() {
+			c.program = k.compile(v)
+			close(c.done)
+		}()
 	}
-	return k.programs[v]
+	k.mu.Unlock()
+	select {
+	case <-c.done:
+		return c.program
+	case <-ctx.Done():
+		return nil
+	}
 }
 
 func (k *Kernel) compile(v variant) *program {
@@ -147,7 +165,10 @@ func (k *Kernel) Run(ctx context.Context, launch *builtin.Launch, o Options) err
 	if r.layout.blocks() == 0 {
 		return nil
 	}
-	r.program = k.program(variant{launch.Sanitized(), isNarrow(launch, r.layout.lanes), r.layout.shared() & k.traits.ids, r.layout.lanes})
+	r.program = k.program(ctx, variant{launch.Sanitized(), isNarrow(launch, r.layout.lanes), r.layout.shared() & k.traits.ids, r.layout.lanes})
+	if r.program == nil {
+		return &Stopped{Site: k.source.Site, Item: launch.Range.Offset, Err: context.Cause(ctx)}
+	}
 	if r.program.err != nil {
 		return r.program.err
 	}
