@@ -260,5 +260,5 @@ func (t *transcript) oclgrindReports(kernel string) error {
 	if len(reports) == 0 {
 		return nil
 	}
-	return fmt.Errorf("Oclgrind has %s; the first is:\n%s", text.Count(len(reports), "report"), text.PrintableLines(string(bytes.TrimSpace(reports[0]))))
+	return fmt.Errorf("got %s from Oclgrind, starting with:\n%s", text.Count(len(reports), "report"), text.PrintableLines(string(bytes.TrimSpace(reports[0]))))
 }

@@ -32,6 +32,6 @@ func ExampleDevice_Launch() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(result.Bytes())
+	fmt.Printf("%d\n", result.Bytes())
 	// Output: [0 51 102 153]
 }

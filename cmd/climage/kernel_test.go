@@ -52,8 +52,10 @@ func parseLaunchReport(t *testing.T, o outcome) (r launchReport) {
 
 func counts(o *summary.Output) [4]int64 { return [4]int64{o.Exact, o.Permitted, o.Undecided, o.Failed} }
 
-func expectCodes(t *testing.T, path string, want ...byte) {
+// expectCodes checks the texels of out.png.
+func expectCodes(t *testing.T, want ...byte) {
 	t.Helper()
+	const path = "out.png"
 	img, err := imagefile.Read(path)
 	if err != nil {
 		t.Fatal(err)
@@ -73,7 +75,7 @@ const gain = "kernel gain.cl src=ramp.pgm dst=4x1,R/UNORM_INT8 by=0.5 "
 func TestKernelRunsAndSaves(t *testing.T) {
 	inKernelFolder(t, map[string]string{"gain.cl": gainKernel, "my kernels/two.cl": "#include \"other.h\"\n" + gainKernel, "my kernels/other.h": "kernel void NAME() {}"})
 	typed(t, gain+"--out dst=out.png").expect(t, exitOK, "no findings")
-	expectCodes(t, "out.png", 0, 30, 60, 120)
+	expectCodes(t, 0, 30, 60, 120)
 	typed(t, "kernel --global 1", "my kernels/two.cl", "--options", "-D NAME=other").expect(t, exitTrouble, "other and gain", "--name")
 	typed(t, "kernel --global 1 --name other --device reference:minimum", "my kernels/two.cl", "--options", "-D NAME=other").expect(t, exitOK, "on minimum")
 }
@@ -82,7 +84,7 @@ func TestKernelOnADriver(t *testing.T) {
 	selector := drivertest.Info(t).Selector
 	inKernelFolder(t, map[string]string{"gain.cl": gainKernel})
 	typed(t, gain+"--out dst=out.png --device", selector).expect(t, exitOK, "without the sanitizer")
-	expectCodes(t, "out.png", 0, 30, 60, 120)
+	expectCodes(t, 0, 30, 60, 120)
 	typed(t, gain+"--against", selector).expect(t, exitOK, "dst passes")
 }
 
@@ -94,7 +96,7 @@ func TestKernelFindings(t *testing.T) {
 	if f := r.Findings; r.Kernel != 1 || r.Status != "fail" || len(f) != 1 || f[0].Rule != "U9" || f[0].Kernel != "gain" || f[0].Place() != "gain.cl:3:2" || f[0].Count != 1 {
 		t.Errorf("the report is %s", got.stdout)
 	}
-	expectCodes(t, "out.png", 0, 60, 120)
+	expectCodes(t, 0, 60, 120)
 
 	typed(t, gain+"--global 3").expect(t, exitOK)
 	typed(t, gain+"--global 3 --out dst=out.png").expect(t, exitFindings, "never-written")

@@ -30,7 +30,7 @@ func TestSampleGrids(t *testing.T) {
 		"--sampler linear,clamp_to_edge,normalized --resize 2x1 --profile minimum": {30, 180},
 	} {
 		typed(t, "sample ramp.pgm --format UNORM_INT8 --out out.png "+words).expect(t, exitOK)
-		expectCodes(t, "out.png", want...)
+		expectCodes(t, want...)
 	}
 }
 

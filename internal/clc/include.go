@@ -30,7 +30,7 @@ func ReadFile(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }()
 	return Read(f, name)
 }
 

@@ -44,7 +44,7 @@ func (r *Loader) readBuffer(elem *types.Type, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }()
 	tooLarge := fmt.Errorf("%s %w of %d bytes", path, ErrTooLarge, r.MaxBytes)
 	info, err := f.Stat()
 	if err == nil && info.Size() > r.MaxBytes {
@@ -72,7 +72,7 @@ func (r *Loader) Floats(path string) (shape []int, data []byte, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }()
 	a, err := npy.Read(bufio.NewReader(f), r.MaxBytes)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)

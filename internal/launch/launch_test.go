@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -50,29 +51,30 @@ func encode(values ...any) (data []byte) {
 	return data
 }
 
-// inFolderOfFiles moves to a new folder that holds some arrays and pictures.
-func inFolderOfFiles(t testing.TB) {
+// folderOfFiles returns a new folder that holds some arrays and pictures.
+func folderOfFiles(t testing.TB) string {
 	t.Helper()
-	t.Chdir(t.TempDir())
+	dir := t.TempDir()
 	for name, a := range map[string]npy.Array{
 		"f64.npy":  {Class: 'f', Bytes: 8, Shape: []int{2, 3}, Data: encode([]float64{1, 2, 3, 4, 5, 0.1})},
 		"i64.npy":  {Class: 'i', Bytes: 8, Shape: []int{1, 1, 1, 1, 2}, Data: encode([]int64{-1, 300})},
 		"u8.npy":   {Class: 'u', Bytes: 1, Shape: []int{1, 2, 4}, Data: []byte{1, 2, 3, 4, 5, 6, 7, 8}},
 		"rgb8.npy": {Class: 'u', Bytes: 1, Shape: []int{1, 1, 3}, Data: []byte{1, 2, 3}},
 	} {
-		if err := atomicfile.Write(name, a.Write); err != nil {
+		if err := atomicfile.Write(filepath.Join(dir, name), a.Write); err != nil {
 			t.Fatal(err)
 		}
 	}
 	for name, content := range map[string]string{"rgb.ppm": "P6 1 1 255 \x0a\x14\x1e", "a,b.pgm": "P5 2 1 255 \x33\xff", "bytes.bin": "abcdefgh"} {
-		if err := os.WriteFile(name, []byte(content), 0o644); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
+	return dir
 }
 
 func TestValuesAndBuffers(t *testing.T) {
-	inFolderOfFiles(t)
+	t.Chdir(folderOfFiles(t))
 	for _, c := range []struct {
 		declaration, value string
 		want               []byte
@@ -115,7 +117,7 @@ func TestValuesAndBuffers(t *testing.T) {
 }
 
 func TestImages(t *testing.T) {
-	inFolderOfFiles(t)
+	t.Chdir(folderOfFiles(t))
 	for _, c := range []struct {
 		declaration, value, described string
 		want                          []byte
@@ -149,7 +151,7 @@ func TestImages(t *testing.T) {
 }
 
 func TestBadValuesAreNamed(t *testing.T) {
-	inFolderOfFiles(t)
+	t.Chdir(folderOfFiles(t))
 	for _, c := range [][3]string{
 		{"int", "1.5", `"1.5" is no int`},
 		{"int", "1,2", "takes one value"},
@@ -184,7 +186,7 @@ func TestBadValuesAreNamed(t *testing.T) {
 }
 
 func TestAResultMustBeWhatTheDeviceLeft(t *testing.T) {
-	inFolderOfFiles(t)
+	t.Chdir(folderOfFiles(t))
 	for _, c := range []struct {
 		file, format string
 		width        int
@@ -207,7 +209,7 @@ func TestAResultMustBeWhatTheDeviceLeft(t *testing.T) {
 }
 
 func FuzzArguments(f *testing.F) {
-	inFolderOfFiles(f)
+	dir := folderOfFiles(f)
 	l := compile(f, clc.Source{Text: preamble + `kernel void k(image2d_t a, image1d_array_t b, sampler_t c, global float3 *d, local int *e,
 		half2 f, mixed g, global void *h, long i) {}`})
 	for _, value := range []string{"u8.npy,BGRA/UNORM_INT8", "4x4,R/FLOAT,levels=2", "normalized,repeat,linear,lod=0:1", "1,2.5f,0x3", "12", "f64.npy"} {
@@ -218,6 +220,7 @@ func FuzzArguments(f *testing.F) {
 		if first, _, _ := strings.Cut(value, ","); strings.ContainsAny(first, `/\`) || strings.Contains(value, "..") {
 			return
 		}
+		t.Chdir(dir)
 		for _, p := range l.Kernel.Params {
 			r := Loader{MaxBytes: 1 << 16}
 			arg, err := r.argument(p, value)
@@ -234,7 +237,7 @@ func FuzzArguments(f *testing.F) {
 // everyKind has an argument of each kind. Work-item i adds 1000·i to a sum that takes a digit from each.
 func everyKind(t *testing.T) *Launch {
 	t.Helper()
-	inFolderOfFiles(t)
+	t.Chdir(folderOfFiles(t))
 	l := compile(t, clc.Source{Name: "k.cl", Options: `-D "SUM(a, b)=a + b"`, Headers: map[string]string{"mixed.h": "typedef struct { char c; float f; } mixed;"}, Text: `
 		#include "mixed.h"
 		kernel void k(image2d_t src, sampler_t s, write_only image2d_t dst, global int *out, global int *same, global int *none,

@@ -101,7 +101,7 @@ func floating(t token.Token, rest, digits string, exponent byte, log *source.Log
 	switch {
 	case fault != "":
 		log.Errorf(t.Pos, "%s", fault)
-	case len(rest) == 1 && strings.Contains("fFhHlL", rest):
+	case len(rest) == 1 && strings.ContainsAny(rest, "fFhHlL"):
 		c.Suffix = rest[0] | 0x20
 	case rest != "":
 		log.Errorf(t.Pos, "invalid suffix '%s' on floating constant", rest)

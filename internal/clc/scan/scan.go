@@ -246,7 +246,7 @@ func (s *Scanner) quoted(start, quote, i int) (token.Kind, int) {
 		case endsLine(c):
 			s.warnf(start, "missing terminating %c character", quote)
 			return token.Other, i
-		case c == '"' && c == quote && !escaped:
+		case c == quote && !escaped && quote == '"':
 			return token.StringLit, next
 		case c == quote && !escaped:
 			return token.CharLit, next

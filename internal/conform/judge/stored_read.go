@@ -35,7 +35,9 @@ func NewStoredReads(img *image.Image, s sampler.Sampler, withLevels bool, to *fo
 		return nil, err
 	}
 	r := &StoredReads{search: search{readJudge: j}, channels: byComponent(to.Channels()), shortcut: j.hasShortcut()}
-	r.visit = func(allowed, hull ranges, blended bool) { r.allowed = j.appendCandidate(r.allowed, allowed, hull, blended) }
+	r.visit = func(allowed, hull ranges, blended bool) {
+		r.allowed = j.appendCandidate(r.allowed, allowed, hull, blended)
+	}
 	return r, nil
 }
 
@@ -105,7 +107,7 @@ func (r *StoredReads) Explain(got formats.Codes) Sample {
 	var gotWords, allowedWords []string
 	for _, ch := range r.channels {
 		code := got[ch.Component]
-		value := strconv.FormatInt(int64(ch.Integer(code)), 10)
+		value := strconv.FormatInt(ch.Integer(code), 10)
 		if holdsFloats(ch) {
 			value = formatFloat(float64(math.Float32frombits(ch.Decode(code))))
 		}

@@ -18,7 +18,7 @@ func Run(t testing.TB, source string, flags ...string) (output, messages string,
 		t.Skip("clang is asked only under CI=true")
 	}
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(t.Context(), "clang", append([]string{"-x", "cl", "-target", "spir64", "-"}, flags...)...)
+	cmd := exec.CommandContext(t.Context(), "clang-14", append([]string{"-x", "cl", "-target", "spir64", "-"}, flags...)...)
 	cmd.Stdin = strings.NewReader(source)
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
