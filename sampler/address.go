@@ -10,8 +10,8 @@ import (
 // span is what one axis adds to a read: two indices, and the weight of the second.
 // An index outside the image stands for the border.
 type span struct {
-	index  [2]int
-	weight float32
+	first, second int
+	weight        float32
 }
 
 // position returns u, the coordinate s in texels, on an axis of n texels. A NaN gives 0.
@@ -39,31 +39,30 @@ func (t *Texture) position(s float32, n int) float32 {
 //	NEAREST  i = wrap(floor(u))
 //	LINEAR   i0 = wrap(floor(u − 0.5)), i1 = wrap(floor(u − 0.5) + 1), a = frac(u − 0.5)
 func (t *Texture) address(s float32, n int) span {
-	u := t.position(s, n)
+	u, mode := t.position(s, n), t.sampler.Addressing
 	if t.sampler.Filter == Nearest {
-		return span{index: [2]int{t.sampler.Addressing.wrap(int(num.Floor(u)), n)}}
+		return span{first: mode.wrap(int(num.Floor(u)), n)}
 	}
 	k, weight := t.arithmetic.split(u - 0.5)
-	return span{[2]int{t.sampler.Addressing.wrap(k, n), t.sampler.Addressing.wrap(k+1, n)}, weight}
+	return span{mode.wrap(k, n), mode.wrap(k+1, n), weight}
 }
 
 // wrap applies the mode to an index on an axis of n texels. It is the specification's address_mode.
 func (a Addressing) wrap(i, n int) int {
-	switch a {
-	case Repeat:
-		// Rounding can leave u at n itself, so the nearest filter needs this too.
-		if uint(i) >= uint(n) {
-			return (i%n + n) % n
-		}
+	switch {
+	case uint(i) < uint(n):
 		return i
-	case ClampToEdge, MirroredRepeat:
+	case a == Repeat:
+		// Rounding can leave u at n itself, so the nearest filter needs this too.
+		return (i%n + n) % n
+	case a == ClampToEdge || a == MirroredRepeat:
 		return num.Clamp(i, 0, n-1)
 	}
 	return num.Clamp(i, -1, n)
 }
 
 // layer returns the layer that a coordinate selects (OpenCL C 8.4), or 0 if the image has none.
-func (t *Texture) layer(c Coord) int {
+func (t *Texture) layer(c *Coord) int {
 	if t.layers == 0 {
 		return 0
 	}

@@ -39,7 +39,7 @@ func (a Arithmetic) validate() error {
 }
 
 // split parts a position into an index and the weight of the next index.
-func (a Arithmetic) split(position float32) (index int, weight float32) {
+func (a *Arithmetic) split(position float32) (index int, weight float32) {
 	if a.WeightBits == 0 {
 		k := num.Floor(position)
 		return int(k), position - k

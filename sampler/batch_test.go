@@ -42,18 +42,8 @@ func (f fenced) texture(tb testing.TB, rng *rand.Rand, format formats.Format, si
 func (t *Texture) withStages(i int) *Texture {
 	staged := *t
 	staged.blocks = planar.NewReader(planar.All()[i], t.image, t.state())
-	if t.unrolls() {
-		staged.surface = t.newSurface(simd.All()[i])
-	}
+	staged.surface = t.newSurface(simd.All()[i])
 	return &staged
-}
-
-// define gives a read by the scalar definition of the texture's arithmetic.
-func (t *Texture) define(c Coord, lod LOD) formats.Color {
-	if p, ok := t.path.(*h100Path); ok {
-		return p.read(c, lod)
-	}
-	return t.sample(c, lod, nil)
 }
 
 // check holds n reads by every set of stages to the scalar path.
@@ -66,7 +56,7 @@ func (f fenced) check(tb testing.TB, t *Texture, n int, side guard.Side, coordin
 			c[k] = coordinate(k)
 		}
 		copy(coords[i*t.coords:], c[:t.coords])
-		want[i] = t.define(c, LOD{})
+		want[i] = t.path.read(c, LOD{})
 	}
 	for k, stages := range planar.All() {
 		staged := t.withStages(k)

@@ -37,7 +37,9 @@ func (l *lanes) intsAt(lane int) (c [3]int) {
 var columnReads = []columnRead{
 	{"Read", false,
 		func(r *planar.Reader, l *lanes, _ int, single func(int)) { r.Read(&l.Access, single) },
-		func(t *Texture, l *lanes, i int) formats.Color { return t.define(planar.Floats(l.floats[:], i), LOD{}) }},
+		func(t *Texture, l *lanes, i int) formats.Color {
+			return t.path.read(planar.Floats(l.floats[:], i), LOD{})
+		}},
 	{"ReadInt", true,
 		func(r *planar.Reader, l *lanes, _ int, single func(int)) { r.ReadInt(&l.Access, single) },
 		func(t *Texture, l *lanes, i int) formats.Color { return t.ReadInt(l.intsAt(i)) }},
@@ -50,14 +52,14 @@ var columnReads = []columnRead{
 	{"ReadLevel", false,
 		func(r *planar.Reader, l *lanes, _ int, single func(int)) { r.ReadLevel(&l.Access, l.levels, single) },
 		func(t *Texture, l *lanes, i int) formats.Color {
-			return t.define(planar.Floats(l.floats[:], i), AtLevel(math.Float32frombits(l.levels[i])))
+			return t.path.read(planar.Floats(l.floats[:], i), AtLevel(math.Float32frombits(l.levels[i])))
 		}},
 	{"ReadGradients", false,
 		func(r *planar.Reader, l *lanes, axes int, single func(int)) {
 			r.ReadGradients(&l.Access, l.dx[:axes], l.dy[:axes], single)
 		},
 		func(t *Texture, l *lanes, i int) formats.Color {
-			return t.define(planar.Floats(l.floats[:], i), Gradients(planar.Floats(l.dx[:], i), planar.Floats(l.dy[:], i)))
+			return t.path.read(planar.Floats(l.floats[:], i), Gradients(planar.Floats(l.dx[:], i), planar.Floats(l.dy[:], i)))
 		}},
 }
 

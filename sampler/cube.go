@@ -1,7 +1,6 @@
 package sampler
 
 import (
-	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/sampling"
 	"github.com/climage/climage/internal/base/text"
@@ -50,12 +49,23 @@ func (r Ties) projectStep(direction [3]float32, step [3]float64) (ds, dt float64
 	return derive(frame.S), derive(frame.T)
 }
 
-// mean is the tap at a cube's corner, where only three texels meet.
-func mean(a, b, c formats.Color) formats.Color {
-	x, y, z := a.Floats(), b.Floats(), c.Floats()
-	for i := range x {
-		// Summed in float64, three large texels cannot overflow.
-		x[i] = float32((float64(x[i]) + float64(y[i]) + float64(z[i])) / 3)
+// fillCorner replaces the tap of an n×n face that lies past two edges, if one does. Only three
+// texels meet at a cube's corner, and the fourth tap is their mean.
+func fillCorner(taps *[4]float4, x, y span, n int, trace *[]Tap) {
+	past := func(i int) bool { return uint(i) >= uint(n) }
+	pastX, pastY := [2]bool{past(x.first), past(x.second)}, [2]bool{past(y.first), past(y.second)}
+	for i := range taps {
+		if !pastX[i%2] || !pastY[i/2] {
+			continue
+		}
+		a, b, c := taps[i^1], taps[i^2], taps[i^3]
+		taps[i] = float4{mean(a.r, b.r, c.r), mean(a.g, b.g, c.g), mean(a.b, b.b, c.b), mean(a.a, b.a, c.a)}
+		if trace != nil {
+			tap := &(*trace)[len(*trace)-len(taps)+i]
+			tap.Kind, tap.Color = TapCorner, taps[i].color()
+		}
 	}
-	return formats.FloatColor(x)
 }
+
+// mean sums in float64, where three large texels cannot overflow.
+func mean(a, b, c float32) float32 { return float32((float64(a) + float64(b) + float64(c)) / 3) }

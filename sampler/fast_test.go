@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/climage/climage/formats"
@@ -108,26 +107,20 @@ func anyCoordinates(rng *rand.Rand, t *Texture) func(axis int) float32 {
 	}
 }
 
-func TestDirectReadsGiveTheScalarBitsAndTaps(t *testing.T) {
+func TestATraceGivesTheReadAndTapsThatMakeItUp(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 1))
-	for _, f := range formats.All() {
+	for range 300 {
+		texture := anyTexture(t, rng, plainImage(t, "RGBA/UNORM_INT8", anyDescriptor(rng, formats.Format{Order: formats.RGBA, Type: formats.UnormInt8})))
 		for range 20 {
-			img, err := image.New(anyDescriptor(rng, f))
-			if err != nil {
-				t.Fatal(err)
+			c := Coord{anyCoordinate(rng, texture), anyCoordinate(rng, texture), anyCoordinate(rng, texture), anyCoordinate(rng, texture)}
+			lod := oneOf(rng, LOD{}, AtLevel(3*rng.Float32()))
+			traced, taps := texture.Trace(nil, c, lod)
+			sum := 0.0
+			for _, tap := range taps {
+				sum += float64(tap.Weight) * float64(tap.Color.Floats()[0])
 			}
-			texture := anyTexture(t, rng, img)
-			if group, _ := texture.codec.Group(); texture.unrolls() != (group == 1) {
-				t.Fatalf("%v, %v: direct is %v", img, texture.sampler, texture.unrolls())
-			}
-			for range 50 {
-				c := Coord{anyCoordinate(rng, texture), anyCoordinate(rng, texture), anyCoordinate(rng, texture), anyCoordinate(rng, texture)}
-				var wantTaps []Tap
-				want := texture.sample(c, LOD{}, &wantTaps)
-				traced, taps := texture.Trace(nil, c, LOD{})
-				if got := texture.Read(c); got != want || traced != want || !slices.Equal(taps, wantTaps) {
-					t.Fatalf("%v, %v at %v:\nread %#x, traced %#x with %v\nwant %#x with %v", img, texture.sampler, c, got, traced, taps, want, wantTaps)
-				}
+			if want := texture.ReadLOD(c, lod); traced != want || math.Abs(sum-float64(want.Floats()[0])) > 1e-6 {
+				t.Fatalf("%v, %v at %v: the read is %v, but the trace gives %v from %v", texture.image, texture.sampler, c, want, traced, taps)
 			}
 		}
 	}
@@ -142,7 +135,7 @@ func BenchmarkSingle(b *testing.B) {
 		name   string
 		access func(i int)
 	}{
-		{"Scalar", func(i int) { t.sample(Coord{float32(i), 7.3}, LOD{}, nil) }},
+		{"Scalar", func(i int) { t.path.read(Coord{float32(i), 7.3}, LOD{}) }},
 		{"Read", func(i int) { t.Read(Coord{float32(i), 7.3}) }},
 		{"Trace", func(i int) { t.Trace(taps, Coord{float32(i), 7.3}, LOD{}) }},
 		{"ReadInt", func(i int) { t.ReadInt([3]int{i, 7}) }},

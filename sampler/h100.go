@@ -49,11 +49,11 @@ func (p *h100Path) trace(taps []Tap, c Coord, lod LOD) (formats.Color, []Tap) {
 	var trace h100.Trace
 	color := p.sample(c, &lod, &trace)
 	for _, traced := range trace.Taps[:trace.Count] {
-		tap := p.texture.tap(traced.Level, traced.Point, traced.Weight, traced.Color)
+		tap := p.texture.note(&taps, traced.Level, traced.Point, float4Of(&traced.Color))
+		tap.Weight = traced.Weight
 		if traced.Corner {
 			tap.Kind = TapCorner
 		}
-		taps = append(taps, tap)
 	}
 	return color, taps
 }

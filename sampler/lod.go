@@ -32,7 +32,7 @@ func Gradients(dx, dy Coord) LOD { return LOD{kind: lodGradients, dx: dx, dy: dy
 // selectLevel returns the first level to read, and the weight of the next. cl_khr_mipmap_image
 // (OpenCL C 6.15.15.2) gives the clamps and the two mip filters. It has no formula for gradients,
 // so that is OpenGL's.
-func (t *Texture) selectLevel(c Coord, lod LOD) (level int, weight float32) {
+func (t *Texture) selectLevel(c *Coord, lod *LOD) (level int, weight float32) {
 	if lod.kind == lodBase {
 		return 0, 0
 	}
@@ -54,7 +54,7 @@ func (t *Texture) selectLevel(c Coord, lod LOD) (level int, weight float32) {
 }
 
 // stepSquared returns the squared length of a gradient, in texels of level 0.
-func (t *Texture) stepSquared(c, gradient Coord) float64 {
+func (t *Texture) stepSquared(c *Coord, gradient Coord) float64 {
 	step := [3]float64{float64(gradient[0]), float64(gradient[1]), float64(gradient[2])}
 	if t.cube {
 		step[0], step[1] = t.arithmetic.CubeTies.projectStep([3]float32(c[:3]), step)

@@ -2,6 +2,7 @@ package sampler
 
 import (
 	"github.com/climage/climage/formats"
+	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/sampling"
 	"github.com/climage/climage/internal/h100"
 	"github.com/climage/climage/internal/simd"
@@ -10,21 +11,16 @@ import (
 
 // choosePaths decides what does the texture's reads. asked is the sampler that Bind was given.
 func (t *Texture) choosePaths(asked Sampler) {
-	var unit *h100.Unit
-	if t.arithmetic.h100 {
-		unit = h100.Bind(t.image, t.state())
+	t.path, t.surface = specified{t}, t.newSurface(simd.Best())
+	t.blocks = planar.NewReader(planar.Best(), t.image, t.state())
+	if !t.arithmetic.h100 {
+		return
 	}
-	switch {
-	case unit != nil:
+	if unit := h100.Bind(t.image, t.state()); unit != nil {
 		d := t.image.Descriptor()
 		blendsIntegers := d.Format.Class() != formats.ClassFloat && (asked.Filter == Linear || asked.MipFilter == Linear)
 		t.path = &h100Path{t, unit, h100.Measured(d) && !blendsIntegers}
-	case t.unrolls():
-		t.path, t.surface = unrolled{t}, t.newSurface(simd.Best())
-	default:
-		t.path = specified{t}
 	}
-	t.blocks = planar.NewReader(planar.Best(), t.image, t.state())
 }
 
 func (t *Texture) state() sampling.State {
@@ -37,7 +33,7 @@ func (t *Texture) state() sampling.State {
 }
 
 func (t *Texture) newSurface(stages *simd.Stages) simd.Surface {
-	if t.sampler.Filter != Linear || t.axes != 2 || t.coords != 2 {
+	if t.sampler.Filter != Linear || t.imageType != image.Type2D || t.arithmetic.WeightBits != 0 || t.flush {
 		return simd.Surface{}
 	}
 	level, mode := &t.levels[0], t.sampler.Addressing

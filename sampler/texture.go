@@ -5,7 +5,6 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
-	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/simd"
 	"github.com/climage/climage/internal/simd/planar"
 )
@@ -113,7 +112,20 @@ func (t *Texture) ReadLOD(c Coord, lod LOD) formats.Color {
 // ReadInt reads level 0 at integer coordinates, which are the indices themselves. Of the sampler,
 // only the addressing mode counts. Cubes take x, y and 6·layer + face.
 func (t *Texture) ReadInt(c [3]int) formats.Color {
-	return t.texel(0, t.point(c), 1, nil)
+	return t.unfiltered(t.point(c))
+}
+
+// unfiltered returns a texel of level 0 or, outside the image, the border color.
+func (t *Texture) unfiltered(p image.Point) formats.Color {
+	v := &t.levels[0]
+	if !v.Contains(p) {
+		return t.codec.Border()
+	}
+	color := t.decoder.Decode(t.data[v.Row(p.Y, p.Z):], p.X)
+	if t.flush {
+		return float4Of(&color).flushed().color()
+	}
+	return color
 }
 
 // point applies the addressing mode, and the layer's clamp, to integer coordinates.
@@ -145,24 +157,4 @@ func (a Arithmetic) Fetch(img *image.Image, c [3]int) (color formats.Color, insi
 		return img.Layout().Codec().Border(), false
 	}
 	return a.decoder(img.Layout().Codec()).Decode(img.Row(p.Y, p.Z), p.X), true
-}
-
-// texel reads one tap, and notes it in the trace if there is one. Outside the image a tap has the
-// border color, which depends on the channel order (OpenCL C 6.15.15.1.1).
-func (t *Texture) texel(level int, p image.Point, weight float32, trace *[]Tap) formats.Color {
-	var color formats.Color
-	if v := &t.levels[level]; v.Contains(p) {
-		color = t.decoder.Decode(t.data[v.Row(p.Y, p.Z):], p.X)
-	} else {
-		color = t.codec.Border()
-	}
-	if t.flush {
-		for i := range color {
-			color[i] = num.FlushDenormal(color[i])
-		}
-	}
-	if trace != nil {
-		*trace = append(*trace, t.tap(level, p, weight, color))
-	}
-	return color
 }

@@ -1,6 +1,8 @@
 package sampler
 
 import (
+	"slices"
+
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
 	"github.com/climage/climage/internal/base/text"
@@ -43,25 +45,42 @@ func (t *Texture) Trace(taps []Tap, c Coord, lod LOD) (formats.Color, []Tap) {
 // TraceInt does what [Texture.ReadInt] does, and returns the read's one tap.
 func (t *Texture) TraceInt(c [3]int) Tap {
 	p := t.point(c)
-	return t.tap(0, p, 1, t.texel(0, p, 1, nil))
+	var tap Tap
+	t.describe(&tap, 0, p)
+	tap.Weight, tap.Color = 1, t.unfiltered(p)
+	return tap
 }
 
-func (t *Texture) tap(level int, p image.Point, weight float32, color formats.Color) Tap {
-	offset, inside := t.image.Layout().Offset(level, p)
-	if !inside {
-		return Tap{TapBorder, level, p, -1, weight, color}
+// describe says where a tap lies.
+func (t *Texture) describe(tap *Tap, level int, p image.Point) {
+	tap.Kind, tap.Level, tap.Point, tap.Offset = TapBorder, level, p, -1
+	if offset, inside := t.image.Layout().Offset(level, p); inside {
+		tap.Kind, tap.Offset = TapTexel, offset
 	}
-	return Tap{TapTexel, level, p, offset, weight, color}
 }
 
-// tapWeight returns the product of tap i's weights on the given axes.
-func tapWeight(spans []span, i int) float32 {
-	weight := float32(1)
-	for axis, s := range spans {
-		if i>>axis&1 == 0 {
-			s.weight = 1 - s.weight
+// note appends a tap that has no weight yet. It fills it in place, since a literal would be copied.
+func (t *Texture) note(trace *[]Tap, level int, p image.Point, color float4) *Tap {
+	n := len(*trace)
+	*trace = slices.Grow(*trace, 1)[:n+1]
+	tap := &(*trace)[n]
+	t.describe(tap, level, p)
+	tap.Color = color.color()
+	return tap
+}
+
+// weigh deals a share out to the last taps of a trace, by the weight of the second tap on each
+// blended axis. Bit k of a tap's number picks its index on axis k.
+func weigh(trace *[]Tap, share float32, seconds ...float32) {
+	if trace == nil {
+		return
+	}
+	taps := (*trace)[len(*trace)-1<<len(seconds):]
+	for i := range taps {
+		weight := float32(1)
+		for axis, a := range seconds {
+			weight *= [2]float32{1 - a, a}[i>>axis&1]
 		}
-		weight *= s.weight
+		taps[i].Weight = share * weight
 	}
-	return weight
 }
