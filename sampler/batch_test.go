@@ -149,6 +149,23 @@ func TestH100BatchesGiveTheScalarBitsWithinGuardPages(t *testing.T) {
 	}
 }
 
+// Texels of four like channels have stages of their own, which large batches run in another way.
+func TestBatchesOfRGBAGiveTheScalarBits(t *testing.T) {
+	rng, memory := rand.New(rand.NewPCG(7, 14)), newFenced(t)
+	for round := range 360 {
+		f := formats.Format{Order: oneOf(rng, formats.RGBA, formats.RGBA, formats.ABGR), Type: oneOf(rng, formats.UnormInt8, formats.HalfFloat, formats.Float)}
+		img, err := image.Wrap(image.Descriptor{Type: image.Type2D, Format: f, Width: 11, Height: 3}, guard.Slice[byte](memory.texels, 33*f.ElementSize(), guard.After))
+		if err != nil {
+			t.Fatal(err)
+		}
+		texture := anyTexture(t, rng, img)
+		if round%2 == 0 {
+			texture = rebindH100(t, rng, texture)
+		}
+		memory.check(t, texture, oneOf(rng, 8, 9, 17, 64, 265), guard.Before, anyCoordinates(rng, texture))
+	}
+}
+
 func FuzzBatch(f *testing.F) {
 	f.Add(uint64(1), uint16(0), []byte{})
 	for i, v := range []float32{0.5, -1e-9, 1, 0x1p31, float32(math.Inf(-1)), float32(math.NaN())} {

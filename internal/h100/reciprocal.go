@@ -18,7 +18,7 @@ func Reciprocal(x float32) float32 {
 	case exponent == 0:
 		return math.Float32frombits(sign | 0xFF<<23)
 	}
-	c, offset := &parabolas[bits>>16&0x7F], int64(bits&0xFFFF)
+	c, offset := &Parabolas[bits>>16&0x7F], int64(bits&0xFFFF)
 	// In 2^−24ths, from a half to 1. Added to the exponent field, a 1 carries into it.
 	significand := (int64(c[0])<<13 - int64(c[1])*offset + int64(c[2])*int64(roughSquares()[uint16(offset)]) + roundingBias) >> 15
 	result := (252-exponent)<<23 + significand
@@ -42,7 +42,7 @@ func roughSquare(x int64) (sum int64) {
 	for i := 9; i < 16; i++ {
 		// Bit i times itself, and twice its product with the bits below it.
 		row := (1<<(2*i) + x&(1<<i-1)<<(i+1)) >> 17
-		sum += row & -(x >> i & 1)
+		sum += row * (x >> i & 1)
 	}
 	return sum
 }

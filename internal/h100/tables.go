@@ -48,8 +48,8 @@ var logarithms = [256]uint8{
 	245, 245, 246, 247, 248, 248, 249, 250, 251, 251, 252, 253, 253, 254, 255, 255,
 }
 
-// parabolas holds the reciprocal's constant, linear and square coefficients.
-var parabolas = [128][3]int32{
+// Parabolas holds the reciprocal's constant, linear and square coefficients.
+var Parabolas = [128][3]int32{
 	{67108864, 65534, 1013}, {66588642, 64522, 989}, {66076422, 63533, 966}, {65572021, 62567, 945},
 	{65075262, 61622, 923}, {64585976, 60699, 902}, {64103992, 59797, 883}, {63629146, 58914, 863},
 	{63161284, 58051, 845}, {62700254, 57207, 827}, {62245905, 56381, 809}, {61798091, 55572, 791},

@@ -42,6 +42,7 @@ func planarStages() {
 		split(stride)
 	}
 	project()
+	projectH100()
 	addressStages()
 	moveStages()
 	channelStages()

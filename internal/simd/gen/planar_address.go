@@ -53,34 +53,6 @@ func split(stride int) {
 	})
 }
 
-func project() {
-	defer stage("project", "planes *[4]plane, n int, tieMask int32")()
-	planes, ties, sign := pointer("planes"), splatParam("tieMask"), splat(signBit)
-	beats := func(a, b VecVirtual) VecVirtual {
-		a, b = op(VANDNPS, a, sign), op(VANDNPS, b, sign)
-		return op(VORPS, op(VCMPPS, less, a, b), op(VANDPS, ties, op(VCMPPS, equal, a, b)))
-	}
-	loop("reads", Load(Param("n"), GP64()), vector, func(i Register) {
-		axis := func(k int) Mem { return element(planes, i, 4).Offset(k * planeBytes) }
-		x, y, z := load(axis(0)), load(axis(1)), load(axis(2))
-		isY := beats(y, x)
-		major := choose(isY, y, x)
-		isZ := beats(z, major)
-		major, isY = choose(isZ, z, major), op(VANDNPS, isY, isZ)
-		negative := op(VCMPPS, less, zero(), major)
-		flip := op(VANDPS, negative, sign)
-		major = op(VXORPS, major, flip)
-
-		s := choose(isY, x, op(VXORPS, flip, choose(isZ, x, op(VXORPS, z, sign))))
-		t := choose(isY, op(VXORPS, z, flip), op(VXORPS, y, sign))
-		for k, v := range []VecVirtual{s, t} {
-			VMOVUPS(op(VMULPS, splatFloat(0.5), op(VADDPS, splatFloat(1), op(VDIVPS, major, v))), axis(k))
-		}
-		face := op(VORPS, op(VANDPS, isY, splatFloat(2)), op(VANDPS, isZ, splatFloat(4)))
-		VMOVUPS(op(VADDPS, face, op(VANDPS, negative, splatFloat(1))), axis(2))
-	})
-}
-
 func addressStages() {
 	position("Scaled", nil, true)
 	position("Rounded", func(s VecVirtual) VecVirtual { return op2(VROUNDPS, toEven, s) }, true)
@@ -148,10 +120,8 @@ func positionFixed(name string, fold func(VecVirtual) VecVirtual) {
 	for _, name := range []string{"scale", "low", "high", "mask", "factor", "bias", "least", "most"} {
 		a[name] = field("a", name)
 	}
-	minNormal := splatFloat(0x1p-126)
 	positionLoop(fold, func(s VecVirtual) (_, _ VecVirtual) {
-		s = op(VANDPS, s, op(VCMPPS, atMost, magnitude(s), minNormal))
-		s = op(VMULPS, a["scale"], op(VMINPS, a["high"], op(VMAXPS, a["low"], s)))
+		s = op(VMULPS, a["scale"], op(VMINPS, a["high"], op(VMAXPS, a["low"], normalOrZero(s))))
 		coord := op2(VPAND, a["mask"], op(VCVTTPS2DQ, op2(VROUNDPS, down, s)))
 		lower := op(VPADDD, a["bias"], op(VPMULLD, a["factor"], op2(VPAND, every(1<<productBits-1), coord)))
 		position := op(VPADDD, op(VPMULLD, a["factor"], shiftRight(coord, productBits)), shiftRight(lower, productBits))

@@ -96,11 +96,7 @@ func rawHalfDecoder() func(Mem) Op {
 // tableReader returns a function that looks indices up in the channel's table.
 func tableReader() func(index VecVirtual) VecVirtual {
 	table := Load(Dereference(Param("c")).Field("table").Base(), GP64())
-	return func(index VecVirtual) VecVirtual {
-		v := zero()
-		VPGATHERDD(load(every(signBit)), element(table, index, 4), v)
-		return v
-	}
+	return func(index VecVirtual) VecVirtual { return gather(element(table, index, 4)) }
 }
 
 func tableDecoder() func(Mem) Op {

@@ -20,7 +20,7 @@ func h100Stages() {
 			blendCodes(c)
 		}
 	}
-	for _, k := range blockFloats {
+	for _, k := range []blockFloat{singleFloats, halfFloats, srgbFloats} {
 		k.blend()
 	}
 }
@@ -46,6 +46,12 @@ func deal() {
 
 const blendParameters = "dst []uint32, taps []plane, step int, weights []plane, c *channel"
 
+// A quad gives four taps and their weights.
+type quad interface {
+	tap(n int) Op
+	weight(n int) Op
+}
+
 // quads walks over the taps and weights of one vector of lanes, a quad at a time.
 type quads struct {
 	taps, weights, end Register
@@ -67,11 +73,11 @@ func (q quads) start(i Register) {
 	LEAQ(element(base("weights"), i, 4), q.weights)
 }
 
-func (q quads) tap(k int) Mem {
+func (q quads) tap(k int) Op {
 	return []Mem{{Base: q.taps}, element(q.taps, q.distance, 1), element(q.taps, q.distance, 2), element(q.taps, q.thrice, 1)}[k]
 }
 
-func (q quads) weight(k int) Mem { return Mem{Base: q.weights, Disp: k * planeBytes} }
+func (q quads) weight(k int) Op { return Mem{Base: q.weights, Disp: k * planeBytes} }
 
 func (q quads) advance() {
 	LEAQ(element(q.taps, q.distance, 4), q.taps)
@@ -84,46 +90,66 @@ func (q quads) whileMore(label string) {
 	JCS(LabelRef(label))
 }
 
+// pickedQuad is a quad whose taps are one channel's codes.
+type pickedQuad struct {
+	quads
+	code code
+	pick func(Mem) VecVirtual
+}
+
+func (q pickedQuad) tap(n int) Op {
+	codes := q.pick(q.quads.tap(n).(Mem))
+	if q.code.lowest < 0 {
+		return shiftRight(codes, uint8(32-8*q.code.size))
+	}
+	return codes
+}
+
 func blendCodes(c code) {
 	defer stage("blend"+c.name, blendParameters, "complete bool")()
-	signed, top, multiply := c.lowest < 0, int32(math.MaxUint16), VPMADDWD
-	switch {
-	case signed:
-		top = math.MaxInt16
-	case c.size == 2:
-		multiply = VPMULLD // The other takes 16 bits with a sign.
-	}
-	dst, q, pick := base("dst"), newQuads(), picker()
-	high, low := reciprocal(top)
+	dst, q := base("dst"), pickedQuad{newQuads(), c, picker()}
 	loop("lanes", length("dst"), vector, func(i Register) {
 		sum := zero()
 		q.start(i)
 		Label("quads")
-		for k := range 4 {
-			codes := pick(q.tap(k))
-			if signed {
-				codes = shiftRight(codes, uint8(32-8*c.size))
-			}
-			VPADDD(op(multiply, q.weight(k), codes), sum, sum)
-		}
+		VMOVAPS(c.sum(q, sum), sum)
 		q.advance()
 		q.whileMore("quads")
-
-		var v VecVirtual
-		switch {
-		case c.size == 2:
-			v = unweigh(sum)
-		case signed:
-			v = op(VPADDD, sum, shiftRight(op(VPADDD, every(4), op(VPADDD, shiftRight(sum, 4), shiftRight(sum, 12))), 3))
-		default:
-			v = unweigh(op(VPADDD, op(VPSLLD, U8(8), sum), sum))
-		}
-		if signed {
-			v = op(VPMAXSD, every(uint32(-top)), v)
-		}
-		VMOVUPS(quotient(v, high, low), element(dst, i, 4))
+		VMOVUPS(c.widenSum(sum), element(dst, i, 4))
 	})
 	MOVB(U8(1), address(Return("complete")))
+}
+
+// sum adds a quad's weighted codes to a total, which may be nil.
+func (c code) sum(q quad, total VecVirtual) VecVirtual {
+	multiply := VPMADDWD
+	if c.top > math.MaxInt16 {
+		multiply = VPMULLD
+	}
+	for n := range 4 {
+		total = combine(VPADDD, total, op(multiply, q.weight(n), q.tap(n)))
+	}
+	return total
+}
+
+// widenSum rounds a sum to a 16-bit code, and returns the float that this stands for.
+func (c code) widenSum(sum VecVirtual) VecVirtual {
+	var v VecVirtual
+	switch {
+	case c.size == 2:
+		v = unweigh(sum)
+	case c.lowest < 0:
+		v = op(VPADDD, sum, shiftRight(op(VPADDD, every(4), op(VPADDD, shiftRight(sum, 4), shiftRight(sum, 12))), 3))
+	default:
+		v = unweigh(op(VPADDD, op(VPSLLD, U8(8), sum), sum))
+	}
+	top := int32(math.MaxUint16)
+	if c.lowest < 0 {
+		top = math.MaxInt16
+		v = op(VPMAXSD, every(uint32(-top)), v)
+	}
+	high, low := splitReciprocal(top)
+	return quotient(v, everyFloat(high), everyFloat(low))
 }
 
 // A blockFloat has the fields of the one in package planar.
@@ -134,11 +160,11 @@ type blockFloat struct {
 	unnormalized            bool
 }
 
-var blockFloats = []blockFloat{
-	{name: "Singles", kept: 23 + 4, precision: 24},
-	{name: "Halves", kept: 10 + 4, precision: 11, lowest: 127 - 14, normal: 0x1p-14},
-	{name: "SRGBs", kept: 8, precision: 11, lowest: 116, unnormalized: true},
-}
+var (
+	singleFloats = blockFloat{name: "Singles", kept: 23 + 4, precision: 24}
+	halfFloats   = blockFloat{name: "Halves", kept: 10 + 4, precision: 11, lowest: 127 - 14, normal: 0x1p-14}
+	srgbFloats   = blockFloat{name: "SRGBs", kept: 8, precision: 11, lowest: 116, unnormalized: true}
+)
 
 // lowBits is where a cut tap is parted, if it is too wide for a multiplier of 16 bits.
 const lowBits = 14
@@ -158,41 +184,47 @@ func (k blockFloat) unit() uint32 {
 func (k blockFloat) blend() {
 	defer stage("blend"+k.name, blendParameters, "complete bool")()
 	dst, n, q, anyLeft := base("dst"), length("dst"), newQuads(), zero()
-	lanes := func(label string, body func(left, signs VecVirtual) VecVirtual) {
+	lanes := func(label string, body func(left VecVirtual) VecVirtual) {
 		loop(label, n, vector, func(i Register) {
 			q.start(i)
-			left, signs := zero(), zero()
-			v := body(left, signs)
-			if !k.unnormalized {
-				mayBeNegativeZero := op(VANDPS, shiftRight(signs, 31), op(VCMPPS, equal, every(0), v))
-				VORPS(mayBeNegativeZero, left, left)
-				VORPS(left, anyLeft, anyLeft)
-				v = op(VORPS, left, v)
-			}
-			VMOVUPS(v, element(dst, i, 4))
+			left := zero()
+			v := body(left)
+			VORPS(left, anyLeft, anyLeft)
+			VMOVUPS(op(VORPS, left, v), element(dst, i, 4))
 		})
 	}
 	CMPQ(address(Param("weights").Len()), U8(4))
 	JNE(LabelRef("several"))
-	lanes("one", func(left, signs VecVirtual) VecVirtual { return k.finish(k.sum(q, left, signs)) })
+	lanes("one", func(left VecVirtual) VecVirtual { return k.blendQuad(q, left) })
 	JMP(LabelRef("done"))
 	Label("several")
-	lanes("pairs", func(left, signs VecVirtual) VecVirtual { return k.accumulate(q, left, signs) })
+	lanes("pairs", func(left VecVirtual) VecVirtual { return k.accumulate(q, left) })
 	Label("done")
 	VPTEST(anyLeft, anyLeft)
 	SETEQ(address(Return("complete")))
 }
 
-// sum returns the weighted sum of a quad. It adds to the lanes left out, and to the first taps' signs.
-func (k blockFloat) sum(q quads, left, signs VecVirtual) quadSum {
+// blendQuad blends one quad, and adds to the lanes left out.
+func (k blockFloat) blendQuad(q quad, left VecVirtual) VecVirtual {
+	v := k.finish(k.sum(q, left))
+	leaveNegativeZero(v, op(VMOVUPS, q.tap(0)), left)
+	return v
+}
+
+// leaveNegativeZero leaves out a zero if the first tap, which always counts, is negative.
+func leaveNegativeZero(v, firstTap, left VecVirtual) {
+	VORPS(op(VANDPS, shiftRight(firstTap, 31), op(VCMPPS, equal, every(0), v)), left, left)
+}
+
+// sum returns the weighted sum of a quad, and adds to the lanes left out.
+func (k blockFloat) sum(q quad, left VecVirtual) quadSum {
 	var highest VecVirtual
 	field, exponent := splat(exponentField), splat(k.lowest<<23)
-	for tap := range 4 {
-		e := op2(VPAND, q.tap(tap), field)
-		VPMAXSD(op2(VPSIGND, q.weight(tap), e), exponent, exponent)
+	for n := range 4 {
+		e := op2(VPAND, q.tap(n), field)
+		VPMAXSD(op2(VPSIGND, q.weight(n), e), exponent, exponent)
 		highest = combine(VPMAXSD, highest, e)
 	}
-	VORPS(q.tap(0), signs, signs)
 	VORPS(op(VPCMPEQD, field, highest), left, left)
 	if k.lowest < tinyExponent {
 		tiny := splat(tinyExponent << 23)
@@ -201,12 +233,12 @@ func (k blockFloat) sum(q quads, left, signs VecVirtual) quadSum {
 	}
 
 	sum, scale := quadSum{exponent: exponent}, op(VPSUBD, exponent, splat((2*127+k.kept)<<23))
-	for tap := range 4 {
-		var v Op = q.tap(tap)
+	for n := range 4 {
+		v := q.tap(n)
 		if k.unnormalized {
 			v = op(VSUBPS, op2(VPAND, v, field), op(VMOVUPS, v))
 		}
-		cut, weight := op(VCVTTPS2DQ, op(VMULPS, v, scale)), load(q.weight(tap))
+		cut, weight := op(VCVTTPS2DQ, op(VMULPS, v, scale)), q.weight(n)
 		if k.kept > lowBits {
 			sum.high = combine(VPADDD, sum.high, op(VPMADDWD, weight, shiftRight(cut, lowBits)))
 			cut = op2(VPAND, every(1<<lowBits-1), cut)
@@ -247,13 +279,16 @@ func (k blockFloat) finish(s quadSum) VecVirtual {
 }
 
 // accumulate adds up pairs of quads. The exponent moves in steps of 4, and what is shifted out is floored.
-func (k blockFloat) accumulate(q quads, left, signs VecVirtual) VecVirtual {
-	total, scale := doubles{zero(), zero()}, zero()
+func (k blockFloat) accumulate(q quads, left VecVirtual) VecVirtual {
+	total, scale, signs := doubles{zero(), zero()}, zero(), zero()
+	nextSum := func() quadSum {
+		defer q.advance()
+		VORPS(q.tap(0), signs, signs)
+		return k.sum(q, left)
+	}
 	Label("pair")
-	near := k.sum(q, left, signs)
-	q.advance()
-	far := k.sum(q, left, signs)
-	q.advance()
+	near := nextSum()
+	far := nextSum()
 	next := op2(VPAND, every(^uint32(3)), op(VPMAXSD, scale, shiftRight(op(VPMAXSD, near.exponent, far.exponent), 23)))
 	for i, v := range total.times(op(VPSUBD, next, scale), 0) {
 		VROUNDPD(down, v, total[i])
@@ -267,7 +302,9 @@ func (k blockFloat) accumulate(q quads, left, signs VecVirtual) VecVirtual {
 	q.whileMore("pair")
 
 	total = total.times(scale, -int32(127+k.unit()))
-	return doubles{k.round(total[0]), k.round(total[1])}.narrow()
+	v := doubles{k.round(total[0]), k.round(total[1])}.narrow()
+	leaveNegativeZero(v, signs, left)
+	return v
 }
 
 func (s quadSum) widen() doubles {

@@ -110,7 +110,7 @@ func fetch(size int) {
 func fetchWords(size int, at placer, adjacent bool) []VecVirtual {
 	switch {
 	case size == 16:
-		return transpose([]VecVirtual{join(at(0), at(4)), join(at(1), at(5)), join(at(2), at(6)), join(at(3), at(7))})
+		return transpose(joinTexels(at))
 	case size == 8 && adjacent:
 		return unzip(join(at(0), at(4)), join(at(2), at(6)))
 	case size == 8:
@@ -128,6 +128,11 @@ func join(lower, upper Mem) VecVirtual {
 	VBROADCASTF128(lower, v)
 	VINSERTF128(U8(1), upper, v, v)
 	return v
+}
+
+// joinTexels loads eight elements of 16 bytes. Vector k has those of lanes k and k+4.
+func joinTexels(at placer) []VecVirtual {
+	return []VecVirtual{join(at(0), at(4)), join(at(1), at(5)), join(at(2), at(6)), join(at(3), at(7))}
 }
 
 // collect fills a vector with the elements of some lanes.

@@ -48,7 +48,7 @@ func base(slice string) Register   { return Load(Param(slice).Base(), GP64()) }
 func length(slice string) Register { return Load(Param(slice).Len(), GP64()) }
 
 // loop runs body for i = 0, step, … below n, which is not 0.
-func loop(label string, n Register, step int, body func(i Register)) {
+func loop(label string, n Op, step int, body func(i Register)) {
 	i := GP64()
 	XORQ(i, i)
 	Label(label)
@@ -140,6 +140,18 @@ func magnitude(x VecVirtual) VecVirtual { return op(VANDPS, every(signBit-1), x)
 // withoutNaN turns a NaN into 0.
 func withoutNaN(x VecVirtual) VecVirtual { return op(VANDPS, x, op(VCMPPS, ordered, x, x)) }
 
+// normalOrZero turns a NaN or a denormal into 0.
+func normalOrZero(x VecVirtual) VecVirtual {
+	return op(VANDPS, x, op(VCMPPS, atMost, magnitude(x), splatFloat(0x1p-126)))
+}
+
+// gather loads a word for each lane of an address whose index is a vector.
+func gather(m Mem) VecVirtual {
+	v := zero()
+	VPGATHERDD(load(every(signBit)), m, v)
+	return v
+}
+
 // quiet gives every NaN the same bits.
 func quiet(x Op) VecVirtual { return choose(op(VCMPPS, unordered, x, x), every(quietNaN), x) }
 
@@ -151,15 +163,20 @@ func upperHalf(v VecVirtual) VecVirtual {
 	return upper
 }
 
-func reciprocal(top int32) (high, low VecVirtual) {
+func splitReciprocal(top int32) (high, low float32) {
 	exact := 1 / float64(top)
-	return splatFloat(float32(exact)), splatFloat(float32(exact - float64(float32(exact))))
+	return float32(exact), float32(exact - float64(float32(exact)))
+}
+
+func reciprocal(top int32) (high, low VecVirtual) {
+	h, l := splitReciprocal(top)
+	return splatFloat(h), splatFloat(l)
 }
 
 // quotient divides codes by the number whose reciprocal is high + low. The fused sum is within
 // 2⁻⁴⁷ of the quotient, and a quotient of 16-bit numbers is never within 2⁻⁴¹ of a tie, so it
 // rounds as a division would.
-func quotient(codes, high, low VecVirtual) VecVirtual {
+func quotient(codes VecVirtual, high, low Op) VecVirtual {
 	x := op(VCVTDQ2PS, codes)
 	v := op(VMULPS, low, x)
 	VFMADD231PS(high, x, v)

@@ -17,6 +17,9 @@ func split4AVX2(planes *[4]plane, coords []float32)
 func projectAVX2(planes *[4]plane, n int, tieMask int32)
 
 //go:noescape
+func projectH100AVX2(planes *[4]plane, n int, parabolas *[128][3]int32)
+
+//go:noescape
 func positionScaledAVX2(s []uint32, index *plane, fraction *plane, a *axis)
 
 //go:noescape
@@ -170,22 +173,34 @@ func encodeSnormH100AVX2(dst []uint32, before []uint32, src []uint32, c *channel
 func encodeHalfH100AVX2(dst []uint32, before []uint32, src []uint32, c *channel)
 
 //go:noescape
-func readUnorm8AVX2(at []uint32, data []byte, words *[4][]uint32)
+func readUnorm8AVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32)
 
 //go:noescape
-func readHalfAVX2(at []uint32, data []byte, words *[4][]uint32)
+func readHalfAVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32)
+
+//go:noescape
+func readWordAVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32)
 
 //go:noescape
 func writeUnorm8AVX2(at []uint32, data []byte, words *[4][]uint32)
 
 //go:noescape
-func bilinearUnorm8AVX2(at []uint32, data []byte, pitch int, fractions *[3]plane, words *[4][]uint32, ahead []uint32)
+func bilinearUnorm8AVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32, pitch int, weights []plane) (complete bool)
 
 //go:noescape
-func bilinearHalfAVX2(at []uint32, data []byte, pitch int, fractions *[3]plane, words *[4][]uint32, ahead []uint32)
+func bilinearHalfAVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32, pitch int, weights []plane) (complete bool)
 
 //go:noescape
-func bilinearWordAVX2(at []uint32, data []byte, pitch int, fractions *[3]plane, words *[4][]uint32, ahead []uint32)
+func bilinearWordAVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32, pitch int, weights []plane) (complete bool)
+
+//go:noescape
+func bilinearUnorm8H100AVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32, pitch int, weights []plane) (complete bool)
+
+//go:noescape
+func bilinearHalfH100AVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32, pitch int, weights []plane) (complete bool)
+
+//go:noescape
+func bilinearWordH100AVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32, pitch int, weights []plane) (complete bool)
 
 //go:noescape
 func dealAVX2(share []uint32, a *plane, b *plane, weights *[4]plane)

@@ -221,83 +221,463 @@ GLOBL words_3_7_3_7_3_7_3_7<>(SB), RODATA|NOPTR, $32
 // func projectAVX2(planes *[4]plane, n int, tieMask int32)
 // Requires: AVX, AVX2
 TEXT ·projectAVX2(SB), NOSPLIT, $0-20
-	MOVQ         planes+0(FP), AX
 	VBROADCASTSS tieMask+16(FP), Y0
+	MOVQ         planes+0(FP), AX
 	VPBROADCASTD words_80000000<>+0(SB), Y1
 	MOVQ         n+8(FP), CX
 	XORQ         DX, DX
 
 reads:
-	VMOVUPS      (AX)(DX*4), Y2
-	VMOVUPS      1056(AX)(DX*4), Y3
-	VMOVUPS      2112(AX)(DX*4), Y4
-	VANDNPS      Y3, Y1, Y5
-	VANDNPS      Y2, Y1, Y6
-	VCMPPS       $0x11, Y5, Y6, Y7
-	VCMPPS       $0x00, Y5, Y6, Y5
-	VANDPS       Y0, Y5, Y5
-	VORPS        Y7, Y5, Y5
-	VBLENDVPS    Y5, Y3, Y2, Y6
-	VANDNPS      Y4, Y1, Y7
-	VANDNPS      Y6, Y1, Y8
-	VCMPPS       $0x11, Y7, Y8, Y9
-	VCMPPS       $0x00, Y7, Y8, Y7
-	VANDPS       Y0, Y7, Y7
-	VORPS        Y9, Y7, Y7
-	VBLENDVPS    Y7, Y4, Y6, Y6
-	VANDNPS      Y5, Y7, Y5
-	VPXOR        Y8, Y8, Y8
-	VCMPPS       $0x11, Y8, Y6, Y8
-	VANDPS       Y8, Y1, Y9
-	VXORPS       Y6, Y9, Y6
-	VXORPS       Y4, Y1, Y10
-	VBLENDVPS    Y7, Y2, Y10, Y10
-	VXORPS       Y9, Y10, Y10
-	VBLENDVPS    Y5, Y2, Y10, Y2
-	VXORPS       Y4, Y9, Y4
-	VXORPS       Y3, Y1, Y3
-	VBLENDVPS    Y5, Y4, Y3, Y3
-	VPBROADCASTD words_3f000000<>+0(SB), Y4
-	VPBROADCASTD words_3f800000<>+0(SB), Y9
-	VDIVPS       Y6, Y2, Y2
-	VADDPS       Y9, Y2, Y2
-	VMULPS       Y4, Y2, Y2
-	VMOVUPS      Y2, (AX)(DX*4)
-	VPBROADCASTD words_3f000000<>+0(SB), Y2
-	VPBROADCASTD words_3f800000<>+0(SB), Y4
-	VDIVPS       Y6, Y3, Y3
-	VADDPS       Y4, Y3, Y3
-	VMULPS       Y2, Y3, Y2
-	VMOVUPS      Y2, 1056(AX)(DX*4)
-	VPBROADCASTD words_40000000<>+0(SB), Y2
-	VANDPS       Y5, Y2, Y2
-	VPBROADCASTD words_40800000<>+0(SB), Y3
-	VANDPS       Y7, Y3, Y3
-	VORPS        Y2, Y3, Y2
-	VPBROADCASTD words_3f800000<>+0(SB), Y3
-	VANDPS       Y8, Y3, Y3
-	VADDPS       Y2, Y3, Y2
-	VMOVUPS      Y2, 2112(AX)(DX*4)
-	ADDQ         $0x00000008, DX
-	CMPQ         DX, CX
-	JLT          reads
+	VMOVUPS   (AX)(DX*4), Y2
+	VMOVUPS   1056(AX)(DX*4), Y3
+	VMOVUPS   2112(AX)(DX*4), Y4
+	VANDPS    every_7fffffff<>+0(SB), Y3, Y5
+	VANDPS    every_7fffffff<>+0(SB), Y2, Y6
+	VCMPPS    $0x11, Y5, Y6, Y7
+	VCMPPS    $0x00, Y5, Y6, Y5
+	VANDPS    Y0, Y5, Y5
+	VORPS     Y7, Y5, Y5
+	VBLENDVPS Y5, Y3, Y2, Y6
+	VANDPS    every_7fffffff<>+0(SB), Y4, Y7
+	VANDPS    every_7fffffff<>+0(SB), Y6, Y8
+	VCMPPS    $0x11, Y7, Y8, Y9
+	VCMPPS    $0x00, Y7, Y8, Y7
+	VANDPS    Y0, Y7, Y7
+	VORPS     Y9, Y7, Y7
+	VBLENDVPS Y7, Y4, Y6, Y6
+	VANDNPS   Y5, Y7, Y5
+	VPXOR     Y8, Y8, Y8
+	VCMPPS    $0x11, Y8, Y6, Y8
+	VANDPS    Y8, Y1, Y9
+	VXORPS    Y6, Y9, Y6
+	VXORPS    Y4, Y1, Y10
+	VBLENDVPS Y7, Y2, Y10, Y10
+	VXORPS    Y9, Y10, Y10
+	VBLENDVPS Y5, Y2, Y10, Y2
+	VXORPS    Y4, Y9, Y4
+	VXORPS    Y3, Y1, Y3
+	VBLENDVPS Y5, Y4, Y3, Y3
+	VDIVPS    Y6, Y2, Y2
+	VADDPS    every_3f800000<>+0(SB), Y2, Y2
+	VMULPS    every_3f000000<>+0(SB), Y2, Y2
+	VMOVUPS   Y2, (AX)(DX*4)
+	VDIVPS    Y6, Y3, Y2
+	VADDPS    every_3f800000<>+0(SB), Y2, Y2
+	VMULPS    every_3f000000<>+0(SB), Y2, Y2
+	VMOVUPS   Y2, 1056(AX)(DX*4)
+	VANDPS    every_40000000<>+0(SB), Y5, Y2
+	VANDPS    every_40800000<>+0(SB), Y7, Y3
+	VORPS     Y2, Y3, Y2
+	VANDPS    every_3f800000<>+0(SB), Y8, Y3
+	VADDPS    Y2, Y3, Y2
+	VMOVUPS   Y2, 2112(AX)(DX*4)
+	ADDQ      $0x00000008, DX
+	CMPQ      DX, CX
+	JLT       reads
 	VZEROUPPER
 	RET
 
 DATA words_80000000<>+0(SB)/4, $0x80000000
 GLOBL words_80000000<>(SB), RODATA|NOPTR, $4
 
-DATA words_3f000000<>+0(SB)/4, $0x3f000000
-GLOBL words_3f000000<>(SB), RODATA|NOPTR, $4
+DATA every_7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+DATA every_7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
+DATA every_7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
+DATA every_7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
+GLOBL every_7fffffff<>(SB), RODATA|NOPTR, $32
 
-DATA words_3f800000<>+0(SB)/4, $0x3f800000
-GLOBL words_3f800000<>(SB), RODATA|NOPTR, $4
+DATA every_3f000000<>+0(SB)/8, $0x3f0000003f000000
+DATA every_3f000000<>+8(SB)/8, $0x3f0000003f000000
+DATA every_3f000000<>+16(SB)/8, $0x3f0000003f000000
+DATA every_3f000000<>+24(SB)/8, $0x3f0000003f000000
+GLOBL every_3f000000<>(SB), RODATA|NOPTR, $32
 
-DATA words_40000000<>+0(SB)/4, $0x40000000
-GLOBL words_40000000<>(SB), RODATA|NOPTR, $4
+DATA every_3f800000<>+0(SB)/8, $0x3f8000003f800000
+DATA every_3f800000<>+8(SB)/8, $0x3f8000003f800000
+DATA every_3f800000<>+16(SB)/8, $0x3f8000003f800000
+DATA every_3f800000<>+24(SB)/8, $0x3f8000003f800000
+GLOBL every_3f800000<>(SB), RODATA|NOPTR, $32
 
-DATA words_40800000<>+0(SB)/4, $0x40800000
-GLOBL words_40800000<>(SB), RODATA|NOPTR, $4
+DATA every_40000000<>+0(SB)/8, $0x4000000040000000
+DATA every_40000000<>+8(SB)/8, $0x4000000040000000
+DATA every_40000000<>+16(SB)/8, $0x4000000040000000
+DATA every_40000000<>+24(SB)/8, $0x4000000040000000
+GLOBL every_40000000<>(SB), RODATA|NOPTR, $32
+
+DATA every_40800000<>+0(SB)/8, $0x4080000040800000
+DATA every_40800000<>+8(SB)/8, $0x4080000040800000
+DATA every_40800000<>+16(SB)/8, $0x4080000040800000
+DATA every_40800000<>+24(SB)/8, $0x4080000040800000
+GLOBL every_40800000<>(SB), RODATA|NOPTR, $32
+
+// func projectH100AVX2(planes *[4]plane, n int, parabolas *[128][3]int32)
+// Requires: AVX, AVX2
+TEXT ·projectH100AVX2(SB), NOSPLIT, $0-24
+	MOVQ         parabolas+16(FP), AX
+	MOVQ         planes+0(FP), CX
+	VPBROADCASTD words_80000000<>+0(SB), Y0
+	MOVQ         n+8(FP), DX
+	XORQ         BX, BX
+
+reads:
+	VMOVUPS      (CX)(BX*4), Y1
+	VMOVUPS      1056(CX)(BX*4), Y2
+	VMOVUPS      2112(CX)(BX*4), Y3
+	VPXOR        Y4, Y4, Y4
+	VANDPS       every_7fffffff<>+0(SB), Y1, Y5
+	VCMPPS       $0x03, Y1, Y1, Y6
+	VORPS        Y5, Y6, Y5
+	VPMAXSD      Y5, Y4, Y4
+	VANDPS       every_7fffffff<>+0(SB), Y2, Y5
+	VCMPPS       $0x03, Y2, Y2, Y6
+	VORPS        Y5, Y6, Y5
+	VPMAXSD      Y5, Y4, Y4
+	VANDPS       every_7fffffff<>+0(SB), Y3, Y5
+	VCMPPS       $0x03, Y3, Y3, Y6
+	VORPS        Y5, Y6, Y5
+	VPMAXSD      Y5, Y4, Y4
+	VPSRAD       $0x10, Y4, Y5
+	VPAND        every_7f<>+0(SB), Y5, Y5
+	VPMULLD      every_3<>+0(SB), Y5, Y5
+	VPAND        every_ffff<>+0(SB), Y4, Y6
+	VPAND        every_1ff<>+0(SB), Y6, Y7
+	VPSLLD       $0x0a, Y7, Y7
+	VPADDD       every_40000<>+0(SB), Y7, Y7
+	VPAND        every_200<>+0(SB), Y6, Y8
+	VPSRLD       $0x11, Y7, Y7
+	VPSIGND      Y8, Y7, Y7
+	VPAND        every_3ff<>+0(SB), Y6, Y8
+	VPSLLD       $0x0b, Y8, Y8
+	VPADDD       every_100000<>+0(SB), Y8, Y8
+	VPAND        every_400<>+0(SB), Y6, Y9
+	VPSRLD       $0x11, Y8, Y8
+	VPSIGND      Y9, Y8, Y8
+	VPADDD       Y7, Y8, Y7
+	VPAND        every_7ff<>+0(SB), Y6, Y8
+	VPSLLD       $0x0c, Y8, Y8
+	VPADDD       every_400000<>+0(SB), Y8, Y8
+	VPAND        every_800<>+0(SB), Y6, Y9
+	VPSRLD       $0x11, Y8, Y8
+	VPSIGND      Y9, Y8, Y8
+	VPADDD       Y7, Y8, Y7
+	VPAND        every_fff<>+0(SB), Y6, Y8
+	VPSLLD       $0x0d, Y8, Y8
+	VPADDD       every_1000000<>+0(SB), Y8, Y8
+	VPAND        every_1000<>+0(SB), Y6, Y9
+	VPSRLD       $0x11, Y8, Y8
+	VPSIGND      Y9, Y8, Y8
+	VPADDD       Y7, Y8, Y7
+	VPAND        every_1fff<>+0(SB), Y6, Y8
+	VPSLLD       $0x0e, Y8, Y8
+	VPADDD       every_4000000<>+0(SB), Y8, Y8
+	VPAND        every_2000<>+0(SB), Y6, Y9
+	VPSRLD       $0x11, Y8, Y8
+	VPSIGND      Y9, Y8, Y8
+	VPADDD       Y7, Y8, Y7
+	VPAND        every_3fff<>+0(SB), Y6, Y8
+	VPSLLD       $0x0f, Y8, Y8
+	VPADDD       every_10000000<>+0(SB), Y8, Y8
+	VPAND        every_4000<>+0(SB), Y6, Y9
+	VPSRLD       $0x11, Y8, Y8
+	VPSIGND      Y9, Y8, Y8
+	VPADDD       Y7, Y8, Y7
+	VPAND        every_7fff<>+0(SB), Y6, Y8
+	VPSLLD       $0x10, Y8, Y8
+	VPADDD       every_40000000<>+0(SB), Y8, Y8
+	VPAND        every_8000<>+0(SB), Y6, Y9
+	VPSRLD       $0x11, Y8, Y8
+	VPSIGND      Y9, Y8, Y8
+	VPADDD       Y7, Y8, Y7
+	VPXOR        Y8, Y8, Y8
+	VMOVUPS      every_80000000<>+0(SB), Y9
+	VPGATHERDD   Y9, 8(AX)(Y5*4), Y8
+	VPMULLD      Y7, Y8, Y7
+	VPXOR        Y8, Y8, Y8
+	VMOVUPS      every_80000000<>+0(SB), Y9
+	VPGATHERDD   Y9, 4(AX)(Y5*4), Y8
+	VPMULLD      Y6, Y8, Y6
+	VPSUBD       Y7, Y6, Y6
+	VPADDD       every_1818<>+0(SB), Y6, Y6
+	VPSRLD       $0x0d, Y6, Y6
+	VPAND        every_7f800000<>+0(SB), Y4, Y4
+	VPBROADCASTD words_7e000000<>+0(SB), Y7
+	VPSUBD       Y4, Y7, Y7
+	VPXOR        Y8, Y8, Y8
+	VMOVUPS      every_80000000<>+0(SB), Y9
+	VPGATHERDD   Y9, (AX)(Y5*4), Y8
+	VPSUBD       Y6, Y8, Y5
+	VPSRAD       $0x02, Y5, Y5
+	VPADDD       Y7, Y5, Y5
+	VPCMPGTD     every_7fffff<>+0(SB), Y5, Y6
+	VPAND        Y5, Y6, Y5
+	VPCMPEQD     every_0<>+0(SB), Y4, Y4
+	VBLENDVPS    Y4, every_7f800000<>+0(SB), Y5, Y4
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y4, Y3, Y3
+	VANDPS       every_7fffffff<>+0(SB), Y1, Y4
+	VCMPPS       $0x03, Y1, Y1, Y5
+	VORPS        Y4, Y5, Y4
+	VPSUBD       every_1<>+0(SB), Y4, Y4
+	VANDPS       every_7fffffff<>+0(SB), Y2, Y5
+	VCMPPS       $0x03, Y2, Y2, Y6
+	VORPS        Y5, Y6, Y5
+	VPCMPGTD     Y4, Y5, Y4
+	VBLENDVPS    Y4, Y2, Y1, Y5
+	VANDPS       every_7fffffff<>+0(SB), Y5, Y6
+	VCMPPS       $0x03, Y5, Y5, Y7
+	VORPS        Y6, Y7, Y6
+	VPSUBD       every_1<>+0(SB), Y6, Y6
+	VANDPS       every_7fffffff<>+0(SB), Y3, Y7
+	VCMPPS       $0x03, Y3, Y3, Y8
+	VORPS        Y7, Y8, Y7
+	VPCMPGTD     Y6, Y7, Y6
+	VBLENDVPS    Y6, Y3, Y5, Y5
+	VANDNPS      Y4, Y6, Y4
+	VPXOR        Y7, Y7, Y7
+	VCMPPS       $0x11, Y7, Y5, Y7
+	VANDPS       Y7, Y0, Y8
+	VXORPS       Y5, Y8, Y5
+	VXORPS       Y3, Y0, Y5
+	VBLENDVPS    Y6, Y1, Y5, Y5
+	VXORPS       Y8, Y5, Y5
+	VBLENDVPS    Y4, Y1, Y5, Y1
+	VXORPS       Y3, Y8, Y3
+	VXORPS       Y2, Y0, Y2
+	VBLENDVPS    Y4, Y3, Y2, Y2
+	VANDPS       every_7fffffff<>+0(SB), Y1, Y3
+	VPBROADCASTD words_800000<>+0(SB), Y5
+	VCMPPS       $0x12, Y3, Y5, Y3
+	VANDPS       Y1, Y3, Y1
+	VMAXPS       every_bf800000<>+0(SB), Y1, Y1
+	VMINPS       every_3f800000<>+0(SB), Y1, Y1
+	VMULPS       every_4a800000<>+0(SB), Y1, Y1
+	VROUNDPS     $0x09, Y1, Y1
+	VMULPS       every_34800000<>+0(SB), Y1, Y1
+	VADDPS       every_3f800000<>+0(SB), Y1, Y1
+	VMULPS       every_3f000000<>+0(SB), Y1, Y1
+	VMOVUPS      Y1, (CX)(BX*4)
+	VANDPS       every_7fffffff<>+0(SB), Y2, Y1
+	VPBROADCASTD words_800000<>+0(SB), Y3
+	VCMPPS       $0x12, Y1, Y3, Y1
+	VANDPS       Y2, Y1, Y1
+	VMAXPS       every_bf800000<>+0(SB), Y1, Y1
+	VMINPS       every_3f800000<>+0(SB), Y1, Y1
+	VMULPS       every_4a800000<>+0(SB), Y1, Y1
+	VROUNDPS     $0x09, Y1, Y1
+	VMULPS       every_34800000<>+0(SB), Y1, Y1
+	VADDPS       every_3f800000<>+0(SB), Y1, Y1
+	VMULPS       every_3f000000<>+0(SB), Y1, Y1
+	VMOVUPS      Y1, 1056(CX)(BX*4)
+	VANDPS       every_40000000<>+0(SB), Y4, Y1
+	VANDPS       every_40800000<>+0(SB), Y6, Y2
+	VORPS        Y1, Y2, Y1
+	VANDPS       every_3f800000<>+0(SB), Y7, Y2
+	VADDPS       Y1, Y2, Y1
+	VMOVUPS      Y1, 2112(CX)(BX*4)
+	ADDQ         $0x00000008, BX
+	CMPQ         BX, DX
+	JLT          reads
+	VZEROUPPER
+	RET
+
+DATA every_3<>+0(SB)/8, $0x0000000300000003
+DATA every_3<>+8(SB)/8, $0x0000000300000003
+DATA every_3<>+16(SB)/8, $0x0000000300000003
+DATA every_3<>+24(SB)/8, $0x0000000300000003
+GLOBL every_3<>(SB), RODATA|NOPTR, $32
+
+DATA every_7f<>+0(SB)/8, $0x0000007f0000007f
+DATA every_7f<>+8(SB)/8, $0x0000007f0000007f
+DATA every_7f<>+16(SB)/8, $0x0000007f0000007f
+DATA every_7f<>+24(SB)/8, $0x0000007f0000007f
+GLOBL every_7f<>(SB), RODATA|NOPTR, $32
+
+DATA every_ffff<>+0(SB)/8, $0x0000ffff0000ffff
+DATA every_ffff<>+8(SB)/8, $0x0000ffff0000ffff
+DATA every_ffff<>+16(SB)/8, $0x0000ffff0000ffff
+DATA every_ffff<>+24(SB)/8, $0x0000ffff0000ffff
+GLOBL every_ffff<>(SB), RODATA|NOPTR, $32
+
+DATA every_40000<>+0(SB)/8, $0x0004000000040000
+DATA every_40000<>+8(SB)/8, $0x0004000000040000
+DATA every_40000<>+16(SB)/8, $0x0004000000040000
+DATA every_40000<>+24(SB)/8, $0x0004000000040000
+GLOBL every_40000<>(SB), RODATA|NOPTR, $32
+
+DATA every_1ff<>+0(SB)/8, $0x000001ff000001ff
+DATA every_1ff<>+8(SB)/8, $0x000001ff000001ff
+DATA every_1ff<>+16(SB)/8, $0x000001ff000001ff
+DATA every_1ff<>+24(SB)/8, $0x000001ff000001ff
+GLOBL every_1ff<>(SB), RODATA|NOPTR, $32
+
+DATA every_200<>+0(SB)/8, $0x0000020000000200
+DATA every_200<>+8(SB)/8, $0x0000020000000200
+DATA every_200<>+16(SB)/8, $0x0000020000000200
+DATA every_200<>+24(SB)/8, $0x0000020000000200
+GLOBL every_200<>(SB), RODATA|NOPTR, $32
+
+DATA every_100000<>+0(SB)/8, $0x0010000000100000
+DATA every_100000<>+8(SB)/8, $0x0010000000100000
+DATA every_100000<>+16(SB)/8, $0x0010000000100000
+DATA every_100000<>+24(SB)/8, $0x0010000000100000
+GLOBL every_100000<>(SB), RODATA|NOPTR, $32
+
+DATA every_3ff<>+0(SB)/8, $0x000003ff000003ff
+DATA every_3ff<>+8(SB)/8, $0x000003ff000003ff
+DATA every_3ff<>+16(SB)/8, $0x000003ff000003ff
+DATA every_3ff<>+24(SB)/8, $0x000003ff000003ff
+GLOBL every_3ff<>(SB), RODATA|NOPTR, $32
+
+DATA every_400<>+0(SB)/8, $0x0000040000000400
+DATA every_400<>+8(SB)/8, $0x0000040000000400
+DATA every_400<>+16(SB)/8, $0x0000040000000400
+DATA every_400<>+24(SB)/8, $0x0000040000000400
+GLOBL every_400<>(SB), RODATA|NOPTR, $32
+
+DATA every_400000<>+0(SB)/8, $0x0040000000400000
+DATA every_400000<>+8(SB)/8, $0x0040000000400000
+DATA every_400000<>+16(SB)/8, $0x0040000000400000
+DATA every_400000<>+24(SB)/8, $0x0040000000400000
+GLOBL every_400000<>(SB), RODATA|NOPTR, $32
+
+DATA every_7ff<>+0(SB)/8, $0x000007ff000007ff
+DATA every_7ff<>+8(SB)/8, $0x000007ff000007ff
+DATA every_7ff<>+16(SB)/8, $0x000007ff000007ff
+DATA every_7ff<>+24(SB)/8, $0x000007ff000007ff
+GLOBL every_7ff<>(SB), RODATA|NOPTR, $32
+
+DATA every_800<>+0(SB)/8, $0x0000080000000800
+DATA every_800<>+8(SB)/8, $0x0000080000000800
+DATA every_800<>+16(SB)/8, $0x0000080000000800
+DATA every_800<>+24(SB)/8, $0x0000080000000800
+GLOBL every_800<>(SB), RODATA|NOPTR, $32
+
+DATA every_1000000<>+0(SB)/8, $0x0100000001000000
+DATA every_1000000<>+8(SB)/8, $0x0100000001000000
+DATA every_1000000<>+16(SB)/8, $0x0100000001000000
+DATA every_1000000<>+24(SB)/8, $0x0100000001000000
+GLOBL every_1000000<>(SB), RODATA|NOPTR, $32
+
+DATA every_fff<>+0(SB)/8, $0x00000fff00000fff
+DATA every_fff<>+8(SB)/8, $0x00000fff00000fff
+DATA every_fff<>+16(SB)/8, $0x00000fff00000fff
+DATA every_fff<>+24(SB)/8, $0x00000fff00000fff
+GLOBL every_fff<>(SB), RODATA|NOPTR, $32
+
+DATA every_1000<>+0(SB)/8, $0x0000100000001000
+DATA every_1000<>+8(SB)/8, $0x0000100000001000
+DATA every_1000<>+16(SB)/8, $0x0000100000001000
+DATA every_1000<>+24(SB)/8, $0x0000100000001000
+GLOBL every_1000<>(SB), RODATA|NOPTR, $32
+
+DATA every_4000000<>+0(SB)/8, $0x0400000004000000
+DATA every_4000000<>+8(SB)/8, $0x0400000004000000
+DATA every_4000000<>+16(SB)/8, $0x0400000004000000
+DATA every_4000000<>+24(SB)/8, $0x0400000004000000
+GLOBL every_4000000<>(SB), RODATA|NOPTR, $32
+
+DATA every_1fff<>+0(SB)/8, $0x00001fff00001fff
+DATA every_1fff<>+8(SB)/8, $0x00001fff00001fff
+DATA every_1fff<>+16(SB)/8, $0x00001fff00001fff
+DATA every_1fff<>+24(SB)/8, $0x00001fff00001fff
+GLOBL every_1fff<>(SB), RODATA|NOPTR, $32
+
+DATA every_2000<>+0(SB)/8, $0x0000200000002000
+DATA every_2000<>+8(SB)/8, $0x0000200000002000
+DATA every_2000<>+16(SB)/8, $0x0000200000002000
+DATA every_2000<>+24(SB)/8, $0x0000200000002000
+GLOBL every_2000<>(SB), RODATA|NOPTR, $32
+
+DATA every_10000000<>+0(SB)/8, $0x1000000010000000
+DATA every_10000000<>+8(SB)/8, $0x1000000010000000
+DATA every_10000000<>+16(SB)/8, $0x1000000010000000
+DATA every_10000000<>+24(SB)/8, $0x1000000010000000
+GLOBL every_10000000<>(SB), RODATA|NOPTR, $32
+
+DATA every_3fff<>+0(SB)/8, $0x00003fff00003fff
+DATA every_3fff<>+8(SB)/8, $0x00003fff00003fff
+DATA every_3fff<>+16(SB)/8, $0x00003fff00003fff
+DATA every_3fff<>+24(SB)/8, $0x00003fff00003fff
+GLOBL every_3fff<>(SB), RODATA|NOPTR, $32
+
+DATA every_4000<>+0(SB)/8, $0x0000400000004000
+DATA every_4000<>+8(SB)/8, $0x0000400000004000
+DATA every_4000<>+16(SB)/8, $0x0000400000004000
+DATA every_4000<>+24(SB)/8, $0x0000400000004000
+GLOBL every_4000<>(SB), RODATA|NOPTR, $32
+
+DATA every_7fff<>+0(SB)/8, $0x00007fff00007fff
+DATA every_7fff<>+8(SB)/8, $0x00007fff00007fff
+DATA every_7fff<>+16(SB)/8, $0x00007fff00007fff
+DATA every_7fff<>+24(SB)/8, $0x00007fff00007fff
+GLOBL every_7fff<>(SB), RODATA|NOPTR, $32
+
+DATA every_8000<>+0(SB)/8, $0x0000800000008000
+DATA every_8000<>+8(SB)/8, $0x0000800000008000
+DATA every_8000<>+16(SB)/8, $0x0000800000008000
+DATA every_8000<>+24(SB)/8, $0x0000800000008000
+GLOBL every_8000<>(SB), RODATA|NOPTR, $32
+
+DATA every_80000000<>+0(SB)/8, $0x8000000080000000
+DATA every_80000000<>+8(SB)/8, $0x8000000080000000
+DATA every_80000000<>+16(SB)/8, $0x8000000080000000
+DATA every_80000000<>+24(SB)/8, $0x8000000080000000
+GLOBL every_80000000<>(SB), RODATA|NOPTR, $32
+
+DATA every_1818<>+0(SB)/8, $0x0000181800001818
+DATA every_1818<>+8(SB)/8, $0x0000181800001818
+DATA every_1818<>+16(SB)/8, $0x0000181800001818
+DATA every_1818<>+24(SB)/8, $0x0000181800001818
+GLOBL every_1818<>(SB), RODATA|NOPTR, $32
+
+DATA every_7f800000<>+0(SB)/8, $0x7f8000007f800000
+DATA every_7f800000<>+8(SB)/8, $0x7f8000007f800000
+DATA every_7f800000<>+16(SB)/8, $0x7f8000007f800000
+DATA every_7f800000<>+24(SB)/8, $0x7f8000007f800000
+GLOBL every_7f800000<>(SB), RODATA|NOPTR, $32
+
+DATA words_7e000000<>+0(SB)/4, $0x7e000000
+GLOBL words_7e000000<>(SB), RODATA|NOPTR, $4
+
+DATA every_7fffff<>+0(SB)/8, $0x007fffff007fffff
+DATA every_7fffff<>+8(SB)/8, $0x007fffff007fffff
+DATA every_7fffff<>+16(SB)/8, $0x007fffff007fffff
+DATA every_7fffff<>+24(SB)/8, $0x007fffff007fffff
+GLOBL every_7fffff<>(SB), RODATA|NOPTR, $32
+
+DATA every_0<>+0(SB)/8, $0x0000000000000000
+DATA every_0<>+8(SB)/8, $0x0000000000000000
+DATA every_0<>+16(SB)/8, $0x0000000000000000
+DATA every_0<>+24(SB)/8, $0x0000000000000000
+GLOBL every_0<>(SB), RODATA|NOPTR, $32
+
+DATA every_1<>+0(SB)/8, $0x0000000100000001
+DATA every_1<>+8(SB)/8, $0x0000000100000001
+DATA every_1<>+16(SB)/8, $0x0000000100000001
+DATA every_1<>+24(SB)/8, $0x0000000100000001
+GLOBL every_1<>(SB), RODATA|NOPTR, $32
+
+DATA words_800000<>+0(SB)/4, $0x00800000
+GLOBL words_800000<>(SB), RODATA|NOPTR, $4
+
+DATA every_bf800000<>+0(SB)/8, $0xbf800000bf800000
+DATA every_bf800000<>+8(SB)/8, $0xbf800000bf800000
+DATA every_bf800000<>+16(SB)/8, $0xbf800000bf800000
+DATA every_bf800000<>+24(SB)/8, $0xbf800000bf800000
+GLOBL every_bf800000<>(SB), RODATA|NOPTR, $32
+
+DATA every_34800000<>+0(SB)/8, $0x3480000034800000
+DATA every_34800000<>+8(SB)/8, $0x3480000034800000
+DATA every_34800000<>+16(SB)/8, $0x3480000034800000
+DATA every_34800000<>+24(SB)/8, $0x3480000034800000
+GLOBL every_34800000<>(SB), RODATA|NOPTR, $32
+
+DATA every_4a800000<>+0(SB)/8, $0x4a8000004a800000
+DATA every_4a800000<>+8(SB)/8, $0x4a8000004a800000
+DATA every_4a800000<>+16(SB)/8, $0x4a8000004a800000
+DATA every_4a800000<>+24(SB)/8, $0x4a8000004a800000
+GLOBL every_4a800000<>(SB), RODATA|NOPTR, $32
 
 // func positionScaledAVX2(s []uint32, index *plane, fraction *plane, a *axis)
 // Requires: AVX, AVX2
@@ -445,18 +825,6 @@ lanes:
 	VZEROUPPER
 	RET
 
-DATA every_3f000000<>+0(SB)/8, $0x3f0000003f000000
-DATA every_3f000000<>+8(SB)/8, $0x3f0000003f000000
-DATA every_3f000000<>+16(SB)/8, $0x3f0000003f000000
-DATA every_3f000000<>+24(SB)/8, $0x3f0000003f000000
-GLOBL every_3f000000<>(SB), RODATA|NOPTR, $32
-
-DATA every_7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
-DATA every_7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
-DATA every_7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
-DATA every_7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
-GLOBL every_7fffffff<>(SB), RODATA|NOPTR, $32
-
 // func positionFixedAVX2(s []uint32, index *plane, fraction *plane, a *axis)
 // Requires: AVX, AVX2
 TEXT ·positionFixedAVX2(SB), NOSPLIT, $0-48
@@ -476,7 +844,6 @@ TEXT ·positionFixedAVX2(SB), NOSPLIT, $0-48
 	VPBROADCASTD 40(AX), Y6
 	MOVQ         a+40(FP), AX
 	VPBROADCASTD 44(AX), Y7
-	VPBROADCASTD words_800000<>+0(SB), Y8
 	MOVQ         s_base+0(FP), AX
 	MOVQ         index+24(FP), CX
 	MOVQ         fraction+32(FP), DX
@@ -484,43 +851,35 @@ TEXT ·positionFixedAVX2(SB), NOSPLIT, $0-48
 	XORQ         SI, SI
 
 lanes:
-	VMOVUPS    (AX)(SI*4), Y9
-	VANDPS     every_7fffffff<>+0(SB), Y9, Y10
-	VCMPPS     $0x12, Y10, Y8, Y10
-	VANDPS     Y9, Y10, Y9
-	VMAXPS     Y1, Y9, Y9
-	VMINPS     Y2, Y9, Y9
-	VMULPS     Y0, Y9, Y9
-	VROUNDPS   $0x09, Y9, Y9
-	VCVTTPS2DQ Y9, Y9
-	VPAND      Y3, Y9, Y9
-	VPAND      every_7fff<>+0(SB), Y9, Y10
-	VPMULLD    Y4, Y10, Y10
-	VPADDD     Y5, Y10, Y10
-	VPSRAD     $0x0f, Y9, Y9
-	VPMULLD    Y4, Y9, Y9
-	VPSRAD     $0x0f, Y10, Y10
-	VPADDD     Y9, Y10, Y9
-	VPMAXSD    Y6, Y9, Y9
-	VPMINSD    Y7, Y9, Y9
-	VPSRAD     $0x08, Y9, Y10
-	VPAND      every_ff<>+0(SB), Y9, Y9
-	VMOVUPS    Y10, (CX)(SI*4)
-	VMOVUPS    Y9, (DX)(SI*4)
-	ADDQ       $0x00000008, SI
-	CMPQ       SI, BX
-	JLT        lanes
+	VMOVUPS      (AX)(SI*4), Y8
+	VANDPS       every_7fffffff<>+0(SB), Y8, Y9
+	VPBROADCASTD words_800000<>+0(SB), Y10
+	VCMPPS       $0x12, Y9, Y10, Y9
+	VANDPS       Y8, Y9, Y8
+	VMAXPS       Y1, Y8, Y8
+	VMINPS       Y2, Y8, Y8
+	VMULPS       Y0, Y8, Y8
+	VROUNDPS     $0x09, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPAND        Y3, Y8, Y8
+	VPAND        every_7fff<>+0(SB), Y8, Y9
+	VPMULLD      Y4, Y9, Y9
+	VPADDD       Y5, Y9, Y9
+	VPSRAD       $0x0f, Y8, Y8
+	VPMULLD      Y4, Y8, Y8
+	VPSRAD       $0x0f, Y9, Y9
+	VPADDD       Y8, Y9, Y8
+	VPMAXSD      Y6, Y8, Y8
+	VPMINSD      Y7, Y8, Y8
+	VPSRAD       $0x08, Y8, Y9
+	VPAND        every_ff<>+0(SB), Y8, Y8
+	VMOVUPS      Y9, (CX)(SI*4)
+	VMOVUPS      Y8, (DX)(SI*4)
+	ADDQ         $0x00000008, SI
+	CMPQ         SI, BX
+	JLT          lanes
 	VZEROUPPER
 	RET
-
-DATA words_800000<>+0(SB)/4, $0x00800000
-GLOBL words_800000<>(SB), RODATA|NOPTR, $4
-
-DATA every_7fff<>+0(SB)/8, $0x00007fff00007fff
-DATA every_7fff<>+8(SB)/8, $0x00007fff00007fff
-DATA every_7fff<>+16(SB)/8, $0x00007fff00007fff
-DATA every_7fff<>+24(SB)/8, $0x00007fff00007fff
-GLOBL every_7fff<>(SB), RODATA|NOPTR, $32
 
 DATA every_ff<>+0(SB)/8, $0x000000ff000000ff
 DATA every_ff<>+8(SB)/8, $0x000000ff000000ff
@@ -547,7 +906,6 @@ TEXT ·positionFixedPeriodicAVX2(SB), NOSPLIT, $0-48
 	VPBROADCASTD 40(AX), Y6
 	MOVQ         a+40(FP), AX
 	VPBROADCASTD 44(AX), Y7
-	VPBROADCASTD words_800000<>+0(SB), Y8
 	MOVQ         s_base+0(FP), AX
 	MOVQ         index+24(FP), CX
 	MOVQ         fraction+32(FP), DX
@@ -555,36 +913,37 @@ TEXT ·positionFixedPeriodicAVX2(SB), NOSPLIT, $0-48
 	XORQ         SI, SI
 
 lanes:
-	VMOVUPS    (AX)(SI*4), Y9
-	VMULPS     every_3f000000<>+0(SB), Y9, Y10
-	VROUNDPS   $0x0b, Y10, Y10
-	VADDPS     Y10, Y10, Y10
-	VSUBPS     Y10, Y9, Y9
-	VANDPS     every_7fffffff<>+0(SB), Y9, Y10
-	VCMPPS     $0x12, Y10, Y8, Y10
-	VANDPS     Y9, Y10, Y9
-	VMAXPS     Y1, Y9, Y9
-	VMINPS     Y2, Y9, Y9
-	VMULPS     Y0, Y9, Y9
-	VROUNDPS   $0x09, Y9, Y9
-	VCVTTPS2DQ Y9, Y9
-	VPAND      Y3, Y9, Y9
-	VPAND      every_7fff<>+0(SB), Y9, Y10
-	VPMULLD    Y4, Y10, Y10
-	VPADDD     Y5, Y10, Y10
-	VPSRAD     $0x0f, Y9, Y9
-	VPMULLD    Y4, Y9, Y9
-	VPSRAD     $0x0f, Y10, Y10
-	VPADDD     Y9, Y10, Y9
-	VPMAXSD    Y6, Y9, Y9
-	VPMINSD    Y7, Y9, Y9
-	VPSRAD     $0x08, Y9, Y10
-	VPAND      every_ff<>+0(SB), Y9, Y9
-	VMOVUPS    Y10, (CX)(SI*4)
-	VMOVUPS    Y9, (DX)(SI*4)
-	ADDQ       $0x00000008, SI
-	CMPQ       SI, BX
-	JLT        lanes
+	VMOVUPS      (AX)(SI*4), Y8
+	VMULPS       every_3f000000<>+0(SB), Y8, Y9
+	VROUNDPS     $0x0b, Y9, Y9
+	VADDPS       Y9, Y9, Y9
+	VSUBPS       Y9, Y8, Y8
+	VANDPS       every_7fffffff<>+0(SB), Y8, Y9
+	VPBROADCASTD words_800000<>+0(SB), Y10
+	VCMPPS       $0x12, Y9, Y10, Y9
+	VANDPS       Y8, Y9, Y8
+	VMAXPS       Y1, Y8, Y8
+	VMINPS       Y2, Y8, Y8
+	VMULPS       Y0, Y8, Y8
+	VROUNDPS     $0x09, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPAND        Y3, Y8, Y8
+	VPAND        every_7fff<>+0(SB), Y8, Y9
+	VPMULLD      Y4, Y9, Y9
+	VPADDD       Y5, Y9, Y9
+	VPSRAD       $0x0f, Y8, Y8
+	VPMULLD      Y4, Y8, Y8
+	VPSRAD       $0x0f, Y9, Y9
+	VPADDD       Y8, Y9, Y8
+	VPMAXSD      Y6, Y8, Y8
+	VPMINSD      Y7, Y8, Y8
+	VPSRAD       $0x08, Y8, Y9
+	VPAND        every_ff<>+0(SB), Y8, Y8
+	VMOVUPS      Y9, (CX)(SI*4)
+	VMOVUPS      Y8, (DX)(SI*4)
+	ADDQ         $0x00000008, SI
+	CMPQ         SI, BX
+	JLT          lanes
 	VZEROUPPER
 	RET
 
@@ -769,18 +1128,6 @@ lanes:
 	JLT     lanes
 	VZEROUPPER
 	RET
-
-DATA every_1<>+0(SB)/8, $0x0000000100000001
-DATA every_1<>+8(SB)/8, $0x0000000100000001
-DATA every_1<>+16(SB)/8, $0x0000000100000001
-DATA every_1<>+24(SB)/8, $0x0000000100000001
-GLOBL every_1<>(SB), RODATA|NOPTR, $32
-
-DATA every_0<>+0(SB)/8, $0x0000000000000000
-DATA every_0<>+8(SB)/8, $0x0000000000000000
-DATA every_0<>+16(SB)/8, $0x0000000000000000
-DATA every_0<>+24(SB)/8, $0x0000000000000000
-GLOBL every_0<>(SB), RODATA|NOPTR, $32
 
 // func wrapAroundAVX2(at []uint32, before []uint32, index []uint32, step int32, a *axis)
 // Requires: AVX, AVX2
@@ -2333,12 +2680,6 @@ lanes:
 	VZEROUPPER
 	RET
 
-DATA every_bf800000<>+0(SB)/8, $0xbf800000bf800000
-DATA every_bf800000<>+8(SB)/8, $0xbf800000bf800000
-DATA every_bf800000<>+16(SB)/8, $0xbf800000bf800000
-DATA every_bf800000<>+24(SB)/8, $0xbf800000bf800000
-GLOBL every_bf800000<>(SB), RODATA|NOPTR, $32
-
 // func decodeRawHalfAVX2(dst []uint32, words []uint32, c *channel)
 // Requires: AVX, AVX2, F16C
 TEXT ·decodeRawHalfAVX2(SB), NOSPLIT, $0-56
@@ -2373,12 +2714,6 @@ lanes:
 	VZEROUPPER
 	RET
 
-DATA every_400000<>+0(SB)/8, $0x0040000000400000
-DATA every_400000<>+8(SB)/8, $0x0040000000400000
-DATA every_400000<>+16(SB)/8, $0x0040000000400000
-DATA every_400000<>+24(SB)/8, $0x0040000000400000
-GLOBL every_400000<>(SB), RODATA|NOPTR, $32
-
 // func decodeTableAVX2(dst []uint32, words []uint32, c *channel)
 // Requires: AVX, AVX2
 TEXT ·decodeTableAVX2(SB), NOSPLIT, $0-56
@@ -2403,12 +2738,6 @@ lanes:
 	JLT        lanes
 	VZEROUPPER
 	RET
-
-DATA every_80000000<>+0(SB)/8, $0x8000000080000000
-DATA every_80000000<>+8(SB)/8, $0x8000000080000000
-DATA every_80000000<>+16(SB)/8, $0x8000000080000000
-DATA every_80000000<>+24(SB)/8, $0x8000000080000000
-GLOBL every_80000000<>(SB), RODATA|NOPTR, $32
 
 // func decodeUnorm8AVX2(dst []uint32, words []uint32, c *channel)
 // Requires: AVX, AVX2, FMA3
@@ -2498,6 +2827,9 @@ lanes:
 	JLT         lanes
 	VZEROUPPER
 	RET
+
+DATA words_3f800000<>+0(SB)/4, $0x3f800000
+GLOBL words_3f800000<>(SB), RODATA|NOPTR, $4
 
 // func filterUnorm8x8AVX2(dst []uint32, taps []plane, step int, fractions *[3]plane, c *channel)
 // Requires: AVX, AVX2, FMA3
@@ -3270,23 +3602,11 @@ DATA every_39000000<>+16(SB)/8, $0x3900000039000000
 DATA every_39000000<>+24(SB)/8, $0x3900000039000000
 GLOBL every_39000000<>(SB), RODATA|NOPTR, $32
 
-DATA every_3f800000<>+0(SB)/8, $0x3f8000003f800000
-DATA every_3f800000<>+8(SB)/8, $0x3f8000003f800000
-DATA every_3f800000<>+16(SB)/8, $0x3f8000003f800000
-DATA every_3f800000<>+24(SB)/8, $0x3f8000003f800000
-GLOBL every_3f800000<>(SB), RODATA|NOPTR, $32
-
 DATA every_3900<>+0(SB)/8, $0x0000390000003900
 DATA every_3900<>+8(SB)/8, $0x0000390000003900
 DATA every_3900<>+16(SB)/8, $0x0000390000003900
 DATA every_3900<>+24(SB)/8, $0x0000390000003900
 GLOBL every_3900<>(SB), RODATA|NOPTR, $32
-
-DATA every_ffff<>+0(SB)/8, $0x0000ffff0000ffff
-DATA every_ffff<>+8(SB)/8, $0x0000ffff0000ffff
-DATA every_ffff<>+16(SB)/8, $0x0000ffff0000ffff
-DATA every_ffff<>+24(SB)/8, $0x0000ffff0000ffff
-GLOBL every_ffff<>(SB), RODATA|NOPTR, $32
 
 // func encodeHalfAVX2(dst []uint32, before []uint32, src []uint32, c *channel)
 // Requires: AVX, AVX2, F16C
@@ -3434,194 +3754,282 @@ lanes:
 	VZEROUPPER
 	RET
 
-DATA every_3ff<>+0(SB)/8, $0x000003ff000003ff
-DATA every_3ff<>+8(SB)/8, $0x000003ff000003ff
-DATA every_3ff<>+16(SB)/8, $0x000003ff000003ff
-DATA every_3ff<>+24(SB)/8, $0x000003ff000003ff
-GLOBL every_3ff<>(SB), RODATA|NOPTR, $32
-
 DATA every_fc00<>+0(SB)/8, $0x0000fc000000fc00
 DATA every_fc00<>+8(SB)/8, $0x0000fc000000fc00
 DATA every_fc00<>+16(SB)/8, $0x0000fc000000fc00
 DATA every_fc00<>+24(SB)/8, $0x0000fc000000fc00
 GLOBL every_fc00<>(SB), RODATA|NOPTR, $32
 
-// func readUnorm8AVX2(at []uint32, data []byte, words *[4][]uint32)
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·readUnorm8AVX2(SB), NOSPLIT, $0-56
-	MOVQ         at_base+0(FP), AX
-	MOVQ         data_base+24(FP), CX
-	MOVQ         words+48(FP), DX
-	MOVQ         (DX), BX
-	MOVQ         24(DX), SI
-	MOVQ         48(DX), DI
-	MOVQ         72(DX), DX
-	LEAQ         every_0<>+0(SB), R8
-	SUBQ         CX, R8
-	VPBROADCASTD words_3b808081<>+0(SB), Y0
-	VPBROADCASTD words_af7efeff<>+0(SB), Y1
-	VMOVUPS      words_0_4_8_c_10_14_18_1c<>+0(SB), Y2
-	MOVQ         at_len+8(FP), R9
-	XORQ         R10, R10
+// func readUnorm8AVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·readUnorm8AVX2(SB), NOSPLIT, $0-104
+	MOVQ    at_base+0(FP), AX
+	MOVQ    data_base+24(FP), CX
+	MOVQ    words+48(FP), DX
+	MOVQ    (DX), BX
+	MOVQ    24(DX), SI
+	MOVQ    48(DX), DI
+	MOVQ    72(DX), DX
+	LEAQ    every_0<>+0(SB), R8
+	SUBQ    CX, R8
+	MOVQ    stream_base+56(FP), R9
+	MOVQ    ahead_base+80(FP), R10
+	VMOVUPS words_0_4_8_c_10_14_18_1c<>+0(SB), Y0
+	MOVQ    at_len+8(FP), R11
+	XORQ    R12, R12
 
 lanes:
-	VMOVUPS      (AX)(R10*4), Y3
-	VTESTPS      Y3, Y3
+	VMOVUPS      (AX)(R12*4), Y1
+	VTESTPS      Y1, Y1
 	JNE          border
-	VPBROADCASTD (AX)(R10*4), Y4
-	VPADDD       Y2, Y4, Y4
-	VPXOR        Y3, Y4, Y3
-	VPTEST       Y3, Y3
+	VPBROADCASTD (AX)(R12*4), Y2
+	VPADDD       Y0, Y2, Y2
+	VPXOR        Y1, Y2, Y1
+	VPTEST       Y1, Y1
 	JNE          apart
-	MOVLQSX      (AX)(R10*4), R11
-	VMOVUPS      (CX)(R11*1), Y3
-	VPAND        every_ff<>+0(SB), Y3, Y4
-	VPSHUFB      words_80808001_80808005_80808009_8080800d_80808001_80808005_80808009_8080800d<>+0(SB), Y3, Y5
-	VPSHUFB      words_80808002_80808006_8080800a_8080800e_80808002_80808006_8080800a_8080800e<>+0(SB), Y3, Y6
-	VPSRLD       $0x18, Y3, Y3
-	VCVTDQ2PS    Y4, Y4
-	VMULPS       Y1, Y4, Y7
-	VFMADD231PS  Y0, Y4, Y7
-	VMOVUPS      Y7, (BX)(R10*4)
-	VCVTDQ2PS    Y5, Y4
-	VMULPS       Y1, Y4, Y5
-	VFMADD231PS  Y0, Y4, Y5
-	VMOVUPS      Y5, (SI)(R10*4)
-	VCVTDQ2PS    Y6, Y4
-	VMULPS       Y1, Y4, Y5
-	VFMADD231PS  Y0, Y4, Y5
-	VMOVUPS      Y5, (DI)(R10*4)
-	VCVTDQ2PS    Y3, Y3
-	VMULPS       Y1, Y3, Y4
-	VFMADD231PS  Y0, Y3, Y4
-	VMOVUPS      Y4, (DX)(R10*4)
-	ADDQ         $0x08, R10
-	CMPQ         R10, R9
-	JLT          lanes
-	JMP          done
+	MOVLQSX      (AX)(R12*4), R13
+	VMOVUPS      (CX)(R13*1), Y1
+	VPAND        every_ff<>+0(SB), Y1, Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       every_af7efeff<>+0(SB), Y2, Y3
+	VFMADD231PS  every_3b808081<>+0(SB), Y2, Y3
+	VPSHUFB      words_80808001_80808005_80808009_8080800d_80808001_80808005_80808009_8080800d<>+0(SB), Y1, Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       every_af7efeff<>+0(SB), Y2, Y4
+	VFMADD231PS  every_3b808081<>+0(SB), Y2, Y4
+	VPSHUFB      words_80808002_80808006_8080800a_8080800e_80808002_80808006_8080800a_8080800e<>+0(SB), Y1, Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       every_af7efeff<>+0(SB), Y2, Y5
+	VFMADD231PS  every_3b808081<>+0(SB), Y2, Y5
+	VPSRLD       $0x18, Y1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       every_af7efeff<>+0(SB), Y1, Y2
+	VFMADD231PS  every_3b808081<>+0(SB), Y1, Y2
+	TESTQ        R9, R9
+	JNE          streamed1
+	VMOVUPS      Y3, (BX)(R12*4)
+	VMOVUPS      Y4, (SI)(R12*4)
+	VMOVUPS      Y5, (DI)(R12*4)
+	VMOVUPS      Y2, (DX)(R12*4)
+	JMP          stored1
+
+streamed1:
+	VUNPCKLPS  Y4, Y3, Y1
+	VUNPCKHPS  Y4, Y3, Y3
+	VUNPCKLPS  Y2, Y5, Y4
+	VUNPCKHPS  Y2, Y5, Y2
+	VUNPCKLPD  Y4, Y1, Y5
+	VUNPCKHPD  Y4, Y1, Y1
+	VUNPCKLPD  Y2, Y3, Y4
+	VUNPCKHPD  Y2, Y3, Y2
+	VPERM2F128 $0x20, Y1, Y5, Y3
+	VPERM2F128 $0x20, Y2, Y4, Y6
+	VPERM2F128 $0x31, Y1, Y5, Y1
+	VPERM2F128 $0x31, Y2, Y4, Y2
+	VMOVNTPS   Y3, (R9)
+	VMOVNTPS   Y6, 32(R9)
+	VMOVNTPS   Y1, 64(R9)
+	VMOVNTPS   Y2, 96(R9)
+	ADDQ       $0x00000080, R9
+
+stored1:
+	ADDQ $0x08, R12
+	CMPQ R12, R11
+	JLT  lanes
+	JMP  done
 
 apart:
-	MOVLQSX      (AX)(R10*4), R11
-	VPBROADCASTD (CX)(R11*1), Y3
-	MOVLQSX      4(AX)(R10*4), R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x02, Y4, Y3, Y3
-	MOVLQSX      8(AX)(R10*4), R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x04, Y4, Y3, Y3
-	MOVLQSX      12(AX)(R10*4), R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x08, Y4, Y3, Y3
-	MOVLQSX      16(AX)(R10*4), R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x10, Y4, Y3, Y3
-	MOVLQSX      20(AX)(R10*4), R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVLQSX      24(AX)(R10*4), R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x40, Y4, Y3, Y3
-	MOVLQSX      28(AX)(R10*4), R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x80, Y4, Y3, Y3
-	VPAND        every_ff<>+0(SB), Y3, Y4
-	VPSHUFB      words_80808001_80808005_80808009_8080800d_80808001_80808005_80808009_8080800d<>+0(SB), Y3, Y5
-	VPSHUFB      words_80808002_80808006_8080800a_8080800e_80808002_80808006_8080800a_8080800e<>+0(SB), Y3, Y6
-	VPSRLD       $0x18, Y3, Y3
-	VCVTDQ2PS    Y4, Y4
-	VMULPS       Y1, Y4, Y7
-	VFMADD231PS  Y0, Y4, Y7
-	VMOVUPS      Y7, (BX)(R10*4)
-	VCVTDQ2PS    Y5, Y4
-	VMULPS       Y1, Y4, Y5
-	VFMADD231PS  Y0, Y4, Y5
-	VMOVUPS      Y5, (SI)(R10*4)
-	VCVTDQ2PS    Y6, Y4
-	VMULPS       Y1, Y4, Y5
-	VFMADD231PS  Y0, Y4, Y5
-	VMOVUPS      Y5, (DI)(R10*4)
-	VCVTDQ2PS    Y3, Y3
-	VMULPS       Y1, Y3, Y4
-	VFMADD231PS  Y0, Y3, Y4
-	VMOVUPS      Y4, (DX)(R10*4)
-	ADDQ         $0x08, R10
-	CMPQ         R10, R9
-	JLT          lanes
-	JMP          done
+	MOVLQSX      (R10)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	MOVLQSX      8(R10)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	MOVLQSX      16(R10)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	MOVLQSX      24(R10)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	MOVLQSX      (AX)(R12*4), R13
+	VPBROADCASTD (CX)(R13*1), Y1
+	MOVLQSX      4(AX)(R12*4), R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	MOVLQSX      8(AX)(R12*4), R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x04, Y2, Y1, Y1
+	MOVLQSX      12(AX)(R12*4), R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x08, Y2, Y1, Y1
+	MOVLQSX      16(AX)(R12*4), R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x10, Y2, Y1, Y1
+	MOVLQSX      20(AX)(R12*4), R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x20, Y2, Y1, Y1
+	MOVLQSX      24(AX)(R12*4), R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x40, Y2, Y1, Y1
+	MOVLQSX      28(AX)(R12*4), R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x80, Y2, Y1, Y1
+	VPAND        every_ff<>+0(SB), Y1, Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       every_af7efeff<>+0(SB), Y2, Y3
+	VFMADD231PS  every_3b808081<>+0(SB), Y2, Y3
+	VPSHUFB      words_80808001_80808005_80808009_8080800d_80808001_80808005_80808009_8080800d<>+0(SB), Y1, Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       every_af7efeff<>+0(SB), Y2, Y4
+	VFMADD231PS  every_3b808081<>+0(SB), Y2, Y4
+	VPSHUFB      words_80808002_80808006_8080800a_8080800e_80808002_80808006_8080800a_8080800e<>+0(SB), Y1, Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       every_af7efeff<>+0(SB), Y2, Y5
+	VFMADD231PS  every_3b808081<>+0(SB), Y2, Y5
+	VPSRLD       $0x18, Y1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       every_af7efeff<>+0(SB), Y1, Y2
+	VFMADD231PS  every_3b808081<>+0(SB), Y1, Y2
+	TESTQ        R9, R9
+	JNE          streamed2
+	VMOVUPS      Y3, (BX)(R12*4)
+	VMOVUPS      Y4, (SI)(R12*4)
+	VMOVUPS      Y5, (DI)(R12*4)
+	VMOVUPS      Y2, (DX)(R12*4)
+	JMP          stored2
+
+streamed2:
+	VUNPCKLPS  Y4, Y3, Y1
+	VUNPCKHPS  Y4, Y3, Y3
+	VUNPCKLPS  Y2, Y5, Y4
+	VUNPCKHPS  Y2, Y5, Y2
+	VUNPCKLPD  Y4, Y1, Y5
+	VUNPCKHPD  Y4, Y1, Y1
+	VUNPCKLPD  Y2, Y3, Y4
+	VUNPCKHPD  Y2, Y3, Y2
+	VPERM2F128 $0x20, Y1, Y5, Y3
+	VPERM2F128 $0x20, Y2, Y4, Y6
+	VPERM2F128 $0x31, Y1, Y5, Y1
+	VPERM2F128 $0x31, Y2, Y4, Y2
+	VMOVNTPS   Y3, (R9)
+	VMOVNTPS   Y6, 32(R9)
+	VMOVNTPS   Y1, 64(R9)
+	VMOVNTPS   Y2, 96(R9)
+	ADDQ       $0x00000080, R9
+
+stored2:
+	ADDQ $0x08, R12
+	CMPQ R12, R11
+	JLT  lanes
+	JMP  done
 
 border:
-	MOVLQSX      (AX)(R10*4), R11
-	TESTQ        R11, R11
-	CMOVQMI      R8, R11
-	VPBROADCASTD (CX)(R11*1), Y3
-	MOVLQSX      4(AX)(R10*4), R11
-	TESTQ        R11, R11
-	CMOVQMI      R8, R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x02, Y4, Y3, Y3
-	MOVLQSX      8(AX)(R10*4), R11
-	TESTQ        R11, R11
-	CMOVQMI      R8, R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x04, Y4, Y3, Y3
-	MOVLQSX      12(AX)(R10*4), R11
-	TESTQ        R11, R11
-	CMOVQMI      R8, R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x08, Y4, Y3, Y3
-	MOVLQSX      16(AX)(R10*4), R11
-	TESTQ        R11, R11
-	CMOVQMI      R8, R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x10, Y4, Y3, Y3
-	MOVLQSX      20(AX)(R10*4), R11
-	TESTQ        R11, R11
-	CMOVQMI      R8, R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x20, Y4, Y3, Y3
-	MOVLQSX      24(AX)(R10*4), R11
-	TESTQ        R11, R11
-	CMOVQMI      R8, R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x40, Y4, Y3, Y3
-	MOVLQSX      28(AX)(R10*4), R11
-	TESTQ        R11, R11
-	CMOVQMI      R8, R11
-	VPBROADCASTD (CX)(R11*1), Y4
-	VPBLENDD     $0x80, Y4, Y3, Y3
-	VPAND        every_ff<>+0(SB), Y3, Y4
-	VPSHUFB      words_80808001_80808005_80808009_8080800d_80808001_80808005_80808009_8080800d<>+0(SB), Y3, Y5
-	VPSHUFB      words_80808002_80808006_8080800a_8080800e_80808002_80808006_8080800a_8080800e<>+0(SB), Y3, Y6
-	VPSRLD       $0x18, Y3, Y3
-	VCVTDQ2PS    Y4, Y4
-	VMULPS       Y1, Y4, Y7
-	VFMADD231PS  Y0, Y4, Y7
-	VMOVUPS      Y7, (BX)(R10*4)
-	VCVTDQ2PS    Y5, Y4
-	VMULPS       Y1, Y4, Y5
-	VFMADD231PS  Y0, Y4, Y5
-	VMOVUPS      Y5, (SI)(R10*4)
-	VCVTDQ2PS    Y6, Y4
-	VMULPS       Y1, Y4, Y5
-	VFMADD231PS  Y0, Y4, Y5
-	VMOVUPS      Y5, (DI)(R10*4)
-	VCVTDQ2PS    Y3, Y3
-	VMULPS       Y1, Y3, Y4
-	VFMADD231PS  Y0, Y3, Y4
-	VMOVUPS      Y4, (DX)(R10*4)
-	ADDQ         $0x08, R10
-	CMPQ         R10, R9
-	JLT          lanes
+	MOVLQSX      (R10)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	MOVLQSX      8(R10)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	MOVLQSX      16(R10)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	MOVLQSX      24(R10)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	MOVLQSX      (AX)(R12*4), R13
+	TESTQ        R13, R13
+	CMOVQMI      R8, R13
+	VPBROADCASTD (CX)(R13*1), Y1
+	MOVLQSX      4(AX)(R12*4), R13
+	TESTQ        R13, R13
+	CMOVQMI      R8, R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	MOVLQSX      8(AX)(R12*4), R13
+	TESTQ        R13, R13
+	CMOVQMI      R8, R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x04, Y2, Y1, Y1
+	MOVLQSX      12(AX)(R12*4), R13
+	TESTQ        R13, R13
+	CMOVQMI      R8, R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x08, Y2, Y1, Y1
+	MOVLQSX      16(AX)(R12*4), R13
+	TESTQ        R13, R13
+	CMOVQMI      R8, R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x10, Y2, Y1, Y1
+	MOVLQSX      20(AX)(R12*4), R13
+	TESTQ        R13, R13
+	CMOVQMI      R8, R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x20, Y2, Y1, Y1
+	MOVLQSX      24(AX)(R12*4), R13
+	TESTQ        R13, R13
+	CMOVQMI      R8, R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x40, Y2, Y1, Y1
+	MOVLQSX      28(AX)(R12*4), R13
+	TESTQ        R13, R13
+	CMOVQMI      R8, R13
+	VPBROADCASTD (CX)(R13*1), Y2
+	VPBLENDD     $0x80, Y2, Y1, Y1
+	VPAND        every_ff<>+0(SB), Y1, Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       every_af7efeff<>+0(SB), Y2, Y3
+	VFMADD231PS  every_3b808081<>+0(SB), Y2, Y3
+	VPSHUFB      words_80808001_80808005_80808009_8080800d_80808001_80808005_80808009_8080800d<>+0(SB), Y1, Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       every_af7efeff<>+0(SB), Y2, Y4
+	VFMADD231PS  every_3b808081<>+0(SB), Y2, Y4
+	VPSHUFB      words_80808002_80808006_8080800a_8080800e_80808002_80808006_8080800a_8080800e<>+0(SB), Y1, Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       every_af7efeff<>+0(SB), Y2, Y5
+	VFMADD231PS  every_3b808081<>+0(SB), Y2, Y5
+	VPSRLD       $0x18, Y1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       every_af7efeff<>+0(SB), Y1, Y2
+	VFMADD231PS  every_3b808081<>+0(SB), Y1, Y2
+	TESTQ        R9, R9
+	JNE          streamed3
+	VMOVUPS      Y3, (BX)(R12*4)
+	VMOVUPS      Y4, (SI)(R12*4)
+	VMOVUPS      Y5, (DI)(R12*4)
+	VMOVUPS      Y2, (DX)(R12*4)
+	JMP          stored3
+
+streamed3:
+	VUNPCKLPS  Y4, Y3, Y1
+	VUNPCKHPS  Y4, Y3, Y3
+	VUNPCKLPS  Y2, Y5, Y4
+	VUNPCKHPS  Y2, Y5, Y2
+	VUNPCKLPD  Y4, Y1, Y5
+	VUNPCKHPD  Y4, Y1, Y1
+	VUNPCKLPD  Y2, Y3, Y4
+	VUNPCKHPD  Y2, Y3, Y2
+	VPERM2F128 $0x20, Y1, Y5, Y3
+	VPERM2F128 $0x20, Y2, Y4, Y6
+	VPERM2F128 $0x31, Y1, Y5, Y1
+	VPERM2F128 $0x31, Y2, Y4, Y2
+	VMOVNTPS   Y3, (R9)
+	VMOVNTPS   Y6, 32(R9)
+	VMOVNTPS   Y1, 64(R9)
+	VMOVNTPS   Y2, 96(R9)
+	ADDQ       $0x00000080, R9
+
+stored3:
+	ADDQ $0x08, R12
+	CMPQ R12, R11
+	JLT  lanes
 
 done:
 	VZEROUPPER
 	RET
 
-DATA words_3b808081<>+0(SB)/4, $0x3b808081
-GLOBL words_3b808081<>(SB), RODATA|NOPTR, $4
+DATA every_3b808081<>+0(SB)/8, $0x3b8080813b808081
+DATA every_3b808081<>+8(SB)/8, $0x3b8080813b808081
+DATA every_3b808081<>+16(SB)/8, $0x3b8080813b808081
+DATA every_3b808081<>+24(SB)/8, $0x3b8080813b808081
+GLOBL every_3b808081<>(SB), RODATA|NOPTR, $32
 
-DATA words_af7efeff<>+0(SB)/4, $0xaf7efeff
-GLOBL words_af7efeff<>(SB), RODATA|NOPTR, $4
+DATA every_af7efeff<>+0(SB)/8, $0xaf7efeffaf7efeff
+DATA every_af7efeff<>+8(SB)/8, $0xaf7efeffaf7efeff
+DATA every_af7efeff<>+16(SB)/8, $0xaf7efeffaf7efeff
+DATA every_af7efeff<>+24(SB)/8, $0xaf7efeffaf7efeff
+GLOBL every_af7efeff<>(SB), RODATA|NOPTR, $32
 
 DATA words_80808001_80808005_80808009_8080800d_80808001_80808005_80808009_8080800d<>+0(SB)/4, $0x80808001
 DATA words_80808001_80808005_80808009_8080800d_80808001_80808005_80808009_8080800d<>+4(SB)/4, $0x80808005
@@ -3643,9 +4051,9 @@ DATA words_80808002_80808006_8080800a_8080800e_80808002_80808006_8080800a_808080
 DATA words_80808002_80808006_8080800a_8080800e_80808002_80808006_8080800a_8080800e<>+28(SB)/4, $0x8080800e
 GLOBL words_80808002_80808006_8080800a_8080800e_80808002_80808006_8080800a_8080800e<>(SB), RODATA|NOPTR, $32
 
-// func readHalfAVX2(at []uint32, data []byte, words *[4][]uint32)
-// Requires: AVX, AVX2, CMOV, F16C
-TEXT ·readHalfAVX2(SB), NOSPLIT, $0-56
+// func readHalfAVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32)
+// Requires: AVX, AVX2, CMOV, F16C, MMX+
+TEXT ·readHalfAVX2(SB), NOSPLIT, $0-104
 	MOVQ    at_base+0(FP), AX
 	MOVQ    data_base+24(FP), CX
 	MOVQ    words+48(FP), DX
@@ -3655,32 +4063,36 @@ TEXT ·readHalfAVX2(SB), NOSPLIT, $0-56
 	MOVQ    72(DX), DX
 	LEAQ    every_0<>+0(SB), R8
 	SUBQ    CX, R8
+	MOVQ    stream_base+56(FP), R9
+	MOVQ    ahead_base+80(FP), R10
 	VMOVUPS words_0_8_10_18_20_28_30_38<>+0(SB), Y0
-	MOVQ    at_len+8(FP), R9
-	XORQ    R10, R10
+	MOVQ    at_len+8(FP), R11
+	XORQ    R12, R12
 
 lanes:
-	VMOVUPS      (AX)(R10*4), Y1
+	VMOVUPS      (AX)(R12*4), Y1
 	VTESTPS      Y1, Y1
 	JNE          border
-	VPBROADCASTD (AX)(R10*4), Y2
+	VPBROADCASTD (AX)(R12*4), Y2
 	VPADDD       Y0, Y2, Y2
 	VPXOR        Y1, Y2, Y1
 	VPTEST       Y1, Y1
 	JNE          apart
-	MOVLQSX      (AX)(R10*4), R11
-	VMOVQ        (CX)(R11*1), X1
-	VMOVHPS      32(CX)(R11*1), X1, X1
+	MOVLQSX      (AX)(R12*4), R13
+	VMOVQ        (CX)(R13*1), X1
+	VMOVHPS      32(CX)(R13*1), X1, X1
 	VCVTPH2PS    X1, Y1
-	VMOVQ        8(CX)(R11*1), X2
-	VMOVHPS      40(CX)(R11*1), X2, X2
+	VMOVQ        8(CX)(R13*1), X2
+	VMOVHPS      40(CX)(R13*1), X2, X2
 	VCVTPH2PS    X2, Y2
-	VMOVQ        16(CX)(R11*1), X3
-	VMOVHPS      48(CX)(R11*1), X3, X3
+	VMOVQ        16(CX)(R13*1), X3
+	VMOVHPS      48(CX)(R13*1), X3, X3
 	VCVTPH2PS    X3, Y3
-	VMOVQ        24(CX)(R11*1), X4
-	VMOVHPS      56(CX)(R11*1), X4, X4
+	VMOVQ        24(CX)(R13*1), X4
+	VMOVHPS      56(CX)(R13*1), X4, X4
 	VCVTPH2PS    X4, Y4
+	TESTQ        R9, R9
+	JNE          streamed1
 	VUNPCKLPS    Y2, Y1, Y5
 	VUNPCKHPS    Y2, Y1, Y1
 	VUNPCKLPS    Y4, Y3, Y2
@@ -3689,105 +4101,371 @@ lanes:
 	VUNPCKHPD    Y2, Y5, Y2
 	VUNPCKLPD    Y3, Y1, Y5
 	VUNPCKHPD    Y3, Y1, Y1
-	VMOVUPS      Y4, (BX)(R10*4)
-	VMOVUPS      Y2, (SI)(R10*4)
-	VMOVUPS      Y5, (DI)(R10*4)
-	VMOVUPS      Y1, (DX)(R10*4)
-	ADDQ         $0x08, R10
-	CMPQ         R10, R9
-	JLT          lanes
-	JMP          done
+	VMOVUPS      Y4, (BX)(R12*4)
+	VMOVUPS      Y2, (SI)(R12*4)
+	VMOVUPS      Y5, (DI)(R12*4)
+	VMOVUPS      Y1, (DX)(R12*4)
+	JMP          stored1
+
+streamed1:
+	VPERM2F128 $0x20, Y2, Y1, Y5
+	VPERM2F128 $0x20, Y4, Y3, Y6
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VPERM2F128 $0x31, Y4, Y3, Y2
+	VMOVNTPS   Y5, (R9)
+	VMOVNTPS   Y6, 32(R9)
+	VMOVNTPS   Y1, 64(R9)
+	VMOVNTPS   Y2, 96(R9)
+	ADDQ       $0x00000080, R9
+
+stored1:
+	ADDQ $0x08, R12
+	CMPQ R12, R11
+	JLT  lanes
+	JMP  done
 
 apart:
-	MOVLQSX   (AX)(R10*4), R11
-	VMOVQ     (CX)(R11*1), X1
-	MOVLQSX   16(AX)(R10*4), R11
-	VMOVHPS   (CX)(R11*1), X1, X1
-	VCVTPH2PS X1, Y1
-	MOVLQSX   4(AX)(R10*4), R11
-	VMOVQ     (CX)(R11*1), X2
-	MOVLQSX   20(AX)(R10*4), R11
-	VMOVHPS   (CX)(R11*1), X2, X2
-	VCVTPH2PS X2, Y2
-	MOVLQSX   8(AX)(R10*4), R11
-	VMOVQ     (CX)(R11*1), X3
-	MOVLQSX   24(AX)(R10*4), R11
-	VMOVHPS   (CX)(R11*1), X3, X3
-	VCVTPH2PS X3, Y3
-	MOVLQSX   12(AX)(R10*4), R11
-	VMOVQ     (CX)(R11*1), X4
-	MOVLQSX   28(AX)(R10*4), R11
-	VMOVHPS   (CX)(R11*1), X4, X4
-	VCVTPH2PS X4, Y4
-	VUNPCKLPS Y2, Y1, Y5
-	VUNPCKHPS Y2, Y1, Y1
-	VUNPCKLPS Y4, Y3, Y2
-	VUNPCKHPS Y4, Y3, Y3
-	VUNPCKLPD Y2, Y5, Y4
-	VUNPCKHPD Y2, Y5, Y2
-	VUNPCKLPD Y3, Y1, Y5
-	VUNPCKHPD Y3, Y1, Y1
-	VMOVUPS   Y4, (BX)(R10*4)
-	VMOVUPS   Y2, (SI)(R10*4)
-	VMOVUPS   Y5, (DI)(R10*4)
-	VMOVUPS   Y1, (DX)(R10*4)
-	ADDQ      $0x08, R10
-	CMPQ      R10, R9
-	JLT       lanes
-	JMP       done
+	MOVLQSX    (R10)(R12*4), R13
+	PREFETCHT0 (CX)(R13*1)
+	MOVLQSX    8(R10)(R12*4), R13
+	PREFETCHT0 (CX)(R13*1)
+	MOVLQSX    16(R10)(R12*4), R13
+	PREFETCHT0 (CX)(R13*1)
+	MOVLQSX    24(R10)(R12*4), R13
+	PREFETCHT0 (CX)(R13*1)
+	MOVLQSX    (AX)(R12*4), R13
+	VMOVQ      (CX)(R13*1), X1
+	MOVLQSX    16(AX)(R12*4), R13
+	VMOVHPS    (CX)(R13*1), X1, X1
+	VCVTPH2PS  X1, Y1
+	MOVLQSX    4(AX)(R12*4), R13
+	VMOVQ      (CX)(R13*1), X2
+	MOVLQSX    20(AX)(R12*4), R13
+	VMOVHPS    (CX)(R13*1), X2, X2
+	VCVTPH2PS  X2, Y2
+	MOVLQSX    8(AX)(R12*4), R13
+	VMOVQ      (CX)(R13*1), X3
+	MOVLQSX    24(AX)(R12*4), R13
+	VMOVHPS    (CX)(R13*1), X3, X3
+	VCVTPH2PS  X3, Y3
+	MOVLQSX    12(AX)(R12*4), R13
+	VMOVQ      (CX)(R13*1), X4
+	MOVLQSX    28(AX)(R12*4), R13
+	VMOVHPS    (CX)(R13*1), X4, X4
+	VCVTPH2PS  X4, Y4
+	TESTQ      R9, R9
+	JNE        streamed2
+	VUNPCKLPS  Y2, Y1, Y5
+	VUNPCKHPS  Y2, Y1, Y1
+	VUNPCKLPS  Y4, Y3, Y2
+	VUNPCKHPS  Y4, Y3, Y3
+	VUNPCKLPD  Y2, Y5, Y4
+	VUNPCKHPD  Y2, Y5, Y2
+	VUNPCKLPD  Y3, Y1, Y5
+	VUNPCKHPD  Y3, Y1, Y1
+	VMOVUPS    Y4, (BX)(R12*4)
+	VMOVUPS    Y2, (SI)(R12*4)
+	VMOVUPS    Y5, (DI)(R12*4)
+	VMOVUPS    Y1, (DX)(R12*4)
+	JMP        stored2
+
+streamed2:
+	VPERM2F128 $0x20, Y2, Y1, Y5
+	VPERM2F128 $0x20, Y4, Y3, Y6
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VPERM2F128 $0x31, Y4, Y3, Y2
+	VMOVNTPS   Y5, (R9)
+	VMOVNTPS   Y6, 32(R9)
+	VMOVNTPS   Y1, 64(R9)
+	VMOVNTPS   Y2, 96(R9)
+	ADDQ       $0x00000080, R9
+
+stored2:
+	ADDQ $0x08, R12
+	CMPQ R12, R11
+	JLT  lanes
+	JMP  done
 
 border:
-	MOVLQSX   (AX)(R10*4), R11
-	TESTQ     R11, R11
-	CMOVQMI   R8, R11
-	VMOVQ     (CX)(R11*1), X1
-	MOVLQSX   16(AX)(R10*4), R11
-	TESTQ     R11, R11
-	CMOVQMI   R8, R11
-	VMOVHPS   (CX)(R11*1), X1, X1
-	VCVTPH2PS X1, Y1
-	MOVLQSX   4(AX)(R10*4), R11
-	TESTQ     R11, R11
-	CMOVQMI   R8, R11
-	VMOVQ     (CX)(R11*1), X2
-	MOVLQSX   20(AX)(R10*4), R11
-	TESTQ     R11, R11
-	CMOVQMI   R8, R11
-	VMOVHPS   (CX)(R11*1), X2, X2
-	VCVTPH2PS X2, Y2
-	MOVLQSX   8(AX)(R10*4), R11
-	TESTQ     R11, R11
-	CMOVQMI   R8, R11
-	VMOVQ     (CX)(R11*1), X3
-	MOVLQSX   24(AX)(R10*4), R11
-	TESTQ     R11, R11
-	CMOVQMI   R8, R11
-	VMOVHPS   (CX)(R11*1), X3, X3
-	VCVTPH2PS X3, Y3
-	MOVLQSX   12(AX)(R10*4), R11
-	TESTQ     R11, R11
-	CMOVQMI   R8, R11
-	VMOVQ     (CX)(R11*1), X4
-	MOVLQSX   28(AX)(R10*4), R11
-	TESTQ     R11, R11
-	CMOVQMI   R8, R11
-	VMOVHPS   (CX)(R11*1), X4, X4
-	VCVTPH2PS X4, Y4
-	VUNPCKLPS Y2, Y1, Y5
-	VUNPCKHPS Y2, Y1, Y1
-	VUNPCKLPS Y4, Y3, Y2
-	VUNPCKHPS Y4, Y3, Y3
-	VUNPCKLPD Y2, Y5, Y4
-	VUNPCKHPD Y2, Y5, Y2
-	VUNPCKLPD Y3, Y1, Y5
-	VUNPCKHPD Y3, Y1, Y1
-	VMOVUPS   Y4, (BX)(R10*4)
-	VMOVUPS   Y2, (SI)(R10*4)
-	VMOVUPS   Y5, (DI)(R10*4)
-	VMOVUPS   Y1, (DX)(R10*4)
-	ADDQ      $0x08, R10
-	CMPQ      R10, R9
-	JLT       lanes
+	MOVLQSX    (R10)(R12*4), R13
+	PREFETCHT0 (CX)(R13*1)
+	MOVLQSX    8(R10)(R12*4), R13
+	PREFETCHT0 (CX)(R13*1)
+	MOVLQSX    16(R10)(R12*4), R13
+	PREFETCHT0 (CX)(R13*1)
+	MOVLQSX    24(R10)(R12*4), R13
+	PREFETCHT0 (CX)(R13*1)
+	MOVLQSX    (AX)(R12*4), R13
+	TESTQ      R13, R13
+	CMOVQMI    R8, R13
+	VMOVQ      (CX)(R13*1), X1
+	MOVLQSX    16(AX)(R12*4), R13
+	TESTQ      R13, R13
+	CMOVQMI    R8, R13
+	VMOVHPS    (CX)(R13*1), X1, X1
+	VCVTPH2PS  X1, Y1
+	MOVLQSX    4(AX)(R12*4), R13
+	TESTQ      R13, R13
+	CMOVQMI    R8, R13
+	VMOVQ      (CX)(R13*1), X2
+	MOVLQSX    20(AX)(R12*4), R13
+	TESTQ      R13, R13
+	CMOVQMI    R8, R13
+	VMOVHPS    (CX)(R13*1), X2, X2
+	VCVTPH2PS  X2, Y2
+	MOVLQSX    8(AX)(R12*4), R13
+	TESTQ      R13, R13
+	CMOVQMI    R8, R13
+	VMOVQ      (CX)(R13*1), X3
+	MOVLQSX    24(AX)(R12*4), R13
+	TESTQ      R13, R13
+	CMOVQMI    R8, R13
+	VMOVHPS    (CX)(R13*1), X3, X3
+	VCVTPH2PS  X3, Y3
+	MOVLQSX    12(AX)(R12*4), R13
+	TESTQ      R13, R13
+	CMOVQMI    R8, R13
+	VMOVQ      (CX)(R13*1), X4
+	MOVLQSX    28(AX)(R12*4), R13
+	TESTQ      R13, R13
+	CMOVQMI    R8, R13
+	VMOVHPS    (CX)(R13*1), X4, X4
+	VCVTPH2PS  X4, Y4
+	TESTQ      R9, R9
+	JNE        streamed3
+	VUNPCKLPS  Y2, Y1, Y5
+	VUNPCKHPS  Y2, Y1, Y1
+	VUNPCKLPS  Y4, Y3, Y2
+	VUNPCKHPS  Y4, Y3, Y3
+	VUNPCKLPD  Y2, Y5, Y4
+	VUNPCKHPD  Y2, Y5, Y2
+	VUNPCKLPD  Y3, Y1, Y5
+	VUNPCKHPD  Y3, Y1, Y1
+	VMOVUPS    Y4, (BX)(R12*4)
+	VMOVUPS    Y2, (SI)(R12*4)
+	VMOVUPS    Y5, (DI)(R12*4)
+	VMOVUPS    Y1, (DX)(R12*4)
+	JMP        stored3
+
+streamed3:
+	VPERM2F128 $0x20, Y2, Y1, Y5
+	VPERM2F128 $0x20, Y4, Y3, Y6
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VPERM2F128 $0x31, Y4, Y3, Y2
+	VMOVNTPS   Y5, (R9)
+	VMOVNTPS   Y6, 32(R9)
+	VMOVNTPS   Y1, 64(R9)
+	VMOVNTPS   Y2, 96(R9)
+	ADDQ       $0x00000080, R9
+
+stored3:
+	ADDQ $0x08, R12
+	CMPQ R12, R11
+	JLT  lanes
+
+done:
+	VZEROUPPER
+	RET
+
+// func readWordAVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·readWordAVX2(SB), NOSPLIT, $0-104
+	MOVQ    at_base+0(FP), AX
+	MOVQ    data_base+24(FP), CX
+	MOVQ    words+48(FP), DX
+	MOVQ    (DX), BX
+	MOVQ    24(DX), SI
+	MOVQ    48(DX), DI
+	MOVQ    72(DX), DX
+	LEAQ    every_0<>+0(SB), R8
+	SUBQ    CX, R8
+	MOVQ    stream_base+56(FP), R9
+	MOVQ    ahead_base+80(FP), R10
+	VMOVUPS words_0_10_20_30_40_50_60_70<>+0(SB), Y0
+	MOVQ    at_len+8(FP), R11
+	XORQ    R12, R12
+
+lanes:
+	VMOVUPS        (AX)(R12*4), Y1
+	VTESTPS        Y1, Y1
+	JNE            border
+	VPBROADCASTD   (AX)(R12*4), Y2
+	VPADDD         Y0, Y2, Y2
+	VPXOR          Y1, Y2, Y1
+	VPTEST         Y1, Y1
+	JNE            apart
+	MOVLQSX        (AX)(R12*4), R13
+	VBROADCASTF128 (CX)(R13*1), Y1
+	VINSERTF128    $0x01, 64(CX)(R13*1), Y1, Y1
+	VBROADCASTF128 16(CX)(R13*1), Y2
+	VINSERTF128    $0x01, 80(CX)(R13*1), Y2, Y2
+	VBROADCASTF128 32(CX)(R13*1), Y3
+	VINSERTF128    $0x01, 96(CX)(R13*1), Y3, Y3
+	VBROADCASTF128 48(CX)(R13*1), Y4
+	VINSERTF128    $0x01, 112(CX)(R13*1), Y4, Y4
+	TESTQ          R9, R9
+	JNE            streamed1
+	VUNPCKLPS      Y2, Y1, Y5
+	VUNPCKHPS      Y2, Y1, Y1
+	VUNPCKLPS      Y4, Y3, Y2
+	VUNPCKHPS      Y4, Y3, Y3
+	VUNPCKLPD      Y2, Y5, Y4
+	VUNPCKHPD      Y2, Y5, Y2
+	VUNPCKLPD      Y3, Y1, Y5
+	VUNPCKHPD      Y3, Y1, Y1
+	VMOVUPS        Y4, (BX)(R12*4)
+	VMOVUPS        Y2, (SI)(R12*4)
+	VMOVUPS        Y5, (DI)(R12*4)
+	VMOVUPS        Y1, (DX)(R12*4)
+	JMP            stored1
+
+streamed1:
+	VPERM2F128 $0x20, Y2, Y1, Y5
+	VPERM2F128 $0x20, Y4, Y3, Y6
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VPERM2F128 $0x31, Y4, Y3, Y2
+	VMOVNTPS   Y5, (R9)
+	VMOVNTPS   Y6, 32(R9)
+	VMOVNTPS   Y1, 64(R9)
+	VMOVNTPS   Y2, 96(R9)
+	ADDQ       $0x00000080, R9
+
+stored1:
+	ADDQ $0x08, R12
+	CMPQ R12, R11
+	JLT  lanes
+	JMP  done
+
+apart:
+	MOVLQSX        (R10)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	MOVLQSX        8(R10)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	MOVLQSX        16(R10)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	MOVLQSX        24(R10)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	MOVLQSX        (AX)(R12*4), R13
+	MOVLQSX        16(AX)(R12*4), R14
+	VBROADCASTF128 (CX)(R13*1), Y1
+	VINSERTF128    $0x01, (CX)(R14*1), Y1, Y1
+	MOVLQSX        4(AX)(R12*4), R13
+	MOVLQSX        20(AX)(R12*4), R14
+	VBROADCASTF128 (CX)(R13*1), Y2
+	VINSERTF128    $0x01, (CX)(R14*1), Y2, Y2
+	MOVLQSX        8(AX)(R12*4), R13
+	MOVLQSX        24(AX)(R12*4), R14
+	VBROADCASTF128 (CX)(R13*1), Y3
+	VINSERTF128    $0x01, (CX)(R14*1), Y3, Y3
+	MOVLQSX        12(AX)(R12*4), R13
+	MOVLQSX        28(AX)(R12*4), R14
+	VBROADCASTF128 (CX)(R13*1), Y4
+	VINSERTF128    $0x01, (CX)(R14*1), Y4, Y4
+	TESTQ          R9, R9
+	JNE            streamed2
+	VUNPCKLPS      Y2, Y1, Y5
+	VUNPCKHPS      Y2, Y1, Y1
+	VUNPCKLPS      Y4, Y3, Y2
+	VUNPCKHPS      Y4, Y3, Y3
+	VUNPCKLPD      Y2, Y5, Y4
+	VUNPCKHPD      Y2, Y5, Y2
+	VUNPCKLPD      Y3, Y1, Y5
+	VUNPCKHPD      Y3, Y1, Y1
+	VMOVUPS        Y4, (BX)(R12*4)
+	VMOVUPS        Y2, (SI)(R12*4)
+	VMOVUPS        Y5, (DI)(R12*4)
+	VMOVUPS        Y1, (DX)(R12*4)
+	JMP            stored2
+
+streamed2:
+	VPERM2F128 $0x20, Y2, Y1, Y5
+	VPERM2F128 $0x20, Y4, Y3, Y6
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VPERM2F128 $0x31, Y4, Y3, Y2
+	VMOVNTPS   Y5, (R9)
+	VMOVNTPS   Y6, 32(R9)
+	VMOVNTPS   Y1, 64(R9)
+	VMOVNTPS   Y2, 96(R9)
+	ADDQ       $0x00000080, R9
+
+stored2:
+	ADDQ $0x08, R12
+	CMPQ R12, R11
+	JLT  lanes
+	JMP  done
+
+border:
+	MOVLQSX        (R10)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	MOVLQSX        8(R10)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	MOVLQSX        16(R10)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	MOVLQSX        24(R10)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	MOVLQSX        (AX)(R12*4), R13
+	TESTQ          R13, R13
+	CMOVQMI        R8, R13
+	MOVLQSX        16(AX)(R12*4), R14
+	TESTQ          R14, R14
+	CMOVQMI        R8, R14
+	VBROADCASTF128 (CX)(R13*1), Y1
+	VINSERTF128    $0x01, (CX)(R14*1), Y1, Y1
+	MOVLQSX        4(AX)(R12*4), R13
+	TESTQ          R13, R13
+	CMOVQMI        R8, R13
+	MOVLQSX        20(AX)(R12*4), R14
+	TESTQ          R14, R14
+	CMOVQMI        R8, R14
+	VBROADCASTF128 (CX)(R13*1), Y2
+	VINSERTF128    $0x01, (CX)(R14*1), Y2, Y2
+	MOVLQSX        8(AX)(R12*4), R13
+	TESTQ          R13, R13
+	CMOVQMI        R8, R13
+	MOVLQSX        24(AX)(R12*4), R14
+	TESTQ          R14, R14
+	CMOVQMI        R8, R14
+	VBROADCASTF128 (CX)(R13*1), Y3
+	VINSERTF128    $0x01, (CX)(R14*1), Y3, Y3
+	MOVLQSX        12(AX)(R12*4), R13
+	TESTQ          R13, R13
+	CMOVQMI        R8, R13
+	MOVLQSX        28(AX)(R12*4), R14
+	TESTQ          R14, R14
+	CMOVQMI        R8, R14
+	VBROADCASTF128 (CX)(R13*1), Y4
+	VINSERTF128    $0x01, (CX)(R14*1), Y4, Y4
+	TESTQ          R9, R9
+	JNE            streamed3
+	VUNPCKLPS      Y2, Y1, Y5
+	VUNPCKHPS      Y2, Y1, Y1
+	VUNPCKLPS      Y4, Y3, Y2
+	VUNPCKHPS      Y4, Y3, Y3
+	VUNPCKLPD      Y2, Y5, Y4
+	VUNPCKHPD      Y2, Y5, Y2
+	VUNPCKLPD      Y3, Y1, Y5
+	VUNPCKHPD      Y3, Y1, Y1
+	VMOVUPS        Y4, (BX)(R12*4)
+	VMOVUPS        Y2, (SI)(R12*4)
+	VMOVUPS        Y5, (DI)(R12*4)
+	VMOVUPS        Y1, (DX)(R12*4)
+	JMP            stored3
+
+streamed3:
+	VPERM2F128 $0x20, Y2, Y1, Y5
+	VPERM2F128 $0x20, Y4, Y3, Y6
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VPERM2F128 $0x31, Y4, Y3, Y2
+	VMOVNTPS   Y5, (R9)
+	VMOVNTPS   Y6, 32(R9)
+	VMOVNTPS   Y1, 64(R9)
+	VMOVNTPS   Y2, 96(R9)
+	ADDQ       $0x00000080, R9
+
+stored3:
+	ADDQ $0x08, R12
+	CMPQ R12, R11
+	JLT  lanes
 
 done:
 	VZEROUPPER
@@ -3953,198 +4631,242 @@ DATA words_c080400_d090501_e0a0602_f0b0703_c080400_d090501_e0a0602_f0b0703<>+24(
 DATA words_c080400_d090501_e0a0602_f0b0703_c080400_d090501_e0a0602_f0b0703<>+28(SB)/4, $0x0f0b0703
 GLOBL words_c080400_d090501_e0a0602_f0b0703_c080400_d090501_e0a0602_f0b0703<>(SB), RODATA|NOPTR, $32
 
-// func bilinearUnorm8AVX2(at []uint32, data []byte, pitch int, fractions *[3]plane, words *[4][]uint32, ahead []uint32)
+// func bilinearUnorm8AVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32, pitch int, weights []plane) (complete bool)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·bilinearUnorm8AVX2(SB), NOSPLIT, $0-96
-	MOVQ         at_base+0(FP), AX
-	MOVQ         data_base+24(FP), CX
-	MOVQ         pitch+48(FP), DX
-	ADDQ         CX, DX
-	MOVQ         fractions+56(FP), BX
-	MOVQ         words+64(FP), SI
-	MOVQ         (SI), DI
-	MOVQ         24(SI), R8
-	MOVQ         48(SI), R9
-	MOVQ         72(SI), SI
-	MOVQ         ahead_base+72(FP), R10
-	VPBROADCASTD words_3b808081<>+0(SB), Y0
-	VPBROADCASTD words_af7efeff<>+0(SB), Y1
-	VPBROADCASTD words_3f800000<>+0(SB), Y2
-	MOVQ         at_len+8(FP), R11
-	XORQ         R12, R12
+TEXT ·bilinearUnorm8AVX2(SB), NOSPLIT, $0-137
+	MOVQ  at_base+0(FP), AX
+	MOVQ  data_base+24(FP), CX
+	MOVQ  pitch+104(FP), DX
+	ADDQ  CX, DX
+	MOVQ  weights_base+112(FP), BX
+	MOVQ  words+48(FP), SI
+	MOVQ  (SI), DI
+	MOVQ  24(SI), R8
+	MOVQ  48(SI), R9
+	MOVQ  72(SI), SI
+	MOVQ  stream_base+56(FP), R10
+	MOVQ  ahead_base+80(FP), R11
+	VPXOR Y0, Y0, Y0
+	XORQ  R12, R12
 
 lanes:
-	MOVLQSX      (R10)(R12*4), R13
+	MOVLQSX      (R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      4(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
 	PREFETCHT0   (DX)(R13*1)
 	MOVLQSX      (AX)(R12*4), R13
 	MOVLQSX      16(AX)(R12*4), R14
-	VPERMILPS    $0x00, (BX)(R12*4), Y3
-	VSUBPS       Y3, Y2, Y4
-	VPBROADCASTQ (CX)(R14*1), Y5
-	VPBROADCASTQ (CX)(R13*1), Y6
-	VPBLENDD     $0xf0, Y5, Y6, Y5
-	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y5, Y6
-	VCVTDQ2PS    Y6, Y6
-	VMULPS       Y1, Y6, Y7
-	VFMADD231PS  Y0, Y6, Y7
-	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y5, Y5
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       Y1, Y5, Y6
-	VFMADD231PS  Y0, Y5, Y6
-	VMULPS       Y4, Y7, Y5
-	VMULPS       Y3, Y6, Y6
-	VADDPS       Y5, Y6, Y5
-	VPBROADCASTQ (DX)(R14*1), Y6
-	VPBROADCASTQ (DX)(R13*1), Y7
-	VPBLENDD     $0xf0, Y6, Y7, Y6
-	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y6, Y7
-	VCVTDQ2PS    Y7, Y7
-	VMULPS       Y1, Y7, Y8
-	VFMADD231PS  Y0, Y7, Y8
-	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y6, Y6
-	VCVTDQ2PS    Y6, Y6
-	VMULPS       Y1, Y6, Y7
-	VFMADD231PS  Y0, Y6, Y7
-	VMULPS       Y4, Y8, Y4
-	VMULPS       Y3, Y7, Y3
-	VADDPS       Y4, Y3, Y3
-	VPERMILPS    $0x00, 1056(BX)(R12*4), Y4
-	VSUBPS       Y4, Y2, Y6
-	VMULPS       Y6, Y5, Y5
-	VMULPS       Y4, Y3, Y3
-	VADDPS       Y5, Y3, Y3
-	MOVLQSX      8(R10)(R12*4), R13
+	VPBROADCASTQ (CX)(R14*1), Y1
+	VPBROADCASTQ (CX)(R13*1), Y2
+	VPBLENDD     $0xf0, Y1, Y2, Y1
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y1, Y2
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y1, Y1
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       every_af7efeff<>+0(SB), Y2, Y3
+	VFMADD231PS  every_3b808081<>+0(SB), Y2, Y3
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       every_af7efeff<>+0(SB), Y1, Y2
+	VFMADD231PS  every_3b808081<>+0(SB), Y1, Y2
+	VPBROADCASTQ (DX)(R14*1), Y1
+	VPBROADCASTQ (DX)(R13*1), Y4
+	VPBLENDD     $0xf0, Y1, Y4, Y1
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y1, Y4
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y1, Y1
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       every_af7efeff<>+0(SB), Y4, Y5
+	VFMADD231PS  every_3b808081<>+0(SB), Y4, Y5
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       every_af7efeff<>+0(SB), Y1, Y4
+	VFMADD231PS  every_3b808081<>+0(SB), Y1, Y4
+	VPERMILPS    $0x00, (BX)(R12*4), Y1
+	VPBROADCASTD words_3f800000<>+0(SB), Y6
+	VSUBPS       Y1, Y6, Y6
+	VMULPS       Y6, Y3, Y3
+	VMULPS       Y1, Y2, Y2
+	VADDPS       Y3, Y2, Y2
+	VMULPS       Y6, Y5, Y3
+	VMULPS       Y1, Y4, Y1
+	VADDPS       Y3, Y1, Y1
+	VPERMILPS    $0x00, 1056(BX)(R12*4), Y3
+	VPBROADCASTD words_3f800000<>+0(SB), Y4
+	VSUBPS       Y3, Y4, Y4
+	VMULPS       Y4, Y2, Y2
+	VMULPS       Y3, Y1, Y1
+	VADDPS       Y2, Y1, Y1
+	VMOVAPS      Y1, Y1
+	MOVLQSX      8(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      12(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
 	PREFETCHT0   (DX)(R13*1)
 	MOVLQSX      4(AX)(R12*4), R13
 	MOVLQSX      20(AX)(R12*4), R14
-	VPERMILPS    $0x55, (BX)(R12*4), Y4
-	VSUBPS       Y4, Y2, Y5
-	VPBROADCASTQ (CX)(R14*1), Y6
-	VPBROADCASTQ (CX)(R13*1), Y7
-	VPBLENDD     $0xf0, Y6, Y7, Y6
-	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y6, Y7
-	VCVTDQ2PS    Y7, Y7
-	VMULPS       Y1, Y7, Y8
-	VFMADD231PS  Y0, Y7, Y8
-	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y6, Y6
-	VCVTDQ2PS    Y6, Y6
-	VMULPS       Y1, Y6, Y7
-	VFMADD231PS  Y0, Y6, Y7
-	VMULPS       Y5, Y8, Y6
-	VMULPS       Y4, Y7, Y7
-	VADDPS       Y6, Y7, Y6
-	VPBROADCASTQ (DX)(R14*1), Y7
-	VPBROADCASTQ (DX)(R13*1), Y8
-	VPBLENDD     $0xf0, Y7, Y8, Y7
-	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y7, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y1, Y8, Y9
-	VFMADD231PS  Y0, Y8, Y9
-	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y7, Y7
-	VCVTDQ2PS    Y7, Y7
-	VMULPS       Y1, Y7, Y8
-	VFMADD231PS  Y0, Y7, Y8
-	VMULPS       Y5, Y9, Y5
-	VMULPS       Y4, Y8, Y4
-	VADDPS       Y5, Y4, Y4
-	VPERMILPS    $0x55, 1056(BX)(R12*4), Y5
-	VSUBPS       Y5, Y2, Y7
-	VMULPS       Y7, Y6, Y6
-	VMULPS       Y5, Y4, Y4
-	VADDPS       Y6, Y4, Y4
-	MOVLQSX      16(R10)(R12*4), R13
+	VPBROADCASTQ (CX)(R14*1), Y2
+	VPBROADCASTQ (CX)(R13*1), Y3
+	VPBLENDD     $0xf0, Y2, Y3, Y2
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y2, Y3
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       every_af7efeff<>+0(SB), Y3, Y4
+	VFMADD231PS  every_3b808081<>+0(SB), Y3, Y4
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       every_af7efeff<>+0(SB), Y2, Y3
+	VFMADD231PS  every_3b808081<>+0(SB), Y2, Y3
+	VPBROADCASTQ (DX)(R14*1), Y2
+	VPBROADCASTQ (DX)(R13*1), Y5
+	VPBLENDD     $0xf0, Y2, Y5, Y2
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y2, Y5
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y2, Y2
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       every_af7efeff<>+0(SB), Y5, Y6
+	VFMADD231PS  every_3b808081<>+0(SB), Y5, Y6
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       every_af7efeff<>+0(SB), Y2, Y5
+	VFMADD231PS  every_3b808081<>+0(SB), Y2, Y5
+	VPERMILPS    $0x55, (BX)(R12*4), Y2
+	VPBROADCASTD words_3f800000<>+0(SB), Y7
+	VSUBPS       Y2, Y7, Y7
+	VMULPS       Y7, Y4, Y4
+	VMULPS       Y2, Y3, Y3
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y7, Y6, Y4
+	VMULPS       Y2, Y5, Y2
+	VADDPS       Y4, Y2, Y2
+	VPERMILPS    $0x55, 1056(BX)(R12*4), Y4
+	VPBROADCASTD words_3f800000<>+0(SB), Y5
+	VSUBPS       Y4, Y5, Y5
+	VMULPS       Y5, Y3, Y3
+	VMULPS       Y4, Y2, Y2
+	VADDPS       Y3, Y2, Y2
+	VMOVAPS      Y2, Y2
+	MOVLQSX      16(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      20(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
 	PREFETCHT0   (DX)(R13*1)
 	MOVLQSX      8(AX)(R12*4), R13
 	MOVLQSX      24(AX)(R12*4), R14
-	VPERMILPS    $0xaa, (BX)(R12*4), Y5
-	VSUBPS       Y5, Y2, Y6
-	VPBROADCASTQ (CX)(R14*1), Y7
-	VPBROADCASTQ (CX)(R13*1), Y8
-	VPBLENDD     $0xf0, Y7, Y8, Y7
-	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y7, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y1, Y8, Y9
-	VFMADD231PS  Y0, Y8, Y9
-	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y7, Y7
-	VCVTDQ2PS    Y7, Y7
-	VMULPS       Y1, Y7, Y8
-	VFMADD231PS  Y0, Y7, Y8
-	VMULPS       Y6, Y9, Y7
-	VMULPS       Y5, Y8, Y8
-	VADDPS       Y7, Y8, Y7
-	VPBROADCASTQ (DX)(R14*1), Y8
-	VPBROADCASTQ (DX)(R13*1), Y9
-	VPBLENDD     $0xf0, Y8, Y9, Y8
-	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y8, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMULPS       Y1, Y9, Y10
-	VFMADD231PS  Y0, Y9, Y10
-	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y1, Y8, Y9
-	VFMADD231PS  Y0, Y8, Y9
-	VMULPS       Y6, Y10, Y6
-	VMULPS       Y5, Y9, Y5
-	VADDPS       Y6, Y5, Y5
-	VPERMILPS    $0xaa, 1056(BX)(R12*4), Y6
-	VSUBPS       Y6, Y2, Y8
-	VMULPS       Y8, Y7, Y7
-	VMULPS       Y6, Y5, Y5
-	VADDPS       Y7, Y5, Y5
-	MOVLQSX      24(R10)(R12*4), R13
+	VPBROADCASTQ (CX)(R14*1), Y3
+	VPBROADCASTQ (CX)(R13*1), Y4
+	VPBLENDD     $0xf0, Y3, Y4, Y3
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y3, Y4
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y3, Y3
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       every_af7efeff<>+0(SB), Y4, Y5
+	VFMADD231PS  every_3b808081<>+0(SB), Y4, Y5
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       every_af7efeff<>+0(SB), Y3, Y4
+	VFMADD231PS  every_3b808081<>+0(SB), Y3, Y4
+	VPBROADCASTQ (DX)(R14*1), Y3
+	VPBROADCASTQ (DX)(R13*1), Y6
+	VPBLENDD     $0xf0, Y3, Y6, Y3
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y3, Y6
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y3, Y3
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       every_af7efeff<>+0(SB), Y6, Y7
+	VFMADD231PS  every_3b808081<>+0(SB), Y6, Y7
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       every_af7efeff<>+0(SB), Y3, Y6
+	VFMADD231PS  every_3b808081<>+0(SB), Y3, Y6
+	VPERMILPS    $0xaa, (BX)(R12*4), Y3
+	VPBROADCASTD words_3f800000<>+0(SB), Y8
+	VSUBPS       Y3, Y8, Y8
+	VMULPS       Y8, Y5, Y5
+	VMULPS       Y3, Y4, Y4
+	VADDPS       Y5, Y4, Y4
+	VMULPS       Y8, Y7, Y5
+	VMULPS       Y3, Y6, Y3
+	VADDPS       Y5, Y3, Y3
+	VPERMILPS    $0xaa, 1056(BX)(R12*4), Y5
+	VPBROADCASTD words_3f800000<>+0(SB), Y6
+	VSUBPS       Y5, Y6, Y6
+	VMULPS       Y6, Y4, Y4
+	VMULPS       Y5, Y3, Y3
+	VADDPS       Y4, Y3, Y3
+	VMOVAPS      Y3, Y3
+	MOVLQSX      24(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      28(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
 	PREFETCHT0   (DX)(R13*1)
 	MOVLQSX      12(AX)(R12*4), R13
 	MOVLQSX      28(AX)(R12*4), R14
-	VPERMILPS    $0xff, (BX)(R12*4), Y6
-	VSUBPS       Y6, Y2, Y7
-	VPBROADCASTQ (CX)(R14*1), Y8
-	VPBROADCASTQ (CX)(R13*1), Y9
-	VPBLENDD     $0xf0, Y8, Y9, Y8
-	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y8, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMULPS       Y1, Y9, Y10
-	VFMADD231PS  Y0, Y9, Y10
-	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y8, Y8
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       Y1, Y8, Y9
-	VFMADD231PS  Y0, Y8, Y9
-	VMULPS       Y7, Y10, Y8
-	VMULPS       Y6, Y9, Y9
-	VADDPS       Y8, Y9, Y8
-	VPBROADCASTQ (DX)(R14*1), Y9
-	VPBROADCASTQ (DX)(R13*1), Y10
-	VPBLENDD     $0xf0, Y9, Y10, Y9
-	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y9, Y10
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       Y1, Y10, Y11
-	VFMADD231PS  Y0, Y10, Y11
-	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y9, Y9
-	VCVTDQ2PS    Y9, Y9
-	VMULPS       Y1, Y9, Y10
-	VFMADD231PS  Y0, Y9, Y10
-	VMULPS       Y7, Y11, Y7
-	VMULPS       Y6, Y10, Y6
-	VADDPS       Y7, Y6, Y6
-	VPERMILPS    $0xff, 1056(BX)(R12*4), Y7
-	VSUBPS       Y7, Y2, Y9
-	VMULPS       Y9, Y8, Y8
-	VMULPS       Y7, Y6, Y6
-	VADDPS       Y8, Y6, Y6
-	VUNPCKLPS    Y4, Y3, Y7
+	VPBROADCASTQ (CX)(R14*1), Y4
+	VPBROADCASTQ (CX)(R13*1), Y5
+	VPBLENDD     $0xf0, Y4, Y5, Y4
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y4, Y5
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       every_af7efeff<>+0(SB), Y5, Y6
+	VFMADD231PS  every_3b808081<>+0(SB), Y5, Y6
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       every_af7efeff<>+0(SB), Y4, Y5
+	VFMADD231PS  every_3b808081<>+0(SB), Y4, Y5
+	VPBROADCASTQ (DX)(R14*1), Y4
+	VPBROADCASTQ (DX)(R13*1), Y7
+	VPBLENDD     $0xf0, Y4, Y7, Y4
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y4, Y7
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y4, Y4
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       every_af7efeff<>+0(SB), Y7, Y8
+	VFMADD231PS  every_3b808081<>+0(SB), Y7, Y8
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       every_af7efeff<>+0(SB), Y4, Y7
+	VFMADD231PS  every_3b808081<>+0(SB), Y4, Y7
+	VPERMILPS    $0xff, (BX)(R12*4), Y4
+	VPBROADCASTD words_3f800000<>+0(SB), Y9
+	VSUBPS       Y4, Y9, Y9
+	VMULPS       Y9, Y6, Y6
+	VMULPS       Y4, Y5, Y5
+	VADDPS       Y6, Y5, Y5
+	VMULPS       Y9, Y8, Y6
+	VMULPS       Y4, Y7, Y4
+	VADDPS       Y6, Y4, Y4
+	VPERMILPS    $0xff, 1056(BX)(R12*4), Y6
+	VPBROADCASTD words_3f800000<>+0(SB), Y7
+	VSUBPS       Y6, Y7, Y7
+	VMULPS       Y7, Y5, Y5
+	VMULPS       Y6, Y4, Y4
+	VADDPS       Y5, Y4, Y4
+	VMOVAPS      Y4, Y4
+	TESTQ        R10, R10
+	JNE          streamed1
+	VUNPCKLPS    Y2, Y1, Y5
+	VUNPCKHPS    Y2, Y1, Y1
+	VUNPCKLPS    Y4, Y3, Y2
 	VUNPCKHPS    Y4, Y3, Y3
-	VUNPCKLPS    Y6, Y5, Y4
-	VUNPCKHPS    Y6, Y5, Y5
-	VUNPCKLPD    Y4, Y7, Y6
-	VUNPCKHPD    Y4, Y7, Y4
-	VUNPCKLPD    Y5, Y3, Y7
-	VUNPCKHPD    Y5, Y3, Y3
-	VMOVUPS      Y6, (DI)(R12*4)
-	VMOVUPS      Y4, (R8)(R12*4)
-	VMOVUPS      Y7, (R9)(R12*4)
-	VMOVUPS      Y3, (SI)(R12*4)
-	ADDQ         $0x00000008, R12
-	CMPQ         R12, R11
-	JLT          lanes
+	VUNPCKLPD    Y2, Y5, Y4
+	VUNPCKHPD    Y2, Y5, Y2
+	VUNPCKLPD    Y3, Y1, Y5
+	VUNPCKHPD    Y3, Y1, Y1
+	VMOVUPS      Y4, (DI)(R12*4)
+	VMOVUPS      Y2, (R8)(R12*4)
+	VMOVUPS      Y5, (R9)(R12*4)
+	VMOVUPS      Y1, (SI)(R12*4)
+	JMP          stored1
+
+streamed1:
+	VPERM2F128 $0x20, Y2, Y1, Y5
+	VPERM2F128 $0x20, Y4, Y3, Y6
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VPERM2F128 $0x31, Y4, Y3, Y2
+	VMOVNTPS   Y5, (R10)
+	VMOVNTPS   Y6, 32(R10)
+	VMOVNTPS   Y1, 64(R10)
+	VMOVNTPS   Y2, 96(R10)
+	ADDQ       $0x00000080, R10
+
+stored1:
+	ADDQ   $0x00000008, R12
+	CMPQ   R12, at_len+8(FP)
+	JLT    lanes
+	VPTEST Y0, Y0
+	SETEQ  complete+136(FP)
 	VZEROUPPER
 	RET
 
@@ -4168,286 +4890,354 @@ DATA words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_808080
 DATA words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+28(SB)/4, $0x80808007
 GLOBL words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>(SB), RODATA|NOPTR, $32
 
-// func bilinearHalfAVX2(at []uint32, data []byte, pitch int, fractions *[3]plane, words *[4][]uint32, ahead []uint32)
+// func bilinearHalfAVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32, pitch int, weights []plane) (complete bool)
 // Requires: AVX, AVX2, F16C, MMX+
-TEXT ·bilinearHalfAVX2(SB), NOSPLIT, $0-96
-	MOVQ         at_base+0(FP), AX
-	MOVQ         data_base+24(FP), CX
-	MOVQ         pitch+48(FP), DX
-	ADDQ         CX, DX
-	MOVQ         fractions+56(FP), BX
-	MOVQ         words+64(FP), SI
-	MOVQ         (SI), DI
-	MOVQ         24(SI), R8
-	MOVQ         48(SI), R9
-	MOVQ         72(SI), SI
-	MOVQ         ahead_base+72(FP), R10
-	VPBROADCASTD words_3f800000<>+0(SB), Y0
-	MOVQ         at_len+8(FP), R11
-	XORQ         R12, R12
+TEXT ·bilinearHalfAVX2(SB), NOSPLIT, $0-137
+	MOVQ  at_base+0(FP), AX
+	MOVQ  data_base+24(FP), CX
+	MOVQ  pitch+104(FP), DX
+	ADDQ  CX, DX
+	MOVQ  weights_base+112(FP), BX
+	MOVQ  words+48(FP), SI
+	MOVQ  (SI), DI
+	MOVQ  24(SI), R8
+	MOVQ  48(SI), R9
+	MOVQ  72(SI), SI
+	MOVQ  stream_base+56(FP), R10
+	MOVQ  ahead_base+80(FP), R11
+	VPXOR Y0, Y0, Y0
+	XORQ  R12, R12
 
 lanes:
-	MOVLQSX     (R10)(R12*4), R13
-	PREFETCHT0  (DX)(R13*1)
-	MOVLQSX     (AX)(R12*4), R13
-	MOVLQSX     16(AX)(R12*4), R14
-	VPERMILPS   $0x00, (BX)(R12*4), Y1
-	VSUBPS      Y1, Y0, Y2
-	VMOVUPS     (CX)(R13*1), X3
-	VMOVHPS     (CX)(R14*1), X3, X4
-	VPUNPCKHQDQ (CX)(R14*1), X3, X3
-	VCVTPH2PS   X4, Y4
-	VCVTPH2PS   X3, Y3
-	VMULPS      Y2, Y4, Y4
-	VMULPS      Y1, Y3, Y3
-	VADDPS      Y4, Y3, Y3
-	VMOVUPS     (DX)(R13*1), X4
-	VMOVHPS     (DX)(R14*1), X4, X5
-	VPUNPCKHQDQ (DX)(R14*1), X4, X4
-	VCVTPH2PS   X5, Y5
-	VCVTPH2PS   X4, Y4
-	VMULPS      Y2, Y5, Y2
-	VMULPS      Y1, Y4, Y1
-	VADDPS      Y2, Y1, Y1
-	VPERMILPS   $0x00, 1056(BX)(R12*4), Y2
-	VSUBPS      Y2, Y0, Y4
-	VMULPS      Y4, Y3, Y3
-	VMULPS      Y2, Y1, Y1
-	VADDPS      Y3, Y1, Y1
-	VCMPPS      $0x03, Y1, Y1, Y2
-	VBLENDVPS   Y2, every_7fc00000<>+0(SB), Y1, Y1
-	MOVLQSX     8(R10)(R12*4), R13
-	PREFETCHT0  (DX)(R13*1)
-	MOVLQSX     4(AX)(R12*4), R13
-	MOVLQSX     20(AX)(R12*4), R14
-	VPERMILPS   $0x55, (BX)(R12*4), Y2
-	VSUBPS      Y2, Y0, Y3
-	VMOVUPS     (CX)(R13*1), X4
-	VMOVHPS     (CX)(R14*1), X4, X5
-	VPUNPCKHQDQ (CX)(R14*1), X4, X4
-	VCVTPH2PS   X5, Y5
-	VCVTPH2PS   X4, Y4
-	VMULPS      Y3, Y5, Y5
-	VMULPS      Y2, Y4, Y4
-	VADDPS      Y5, Y4, Y4
-	VMOVUPS     (DX)(R13*1), X5
-	VMOVHPS     (DX)(R14*1), X5, X6
-	VPUNPCKHQDQ (DX)(R14*1), X5, X5
-	VCVTPH2PS   X6, Y6
-	VCVTPH2PS   X5, Y5
-	VMULPS      Y3, Y6, Y3
-	VMULPS      Y2, Y5, Y2
-	VADDPS      Y3, Y2, Y2
-	VPERMILPS   $0x55, 1056(BX)(R12*4), Y3
-	VSUBPS      Y3, Y0, Y5
-	VMULPS      Y5, Y4, Y4
-	VMULPS      Y3, Y2, Y2
-	VADDPS      Y4, Y2, Y2
-	VCMPPS      $0x03, Y2, Y2, Y3
-	VBLENDVPS   Y3, every_7fc00000<>+0(SB), Y2, Y2
-	MOVLQSX     16(R10)(R12*4), R13
-	PREFETCHT0  (DX)(R13*1)
-	MOVLQSX     8(AX)(R12*4), R13
-	MOVLQSX     24(AX)(R12*4), R14
-	VPERMILPS   $0xaa, (BX)(R12*4), Y3
-	VSUBPS      Y3, Y0, Y4
-	VMOVUPS     (CX)(R13*1), X5
-	VMOVHPS     (CX)(R14*1), X5, X6
-	VPUNPCKHQDQ (CX)(R14*1), X5, X5
-	VCVTPH2PS   X6, Y6
-	VCVTPH2PS   X5, Y5
-	VMULPS      Y4, Y6, Y6
-	VMULPS      Y3, Y5, Y5
-	VADDPS      Y6, Y5, Y5
-	VMOVUPS     (DX)(R13*1), X6
-	VMOVHPS     (DX)(R14*1), X6, X7
-	VPUNPCKHQDQ (DX)(R14*1), X6, X6
-	VCVTPH2PS   X7, Y7
-	VCVTPH2PS   X6, Y6
-	VMULPS      Y4, Y7, Y4
-	VMULPS      Y3, Y6, Y3
-	VADDPS      Y4, Y3, Y3
-	VPERMILPS   $0xaa, 1056(BX)(R12*4), Y4
-	VSUBPS      Y4, Y0, Y6
-	VMULPS      Y6, Y5, Y5
-	VMULPS      Y4, Y3, Y3
-	VADDPS      Y5, Y3, Y3
-	VCMPPS      $0x03, Y3, Y3, Y4
-	VBLENDVPS   Y4, every_7fc00000<>+0(SB), Y3, Y3
-	MOVLQSX     24(R10)(R12*4), R13
-	PREFETCHT0  (DX)(R13*1)
-	MOVLQSX     12(AX)(R12*4), R13
-	MOVLQSX     28(AX)(R12*4), R14
-	VPERMILPS   $0xff, (BX)(R12*4), Y4
-	VSUBPS      Y4, Y0, Y5
-	VMOVUPS     (CX)(R13*1), X6
-	VMOVHPS     (CX)(R14*1), X6, X7
-	VPUNPCKHQDQ (CX)(R14*1), X6, X6
-	VCVTPH2PS   X7, Y7
-	VCVTPH2PS   X6, Y6
-	VMULPS      Y5, Y7, Y7
-	VMULPS      Y4, Y6, Y6
-	VADDPS      Y7, Y6, Y6
-	VMOVUPS     (DX)(R13*1), X7
-	VMOVHPS     (DX)(R14*1), X7, X8
-	VPUNPCKHQDQ (DX)(R14*1), X7, X7
-	VCVTPH2PS   X8, Y8
-	VCVTPH2PS   X7, Y7
-	VMULPS      Y5, Y8, Y5
-	VMULPS      Y4, Y7, Y4
-	VADDPS      Y5, Y4, Y4
-	VPERMILPS   $0xff, 1056(BX)(R12*4), Y5
-	VSUBPS      Y5, Y0, Y7
-	VMULPS      Y7, Y6, Y6
-	VMULPS      Y5, Y4, Y4
-	VADDPS      Y6, Y4, Y4
-	VCMPPS      $0x03, Y4, Y4, Y5
-	VBLENDVPS   Y5, every_7fc00000<>+0(SB), Y4, Y4
-	VUNPCKLPS   Y2, Y1, Y5
-	VUNPCKHPS   Y2, Y1, Y1
-	VUNPCKLPS   Y4, Y3, Y2
-	VUNPCKHPS   Y4, Y3, Y3
-	VUNPCKLPD   Y2, Y5, Y4
-	VUNPCKHPD   Y2, Y5, Y2
-	VUNPCKLPD   Y3, Y1, Y5
-	VUNPCKHPD   Y3, Y1, Y1
-	VMOVUPS     Y4, (DI)(R12*4)
-	VMOVUPS     Y2, (R8)(R12*4)
-	VMOVUPS     Y5, (R9)(R12*4)
-	VMOVUPS     Y1, (SI)(R12*4)
-	ADDQ        $0x00000008, R12
-	CMPQ        R12, R11
-	JLT         lanes
+	MOVLQSX      (R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      4(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      (AX)(R12*4), R13
+	MOVLQSX      16(AX)(R12*4), R14
+	VMOVUPS      (CX)(R13*1), X1
+	VMOVHPS      (CX)(R14*1), X1, X2
+	VPUNPCKHQDQ  (CX)(R14*1), X1, X1
+	VCVTPH2PS    X2, Y2
+	VCVTPH2PS    X1, Y1
+	VMOVUPS      (DX)(R13*1), X3
+	VMOVHPS      (DX)(R14*1), X3, X4
+	VPUNPCKHQDQ  (DX)(R14*1), X3, X3
+	VCVTPH2PS    X4, Y4
+	VCVTPH2PS    X3, Y3
+	VPERMILPS    $0x00, (BX)(R12*4), Y5
+	VPBROADCASTD words_3f800000<>+0(SB), Y6
+	VSUBPS       Y5, Y6, Y6
+	VMULPS       Y6, Y2, Y2
+	VMULPS       Y5, Y1, Y1
+	VADDPS       Y2, Y1, Y1
+	VMULPS       Y6, Y4, Y2
+	VMULPS       Y5, Y3, Y3
+	VADDPS       Y2, Y3, Y2
+	VPERMILPS    $0x00, 1056(BX)(R12*4), Y3
+	VPBROADCASTD words_3f800000<>+0(SB), Y4
+	VSUBPS       Y3, Y4, Y4
+	VMULPS       Y4, Y1, Y1
+	VMULPS       Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y1
+	VCMPPS       $0x03, Y1, Y1, Y2
+	VBLENDVPS    Y2, every_7fc00000<>+0(SB), Y1, Y1
+	MOVLQSX      8(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      12(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      4(AX)(R12*4), R13
+	MOVLQSX      20(AX)(R12*4), R14
+	VMOVUPS      (CX)(R13*1), X2
+	VMOVHPS      (CX)(R14*1), X2, X3
+	VPUNPCKHQDQ  (CX)(R14*1), X2, X2
+	VCVTPH2PS    X3, Y3
+	VCVTPH2PS    X2, Y2
+	VMOVUPS      (DX)(R13*1), X4
+	VMOVHPS      (DX)(R14*1), X4, X5
+	VPUNPCKHQDQ  (DX)(R14*1), X4, X4
+	VCVTPH2PS    X5, Y5
+	VCVTPH2PS    X4, Y4
+	VPERMILPS    $0x55, (BX)(R12*4), Y6
+	VPBROADCASTD words_3f800000<>+0(SB), Y7
+	VSUBPS       Y6, Y7, Y7
+	VMULPS       Y7, Y3, Y3
+	VMULPS       Y6, Y2, Y2
+	VADDPS       Y3, Y2, Y2
+	VMULPS       Y7, Y5, Y3
+	VMULPS       Y6, Y4, Y4
+	VADDPS       Y3, Y4, Y3
+	VPERMILPS    $0x55, 1056(BX)(R12*4), Y4
+	VPBROADCASTD words_3f800000<>+0(SB), Y5
+	VSUBPS       Y4, Y5, Y5
+	VMULPS       Y5, Y2, Y2
+	VMULPS       Y4, Y3, Y3
+	VADDPS       Y2, Y3, Y2
+	VCMPPS       $0x03, Y2, Y2, Y3
+	VBLENDVPS    Y3, every_7fc00000<>+0(SB), Y2, Y2
+	MOVLQSX      16(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      20(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      8(AX)(R12*4), R13
+	MOVLQSX      24(AX)(R12*4), R14
+	VMOVUPS      (CX)(R13*1), X3
+	VMOVHPS      (CX)(R14*1), X3, X4
+	VPUNPCKHQDQ  (CX)(R14*1), X3, X3
+	VCVTPH2PS    X4, Y4
+	VCVTPH2PS    X3, Y3
+	VMOVUPS      (DX)(R13*1), X5
+	VMOVHPS      (DX)(R14*1), X5, X6
+	VPUNPCKHQDQ  (DX)(R14*1), X5, X5
+	VCVTPH2PS    X6, Y6
+	VCVTPH2PS    X5, Y5
+	VPERMILPS    $0xaa, (BX)(R12*4), Y7
+	VPBROADCASTD words_3f800000<>+0(SB), Y8
+	VSUBPS       Y7, Y8, Y8
+	VMULPS       Y8, Y4, Y4
+	VMULPS       Y7, Y3, Y3
+	VADDPS       Y4, Y3, Y3
+	VMULPS       Y8, Y6, Y4
+	VMULPS       Y7, Y5, Y5
+	VADDPS       Y4, Y5, Y4
+	VPERMILPS    $0xaa, 1056(BX)(R12*4), Y5
+	VPBROADCASTD words_3f800000<>+0(SB), Y6
+	VSUBPS       Y5, Y6, Y6
+	VMULPS       Y6, Y3, Y3
+	VMULPS       Y5, Y4, Y4
+	VADDPS       Y3, Y4, Y3
+	VCMPPS       $0x03, Y3, Y3, Y4
+	VBLENDVPS    Y4, every_7fc00000<>+0(SB), Y3, Y3
+	MOVLQSX      24(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      28(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      12(AX)(R12*4), R13
+	MOVLQSX      28(AX)(R12*4), R14
+	VMOVUPS      (CX)(R13*1), X4
+	VMOVHPS      (CX)(R14*1), X4, X5
+	VPUNPCKHQDQ  (CX)(R14*1), X4, X4
+	VCVTPH2PS    X5, Y5
+	VCVTPH2PS    X4, Y4
+	VMOVUPS      (DX)(R13*1), X6
+	VMOVHPS      (DX)(R14*1), X6, X7
+	VPUNPCKHQDQ  (DX)(R14*1), X6, X6
+	VCVTPH2PS    X7, Y7
+	VCVTPH2PS    X6, Y6
+	VPERMILPS    $0xff, (BX)(R12*4), Y8
+	VPBROADCASTD words_3f800000<>+0(SB), Y9
+	VSUBPS       Y8, Y9, Y9
+	VMULPS       Y9, Y5, Y5
+	VMULPS       Y8, Y4, Y4
+	VADDPS       Y5, Y4, Y4
+	VMULPS       Y9, Y7, Y5
+	VMULPS       Y8, Y6, Y6
+	VADDPS       Y5, Y6, Y5
+	VPERMILPS    $0xff, 1056(BX)(R12*4), Y6
+	VPBROADCASTD words_3f800000<>+0(SB), Y7
+	VSUBPS       Y6, Y7, Y7
+	VMULPS       Y7, Y4, Y4
+	VMULPS       Y6, Y5, Y5
+	VADDPS       Y4, Y5, Y4
+	VCMPPS       $0x03, Y4, Y4, Y5
+	VBLENDVPS    Y5, every_7fc00000<>+0(SB), Y4, Y4
+	TESTQ        R10, R10
+	JNE          streamed1
+	VUNPCKLPS    Y2, Y1, Y5
+	VUNPCKHPS    Y2, Y1, Y1
+	VUNPCKLPS    Y4, Y3, Y2
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPD    Y2, Y5, Y4
+	VUNPCKHPD    Y2, Y5, Y2
+	VUNPCKLPD    Y3, Y1, Y5
+	VUNPCKHPD    Y3, Y1, Y1
+	VMOVUPS      Y4, (DI)(R12*4)
+	VMOVUPS      Y2, (R8)(R12*4)
+	VMOVUPS      Y5, (R9)(R12*4)
+	VMOVUPS      Y1, (SI)(R12*4)
+	JMP          stored1
+
+streamed1:
+	VPERM2F128 $0x20, Y2, Y1, Y5
+	VPERM2F128 $0x20, Y4, Y3, Y6
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VPERM2F128 $0x31, Y4, Y3, Y2
+	VMOVNTPS   Y5, (R10)
+	VMOVNTPS   Y6, 32(R10)
+	VMOVNTPS   Y1, 64(R10)
+	VMOVNTPS   Y2, 96(R10)
+	ADDQ       $0x00000080, R10
+
+stored1:
+	ADDQ   $0x00000008, R12
+	CMPQ   R12, at_len+8(FP)
+	JLT    lanes
+	VPTEST Y0, Y0
+	SETEQ  complete+136(FP)
 	VZEROUPPER
 	RET
 
-// func bilinearWordAVX2(at []uint32, data []byte, pitch int, fractions *[3]plane, words *[4][]uint32, ahead []uint32)
+// func bilinearWordAVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32, pitch int, weights []plane) (complete bool)
 // Requires: AVX, AVX2, MMX+
-TEXT ·bilinearWordAVX2(SB), NOSPLIT, $0-96
-	MOVQ         at_base+0(FP), AX
-	MOVQ         data_base+24(FP), CX
-	MOVQ         pitch+48(FP), DX
-	ADDQ         CX, DX
-	MOVQ         fractions+56(FP), BX
-	MOVQ         words+64(FP), SI
-	MOVQ         (SI), DI
-	MOVQ         24(SI), R8
-	MOVQ         48(SI), R9
-	MOVQ         72(SI), SI
-	MOVQ         ahead_base+72(FP), R10
-	VPBROADCASTD words_3f800000<>+0(SB), Y0
-	MOVQ         at_len+8(FP), R11
-	XORQ         R12, R12
+TEXT ·bilinearWordAVX2(SB), NOSPLIT, $0-137
+	MOVQ  at_base+0(FP), AX
+	MOVQ  data_base+24(FP), CX
+	MOVQ  pitch+104(FP), DX
+	ADDQ  CX, DX
+	MOVQ  weights_base+112(FP), BX
+	MOVQ  words+48(FP), SI
+	MOVQ  (SI), DI
+	MOVQ  24(SI), R8
+	MOVQ  48(SI), R9
+	MOVQ  72(SI), SI
+	MOVQ  stream_base+56(FP), R10
+	MOVQ  ahead_base+80(FP), R11
+	VPXOR Y0, Y0, Y0
+	XORQ  R12, R12
 
 lanes:
-	MOVLQSX        (R10)(R12*4), R13
+	MOVLQSX        (R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	PREFETCHT0     (DX)(R13*1)
+	MOVLQSX        4(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
 	PREFETCHT0     (DX)(R13*1)
 	MOVLQSX        (AX)(R12*4), R13
 	MOVLQSX        16(AX)(R12*4), R14
-	VPERMILPS      $0x00, (BX)(R12*4), Y1
-	VSUBPS         Y1, Y0, Y2
-	VBROADCASTF128 (CX)(R13*1), Y3
-	VINSERTF128    $0x01, (CX)(R14*1), Y3, Y3
-	VBROADCASTF128 16(CX)(R13*1), Y4
-	VINSERTF128    $0x01, 16(CX)(R14*1), Y4, Y4
-	VMULPS         Y2, Y3, Y3
-	VMULPS         Y1, Y4, Y4
-	VADDPS         Y3, Y4, Y3
+	VBROADCASTF128 (CX)(R13*1), Y1
+	VINSERTF128    $0x01, (CX)(R14*1), Y1, Y1
+	VBROADCASTF128 16(CX)(R13*1), Y2
+	VINSERTF128    $0x01, 16(CX)(R14*1), Y2, Y2
+	VBROADCASTF128 (DX)(R13*1), Y3
+	VINSERTF128    $0x01, (DX)(R14*1), Y3, Y3
+	VBROADCASTF128 16(DX)(R13*1), Y4
+	VINSERTF128    $0x01, 16(DX)(R14*1), Y4, Y4
+	VPERMILPS      $0x00, (BX)(R12*4), Y5
+	VPBROADCASTD   words_3f800000<>+0(SB), Y6
+	VSUBPS         Y5, Y6, Y6
+	VMULPS         Y6, Y1, Y1
+	VMULPS         Y5, Y2, Y2
+	VADDPS         Y1, Y2, Y1
+	VMULPS         Y6, Y3, Y2
+	VMULPS         Y5, Y4, Y3
+	VADDPS         Y2, Y3, Y2
+	VPERMILPS      $0x00, 1056(BX)(R12*4), Y3
+	VPBROADCASTD   words_3f800000<>+0(SB), Y4
+	VSUBPS         Y3, Y4, Y4
+	VMULPS         Y4, Y1, Y1
+	VMULPS         Y3, Y2, Y2
+	VADDPS         Y1, Y2, Y1
+	VCMPPS         $0x03, Y1, Y1, Y2
+	VBLENDVPS      Y2, every_7fc00000<>+0(SB), Y1, Y1
+	MOVLQSX        8(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	PREFETCHT0     (DX)(R13*1)
+	MOVLQSX        12(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	PREFETCHT0     (DX)(R13*1)
+	MOVLQSX        4(AX)(R12*4), R13
+	MOVLQSX        20(AX)(R12*4), R14
+	VBROADCASTF128 (CX)(R13*1), Y2
+	VINSERTF128    $0x01, (CX)(R14*1), Y2, Y2
+	VBROADCASTF128 16(CX)(R13*1), Y3
+	VINSERTF128    $0x01, 16(CX)(R14*1), Y3, Y3
 	VBROADCASTF128 (DX)(R13*1), Y4
 	VINSERTF128    $0x01, (DX)(R14*1), Y4, Y4
 	VBROADCASTF128 16(DX)(R13*1), Y5
 	VINSERTF128    $0x01, 16(DX)(R14*1), Y5, Y5
-	VMULPS         Y2, Y4, Y2
-	VMULPS         Y1, Y5, Y1
-	VADDPS         Y2, Y1, Y1
-	VPERMILPS      $0x00, 1056(BX)(R12*4), Y2
-	VSUBPS         Y2, Y0, Y4
+	VPERMILPS      $0x55, (BX)(R12*4), Y6
+	VPBROADCASTD   words_3f800000<>+0(SB), Y7
+	VSUBPS         Y6, Y7, Y7
+	VMULPS         Y7, Y2, Y2
+	VMULPS         Y6, Y3, Y3
+	VADDPS         Y2, Y3, Y2
+	VMULPS         Y7, Y4, Y3
+	VMULPS         Y6, Y5, Y4
+	VADDPS         Y3, Y4, Y3
+	VPERMILPS      $0x55, 1056(BX)(R12*4), Y4
+	VPBROADCASTD   words_3f800000<>+0(SB), Y5
+	VSUBPS         Y4, Y5, Y5
+	VMULPS         Y5, Y2, Y2
 	VMULPS         Y4, Y3, Y3
-	VMULPS         Y2, Y1, Y1
-	VADDPS         Y3, Y1, Y1
-	VCMPPS         $0x03, Y1, Y1, Y2
-	VBLENDVPS      Y2, every_7fc00000<>+0(SB), Y1, Y1
-	MOVLQSX        8(R10)(R12*4), R13
+	VADDPS         Y2, Y3, Y2
+	VCMPPS         $0x03, Y2, Y2, Y3
+	VBLENDVPS      Y3, every_7fc00000<>+0(SB), Y2, Y2
+	MOVLQSX        16(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
 	PREFETCHT0     (DX)(R13*1)
-	MOVLQSX        4(AX)(R12*4), R13
-	MOVLQSX        20(AX)(R12*4), R14
-	VPERMILPS      $0x55, (BX)(R12*4), Y2
-	VSUBPS         Y2, Y0, Y3
-	VBROADCASTF128 (CX)(R13*1), Y4
-	VINSERTF128    $0x01, (CX)(R14*1), Y4, Y4
-	VBROADCASTF128 16(CX)(R13*1), Y5
-	VINSERTF128    $0x01, 16(CX)(R14*1), Y5, Y5
-	VMULPS         Y3, Y4, Y4
-	VMULPS         Y2, Y5, Y5
-	VADDPS         Y4, Y5, Y4
+	MOVLQSX        20(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	PREFETCHT0     (DX)(R13*1)
+	MOVLQSX        8(AX)(R12*4), R13
+	MOVLQSX        24(AX)(R12*4), R14
+	VBROADCASTF128 (CX)(R13*1), Y3
+	VINSERTF128    $0x01, (CX)(R14*1), Y3, Y3
+	VBROADCASTF128 16(CX)(R13*1), Y4
+	VINSERTF128    $0x01, 16(CX)(R14*1), Y4, Y4
 	VBROADCASTF128 (DX)(R13*1), Y5
 	VINSERTF128    $0x01, (DX)(R14*1), Y5, Y5
 	VBROADCASTF128 16(DX)(R13*1), Y6
 	VINSERTF128    $0x01, 16(DX)(R14*1), Y6, Y6
-	VMULPS         Y3, Y5, Y3
-	VMULPS         Y2, Y6, Y2
-	VADDPS         Y3, Y2, Y2
-	VPERMILPS      $0x55, 1056(BX)(R12*4), Y3
-	VSUBPS         Y3, Y0, Y5
+	VPERMILPS      $0xaa, (BX)(R12*4), Y7
+	VPBROADCASTD   words_3f800000<>+0(SB), Y8
+	VSUBPS         Y7, Y8, Y8
+	VMULPS         Y8, Y3, Y3
+	VMULPS         Y7, Y4, Y4
+	VADDPS         Y3, Y4, Y3
+	VMULPS         Y8, Y5, Y4
+	VMULPS         Y7, Y6, Y5
+	VADDPS         Y4, Y5, Y4
+	VPERMILPS      $0xaa, 1056(BX)(R12*4), Y5
+	VPBROADCASTD   words_3f800000<>+0(SB), Y6
+	VSUBPS         Y5, Y6, Y6
+	VMULPS         Y6, Y3, Y3
 	VMULPS         Y5, Y4, Y4
-	VMULPS         Y3, Y2, Y2
-	VADDPS         Y4, Y2, Y2
-	VCMPPS         $0x03, Y2, Y2, Y3
-	VBLENDVPS      Y3, every_7fc00000<>+0(SB), Y2, Y2
-	MOVLQSX        16(R10)(R12*4), R13
+	VADDPS         Y3, Y4, Y3
+	VCMPPS         $0x03, Y3, Y3, Y4
+	VBLENDVPS      Y4, every_7fc00000<>+0(SB), Y3, Y3
+	MOVLQSX        24(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
 	PREFETCHT0     (DX)(R13*1)
-	MOVLQSX        8(AX)(R12*4), R13
-	MOVLQSX        24(AX)(R12*4), R14
-	VPERMILPS      $0xaa, (BX)(R12*4), Y3
-	VSUBPS         Y3, Y0, Y4
-	VBROADCASTF128 (CX)(R13*1), Y5
-	VINSERTF128    $0x01, (CX)(R14*1), Y5, Y5
-	VBROADCASTF128 16(CX)(R13*1), Y6
-	VINSERTF128    $0x01, 16(CX)(R14*1), Y6, Y6
-	VMULPS         Y4, Y5, Y5
-	VMULPS         Y3, Y6, Y6
-	VADDPS         Y5, Y6, Y5
+	MOVLQSX        28(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	PREFETCHT0     (DX)(R13*1)
+	MOVLQSX        12(AX)(R12*4), R13
+	MOVLQSX        28(AX)(R12*4), R14
+	VBROADCASTF128 (CX)(R13*1), Y4
+	VINSERTF128    $0x01, (CX)(R14*1), Y4, Y4
+	VBROADCASTF128 16(CX)(R13*1), Y5
+	VINSERTF128    $0x01, 16(CX)(R14*1), Y5, Y5
 	VBROADCASTF128 (DX)(R13*1), Y6
 	VINSERTF128    $0x01, (DX)(R14*1), Y6, Y6
 	VBROADCASTF128 16(DX)(R13*1), Y7
 	VINSERTF128    $0x01, 16(DX)(R14*1), Y7, Y7
-	VMULPS         Y4, Y6, Y4
-	VMULPS         Y3, Y7, Y3
-	VADDPS         Y4, Y3, Y3
-	VPERMILPS      $0xaa, 1056(BX)(R12*4), Y4
-	VSUBPS         Y4, Y0, Y6
+	VPERMILPS      $0xff, (BX)(R12*4), Y8
+	VPBROADCASTD   words_3f800000<>+0(SB), Y9
+	VSUBPS         Y8, Y9, Y9
+	VMULPS         Y9, Y4, Y4
+	VMULPS         Y8, Y5, Y5
+	VADDPS         Y4, Y5, Y4
+	VMULPS         Y9, Y6, Y5
+	VMULPS         Y8, Y7, Y6
+	VADDPS         Y5, Y6, Y5
+	VPERMILPS      $0xff, 1056(BX)(R12*4), Y6
+	VPBROADCASTD   words_3f800000<>+0(SB), Y7
+	VSUBPS         Y6, Y7, Y7
+	VMULPS         Y7, Y4, Y4
 	VMULPS         Y6, Y5, Y5
-	VMULPS         Y4, Y3, Y3
-	VADDPS         Y5, Y3, Y3
-	VCMPPS         $0x03, Y3, Y3, Y4
-	VBLENDVPS      Y4, every_7fc00000<>+0(SB), Y3, Y3
-	MOVLQSX        24(R10)(R12*4), R13
-	PREFETCHT0     (DX)(R13*1)
-	MOVLQSX        12(AX)(R12*4), R13
-	MOVLQSX        28(AX)(R12*4), R14
-	VPERMILPS      $0xff, (BX)(R12*4), Y4
-	VSUBPS         Y4, Y0, Y5
-	VBROADCASTF128 (CX)(R13*1), Y6
-	VINSERTF128    $0x01, (CX)(R14*1), Y6, Y6
-	VBROADCASTF128 16(CX)(R13*1), Y7
-	VINSERTF128    $0x01, 16(CX)(R14*1), Y7, Y7
-	VMULPS         Y5, Y6, Y6
-	VMULPS         Y4, Y7, Y7
-	VADDPS         Y6, Y7, Y6
-	VBROADCASTF128 (DX)(R13*1), Y7
-	VINSERTF128    $0x01, (DX)(R14*1), Y7, Y7
-	VBROADCASTF128 16(DX)(R13*1), Y8
-	VINSERTF128    $0x01, 16(DX)(R14*1), Y8, Y8
-	VMULPS         Y5, Y7, Y5
-	VMULPS         Y4, Y8, Y4
-	VADDPS         Y5, Y4, Y4
-	VPERMILPS      $0xff, 1056(BX)(R12*4), Y5
-	VSUBPS         Y5, Y0, Y7
-	VMULPS         Y7, Y6, Y6
-	VMULPS         Y5, Y4, Y4
-	VADDPS         Y6, Y4, Y4
+	VADDPS         Y4, Y5, Y4
 	VCMPPS         $0x03, Y4, Y4, Y5
 	VBLENDVPS      Y5, every_7fc00000<>+0(SB), Y4, Y4
+	TESTQ          R10, R10
+	JNE            streamed1
 	VUNPCKLPS      Y2, Y1, Y5
 	VUNPCKHPS      Y2, Y1, Y1
 	VUNPCKLPS      Y4, Y3, Y2
@@ -4460,11 +5250,1108 @@ lanes:
 	VMOVUPS        Y2, (R8)(R12*4)
 	VMOVUPS        Y5, (R9)(R12*4)
 	VMOVUPS        Y1, (SI)(R12*4)
-	ADDQ           $0x00000008, R12
-	CMPQ           R12, R11
-	JLT            lanes
+	JMP            stored1
+
+streamed1:
+	VPERM2F128 $0x20, Y2, Y1, Y5
+	VPERM2F128 $0x20, Y4, Y3, Y6
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VPERM2F128 $0x31, Y4, Y3, Y2
+	VMOVNTPS   Y5, (R10)
+	VMOVNTPS   Y6, 32(R10)
+	VMOVNTPS   Y1, 64(R10)
+	VMOVNTPS   Y2, 96(R10)
+	ADDQ       $0x00000080, R10
+
+stored1:
+	ADDQ   $0x00000008, R12
+	CMPQ   R12, at_len+8(FP)
+	JLT    lanes
+	VPTEST Y0, Y0
+	SETEQ  complete+136(FP)
 	VZEROUPPER
 	RET
+
+// func bilinearUnorm8H100AVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32, pitch int, weights []plane) (complete bool)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·bilinearUnorm8H100AVX2(SB), NOSPLIT, $0-137
+	MOVQ  at_base+0(FP), AX
+	MOVQ  data_base+24(FP), CX
+	MOVQ  pitch+104(FP), DX
+	ADDQ  CX, DX
+	MOVQ  weights_base+112(FP), BX
+	MOVQ  words+48(FP), SI
+	MOVQ  (SI), DI
+	MOVQ  24(SI), R8
+	MOVQ  48(SI), R9
+	MOVQ  72(SI), SI
+	MOVQ  stream_base+56(FP), R10
+	MOVQ  ahead_base+80(FP), R11
+	VPXOR Y0, Y0, Y0
+	XORQ  R12, R12
+
+lanes:
+	MOVLQSX      (R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      4(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      (AX)(R12*4), R13
+	MOVLQSX      16(AX)(R12*4), R14
+	VPBROADCASTQ (CX)(R14*1), Y1
+	VPBROADCASTQ (CX)(R13*1), Y2
+	VPBLENDD     $0xf0, Y1, Y2, Y1
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y1, Y2
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y1, Y1
+	VPBROADCASTQ (DX)(R14*1), Y3
+	VPBROADCASTQ (DX)(R13*1), Y4
+	VPBLENDD     $0xf0, Y3, Y4, Y3
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y3, Y4
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y3, Y3
+	VPERMILPS    $0x00, (BX)(R12*4), Y5
+	VPMADDWD     Y5, Y2, Y2
+	VPERMILPS    $0x00, 1056(BX)(R12*4), Y5
+	VPMADDWD     Y5, Y1, Y1
+	VPADDD       Y2, Y1, Y1
+	VPERMILPS    $0x00, 2112(BX)(R12*4), Y2
+	VPMADDWD     Y2, Y4, Y2
+	VPADDD       Y1, Y2, Y1
+	VPERMILPS    $0x00, 3168(BX)(R12*4), Y2
+	VPMADDWD     Y2, Y3, Y2
+	VPADDD       Y1, Y2, Y1
+	VPSLLD       $0x08, Y1, Y2
+	VPADDD       Y2, Y1, Y1
+	VPADDD       every_80<>+0(SB), Y1, Y1
+	VPSRAD       $0x08, Y1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       every_27800080<>+0(SB), Y1, Y2
+	VFMADD231PS  every_37800080<>+0(SB), Y1, Y2
+	MOVLQSX      8(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      12(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      4(AX)(R12*4), R13
+	MOVLQSX      20(AX)(R12*4), R14
+	VPBROADCASTQ (CX)(R14*1), Y1
+	VPBROADCASTQ (CX)(R13*1), Y3
+	VPBLENDD     $0xf0, Y1, Y3, Y1
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y1, Y3
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y1, Y1
+	VPBROADCASTQ (DX)(R14*1), Y4
+	VPBROADCASTQ (DX)(R13*1), Y5
+	VPBLENDD     $0xf0, Y4, Y5, Y4
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y4, Y5
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y4, Y4
+	VPERMILPS    $0x55, (BX)(R12*4), Y6
+	VPMADDWD     Y6, Y3, Y3
+	VPERMILPS    $0x55, 1056(BX)(R12*4), Y6
+	VPMADDWD     Y6, Y1, Y1
+	VPADDD       Y3, Y1, Y1
+	VPERMILPS    $0x55, 2112(BX)(R12*4), Y3
+	VPMADDWD     Y3, Y5, Y3
+	VPADDD       Y1, Y3, Y1
+	VPERMILPS    $0x55, 3168(BX)(R12*4), Y3
+	VPMADDWD     Y3, Y4, Y3
+	VPADDD       Y1, Y3, Y1
+	VPSLLD       $0x08, Y1, Y3
+	VPADDD       Y3, Y1, Y1
+	VPADDD       every_80<>+0(SB), Y1, Y1
+	VPSRAD       $0x08, Y1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       every_27800080<>+0(SB), Y1, Y3
+	VFMADD231PS  every_37800080<>+0(SB), Y1, Y3
+	MOVLQSX      16(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      20(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      8(AX)(R12*4), R13
+	MOVLQSX      24(AX)(R12*4), R14
+	VPBROADCASTQ (CX)(R14*1), Y1
+	VPBROADCASTQ (CX)(R13*1), Y4
+	VPBLENDD     $0xf0, Y1, Y4, Y1
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y1, Y4
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y1, Y1
+	VPBROADCASTQ (DX)(R14*1), Y5
+	VPBROADCASTQ (DX)(R13*1), Y6
+	VPBLENDD     $0xf0, Y5, Y6, Y5
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y5, Y6
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y5, Y5
+	VPERMILPS    $0xaa, (BX)(R12*4), Y7
+	VPMADDWD     Y7, Y4, Y4
+	VPERMILPS    $0xaa, 1056(BX)(R12*4), Y7
+	VPMADDWD     Y7, Y1, Y1
+	VPADDD       Y4, Y1, Y1
+	VPERMILPS    $0xaa, 2112(BX)(R12*4), Y4
+	VPMADDWD     Y4, Y6, Y4
+	VPADDD       Y1, Y4, Y1
+	VPERMILPS    $0xaa, 3168(BX)(R12*4), Y4
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y1, Y4, Y1
+	VPSLLD       $0x08, Y1, Y4
+	VPADDD       Y4, Y1, Y1
+	VPADDD       every_80<>+0(SB), Y1, Y1
+	VPSRAD       $0x08, Y1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       every_27800080<>+0(SB), Y1, Y4
+	VFMADD231PS  every_37800080<>+0(SB), Y1, Y4
+	MOVLQSX      24(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      28(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      12(AX)(R12*4), R13
+	MOVLQSX      28(AX)(R12*4), R14
+	VPBROADCASTQ (CX)(R14*1), Y1
+	VPBROADCASTQ (CX)(R13*1), Y5
+	VPBLENDD     $0xf0, Y1, Y5, Y1
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y1, Y5
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y1, Y1
+	VPBROADCASTQ (DX)(R14*1), Y6
+	VPBROADCASTQ (DX)(R13*1), Y7
+	VPBLENDD     $0xf0, Y6, Y7, Y6
+	VPSHUFB      words_80808000_80808001_80808002_80808003_80808000_80808001_80808002_80808003<>+0(SB), Y6, Y7
+	VPSHUFB      words_80808004_80808005_80808006_80808007_80808004_80808005_80808006_80808007<>+0(SB), Y6, Y6
+	VPERMILPS    $0xff, (BX)(R12*4), Y8
+	VPMADDWD     Y8, Y5, Y5
+	VPERMILPS    $0xff, 1056(BX)(R12*4), Y8
+	VPMADDWD     Y8, Y1, Y1
+	VPADDD       Y5, Y1, Y1
+	VPERMILPS    $0xff, 2112(BX)(R12*4), Y5
+	VPMADDWD     Y5, Y7, Y5
+	VPADDD       Y1, Y5, Y1
+	VPERMILPS    $0xff, 3168(BX)(R12*4), Y5
+	VPMADDWD     Y5, Y6, Y5
+	VPADDD       Y1, Y5, Y1
+	VPSLLD       $0x08, Y1, Y5
+	VPADDD       Y5, Y1, Y1
+	VPADDD       every_80<>+0(SB), Y1, Y1
+	VPSRAD       $0x08, Y1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       every_27800080<>+0(SB), Y1, Y5
+	VFMADD231PS  every_37800080<>+0(SB), Y1, Y5
+	TESTQ        R10, R10
+	JNE          streamed1
+	VUNPCKLPS    Y3, Y2, Y1
+	VUNPCKHPS    Y3, Y2, Y2
+	VUNPCKLPS    Y5, Y4, Y3
+	VUNPCKHPS    Y5, Y4, Y4
+	VUNPCKLPD    Y3, Y1, Y5
+	VUNPCKHPD    Y3, Y1, Y1
+	VUNPCKLPD    Y4, Y2, Y3
+	VUNPCKHPD    Y4, Y2, Y2
+	VMOVUPS      Y5, (DI)(R12*4)
+	VMOVUPS      Y1, (R8)(R12*4)
+	VMOVUPS      Y3, (R9)(R12*4)
+	VMOVUPS      Y2, (SI)(R12*4)
+	JMP          stored1
+
+streamed1:
+	VPERM2F128 $0x20, Y3, Y2, Y1
+	VPERM2F128 $0x20, Y5, Y4, Y6
+	VPERM2F128 $0x31, Y3, Y2, Y2
+	VPERM2F128 $0x31, Y5, Y4, Y3
+	VMOVNTPS   Y1, (R10)
+	VMOVNTPS   Y6, 32(R10)
+	VMOVNTPS   Y2, 64(R10)
+	VMOVNTPS   Y3, 96(R10)
+	ADDQ       $0x00000080, R10
+
+stored1:
+	ADDQ   $0x00000008, R12
+	CMPQ   R12, at_len+8(FP)
+	JLT    lanes
+	VPTEST Y0, Y0
+	SETEQ  complete+136(FP)
+	VZEROUPPER
+	RET
+
+DATA every_80<>+0(SB)/8, $0x0000008000000080
+DATA every_80<>+8(SB)/8, $0x0000008000000080
+DATA every_80<>+16(SB)/8, $0x0000008000000080
+DATA every_80<>+24(SB)/8, $0x0000008000000080
+GLOBL every_80<>(SB), RODATA|NOPTR, $32
+
+DATA every_37800080<>+0(SB)/8, $0x3780008037800080
+DATA every_37800080<>+8(SB)/8, $0x3780008037800080
+DATA every_37800080<>+16(SB)/8, $0x3780008037800080
+DATA every_37800080<>+24(SB)/8, $0x3780008037800080
+GLOBL every_37800080<>(SB), RODATA|NOPTR, $32
+
+DATA every_27800080<>+0(SB)/8, $0x2780008027800080
+DATA every_27800080<>+8(SB)/8, $0x2780008027800080
+DATA every_27800080<>+16(SB)/8, $0x2780008027800080
+DATA every_27800080<>+24(SB)/8, $0x2780008027800080
+GLOBL every_27800080<>(SB), RODATA|NOPTR, $32
+
+// func bilinearHalfH100AVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32, pitch int, weights []plane) (complete bool)
+// Requires: AVX, AVX2, F16C, MMX+
+TEXT ·bilinearHalfH100AVX2(SB), NOSPLIT, $0-137
+	MOVQ  at_base+0(FP), AX
+	MOVQ  data_base+24(FP), CX
+	MOVQ  pitch+104(FP), DX
+	ADDQ  CX, DX
+	MOVQ  weights_base+112(FP), BX
+	MOVQ  words+48(FP), SI
+	MOVQ  (SI), DI
+	MOVQ  24(SI), R8
+	MOVQ  48(SI), R9
+	MOVQ  72(SI), SI
+	MOVQ  stream_base+56(FP), R10
+	MOVQ  ahead_base+80(FP), R11
+	VPXOR Y0, Y0, Y0
+	XORQ  R12, R12
+
+lanes:
+	MOVLQSX      (R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      4(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      (AX)(R12*4), R13
+	MOVLQSX      16(AX)(R12*4), R14
+	VMOVUPS      (CX)(R13*1), X1
+	VMOVHPS      (CX)(R14*1), X1, X2
+	VPUNPCKHQDQ  (CX)(R14*1), X1, X1
+	VCVTPH2PS    X2, Y2
+	VCVTPH2PS    X1, Y1
+	VMOVUPS      (DX)(R13*1), X3
+	VMOVHPS      (DX)(R14*1), X3, X4
+	VPUNPCKHQDQ  (DX)(R14*1), X3, X3
+	VCVTPH2PS    X4, Y4
+	VCVTPH2PS    X3, Y3
+	VPBROADCASTD words_7f800000<>+0(SB), Y5
+	VPBROADCASTD words_38800000<>+0(SB), Y6
+	VPAND        Y2, Y5, Y7
+	VPERMILPS    $0x00, (BX)(R12*4), Y8
+	VPSIGND      Y8, Y7, Y8
+	VPMAXSD      Y8, Y6, Y6
+	VPAND        Y1, Y5, Y8
+	VPERMILPS    $0x00, 1056(BX)(R12*4), Y9
+	VPSIGND      Y9, Y8, Y9
+	VPMAXSD      Y9, Y6, Y6
+	VPMAXSD      Y7, Y8, Y7
+	VPAND        Y4, Y5, Y8
+	VPERMILPS    $0x00, 2112(BX)(R12*4), Y9
+	VPSIGND      Y9, Y8, Y9
+	VPMAXSD      Y9, Y6, Y6
+	VPMAXSD      Y7, Y8, Y7
+	VPAND        Y3, Y5, Y8
+	VPERMILPS    $0x00, 3168(BX)(R12*4), Y9
+	VPSIGND      Y9, Y8, Y9
+	VPMAXSD      Y9, Y6, Y6
+	VPMAXSD      Y7, Y8, Y7
+	VPCMPEQD     Y5, Y7, Y5
+	VORPS        Y5, Y0, Y0
+	VPBROADCASTD words_86000000<>+0(SB), Y5
+	VPSUBD       Y6, Y5, Y5
+	VMULPS       Y2, Y5, Y7
+	VCVTTPS2DQ   Y7, Y7
+	VPERMILPS    $0x00, (BX)(R12*4), Y8
+	VPMADDWD     Y8, Y7, Y7
+	VMULPS       Y1, Y5, Y1
+	VCVTTPS2DQ   Y1, Y1
+	VPERMILPS    $0x00, 1056(BX)(R12*4), Y8
+	VPMADDWD     Y8, Y1, Y1
+	VPADDD       Y7, Y1, Y1
+	VMULPS       Y4, Y5, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPERMILPS    $0x00, 2112(BX)(R12*4), Y7
+	VPMADDWD     Y7, Y4, Y4
+	VPADDD       Y1, Y4, Y1
+	VMULPS       Y3, Y5, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPERMILPS    $0x00, 3168(BX)(R12*4), Y4
+	VPMADDWD     Y4, Y3, Y3
+	VPADDD       Y1, Y3, Y1
+	VPSUBD       every_b000000<>+0(SB), Y6, Y3
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       Y3, Y1, Y1
+	VANDPS       every_80000000<>+0(SB), Y1, Y3
+	VXORPS       Y3, Y1, Y1
+	VCMPPS       $0x11, every_38800000<>+0(SB), Y1, Y4
+	VANDPS       every_38800000<>+0(SB), Y4, Y4
+	VADDPS       Y4, Y1, Y1
+	VPADDD       every_1000<>+0(SB), Y1, Y1
+	VPAND        every_ffffe000<>+0(SB), Y1, Y1
+	VSUBPS       Y4, Y1, Y1
+	VORPS        Y3, Y1, Y1
+	VMOVUPS      Y2, Y2
+	VPSRAD       $0x1f, Y2, Y2
+	VCMPPS       $0x00, every_0<>+0(SB), Y1, Y3
+	VANDPS       Y2, Y3, Y2
+	VORPS        Y2, Y0, Y0
+	MOVLQSX      8(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      12(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      4(AX)(R12*4), R13
+	MOVLQSX      20(AX)(R12*4), R14
+	VMOVUPS      (CX)(R13*1), X2
+	VMOVHPS      (CX)(R14*1), X2, X3
+	VPUNPCKHQDQ  (CX)(R14*1), X2, X2
+	VCVTPH2PS    X3, Y3
+	VCVTPH2PS    X2, Y2
+	VMOVUPS      (DX)(R13*1), X4
+	VMOVHPS      (DX)(R14*1), X4, X5
+	VPUNPCKHQDQ  (DX)(R14*1), X4, X4
+	VCVTPH2PS    X5, Y5
+	VCVTPH2PS    X4, Y4
+	VPBROADCASTD words_7f800000<>+0(SB), Y6
+	VPBROADCASTD words_38800000<>+0(SB), Y7
+	VPAND        Y3, Y6, Y8
+	VPERMILPS    $0x55, (BX)(R12*4), Y9
+	VPSIGND      Y9, Y8, Y9
+	VPMAXSD      Y9, Y7, Y7
+	VPAND        Y2, Y6, Y9
+	VPERMILPS    $0x55, 1056(BX)(R12*4), Y10
+	VPSIGND      Y10, Y9, Y10
+	VPMAXSD      Y10, Y7, Y7
+	VPMAXSD      Y8, Y9, Y8
+	VPAND        Y5, Y6, Y9
+	VPERMILPS    $0x55, 2112(BX)(R12*4), Y10
+	VPSIGND      Y10, Y9, Y10
+	VPMAXSD      Y10, Y7, Y7
+	VPMAXSD      Y8, Y9, Y8
+	VPAND        Y4, Y6, Y9
+	VPERMILPS    $0x55, 3168(BX)(R12*4), Y10
+	VPSIGND      Y10, Y9, Y10
+	VPMAXSD      Y10, Y7, Y7
+	VPMAXSD      Y8, Y9, Y8
+	VPCMPEQD     Y6, Y8, Y6
+	VORPS        Y6, Y0, Y0
+	VPBROADCASTD words_86000000<>+0(SB), Y6
+	VPSUBD       Y7, Y6, Y6
+	VMULPS       Y3, Y6, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VPERMILPS    $0x55, (BX)(R12*4), Y9
+	VPMADDWD     Y9, Y8, Y8
+	VMULPS       Y2, Y6, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPERMILPS    $0x55, 1056(BX)(R12*4), Y9
+	VPMADDWD     Y9, Y2, Y2
+	VPADDD       Y8, Y2, Y2
+	VMULPS       Y5, Y6, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPERMILPS    $0x55, 2112(BX)(R12*4), Y8
+	VPMADDWD     Y8, Y5, Y5
+	VPADDD       Y2, Y5, Y2
+	VMULPS       Y4, Y6, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPERMILPS    $0x55, 3168(BX)(R12*4), Y5
+	VPMADDWD     Y5, Y4, Y4
+	VPADDD       Y2, Y4, Y2
+	VPSUBD       every_b000000<>+0(SB), Y7, Y4
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y4, Y2, Y2
+	VANDPS       every_80000000<>+0(SB), Y2, Y4
+	VXORPS       Y4, Y2, Y2
+	VCMPPS       $0x11, every_38800000<>+0(SB), Y2, Y5
+	VANDPS       every_38800000<>+0(SB), Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VPADDD       every_1000<>+0(SB), Y2, Y2
+	VPAND        every_ffffe000<>+0(SB), Y2, Y2
+	VSUBPS       Y5, Y2, Y2
+	VORPS        Y4, Y2, Y2
+	VMOVUPS      Y3, Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VCMPPS       $0x00, every_0<>+0(SB), Y2, Y4
+	VANDPS       Y3, Y4, Y3
+	VORPS        Y3, Y0, Y0
+	MOVLQSX      16(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      20(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      8(AX)(R12*4), R13
+	MOVLQSX      24(AX)(R12*4), R14
+	VMOVUPS      (CX)(R13*1), X3
+	VMOVHPS      (CX)(R14*1), X3, X4
+	VPUNPCKHQDQ  (CX)(R14*1), X3, X3
+	VCVTPH2PS    X4, Y4
+	VCVTPH2PS    X3, Y3
+	VMOVUPS      (DX)(R13*1), X5
+	VMOVHPS      (DX)(R14*1), X5, X6
+	VPUNPCKHQDQ  (DX)(R14*1), X5, X5
+	VCVTPH2PS    X6, Y6
+	VCVTPH2PS    X5, Y5
+	VPBROADCASTD words_7f800000<>+0(SB), Y7
+	VPBROADCASTD words_38800000<>+0(SB), Y8
+	VPAND        Y4, Y7, Y9
+	VPERMILPS    $0xaa, (BX)(R12*4), Y10
+	VPSIGND      Y10, Y9, Y10
+	VPMAXSD      Y10, Y8, Y8
+	VPAND        Y3, Y7, Y10
+	VPERMILPS    $0xaa, 1056(BX)(R12*4), Y11
+	VPSIGND      Y11, Y10, Y11
+	VPMAXSD      Y11, Y8, Y8
+	VPMAXSD      Y9, Y10, Y9
+	VPAND        Y6, Y7, Y10
+	VPERMILPS    $0xaa, 2112(BX)(R12*4), Y11
+	VPSIGND      Y11, Y10, Y11
+	VPMAXSD      Y11, Y8, Y8
+	VPMAXSD      Y9, Y10, Y9
+	VPAND        Y5, Y7, Y10
+	VPERMILPS    $0xaa, 3168(BX)(R12*4), Y11
+	VPSIGND      Y11, Y10, Y11
+	VPMAXSD      Y11, Y8, Y8
+	VPMAXSD      Y9, Y10, Y9
+	VPCMPEQD     Y7, Y9, Y7
+	VORPS        Y7, Y0, Y0
+	VPBROADCASTD words_86000000<>+0(SB), Y7
+	VPSUBD       Y8, Y7, Y7
+	VMULPS       Y4, Y7, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VPERMILPS    $0xaa, (BX)(R12*4), Y10
+	VPMADDWD     Y10, Y9, Y9
+	VMULPS       Y3, Y7, Y3
+	VCVTTPS2DQ   Y3, Y3
+	VPERMILPS    $0xaa, 1056(BX)(R12*4), Y10
+	VPMADDWD     Y10, Y3, Y3
+	VPADDD       Y9, Y3, Y3
+	VMULPS       Y6, Y7, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VPERMILPS    $0xaa, 2112(BX)(R12*4), Y9
+	VPMADDWD     Y9, Y6, Y6
+	VPADDD       Y3, Y6, Y3
+	VMULPS       Y5, Y7, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPERMILPS    $0xaa, 3168(BX)(R12*4), Y6
+	VPMADDWD     Y6, Y5, Y5
+	VPADDD       Y3, Y5, Y3
+	VPSUBD       every_b000000<>+0(SB), Y8, Y5
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y5, Y3, Y3
+	VANDPS       every_80000000<>+0(SB), Y3, Y5
+	VXORPS       Y5, Y3, Y3
+	VCMPPS       $0x11, every_38800000<>+0(SB), Y3, Y6
+	VANDPS       every_38800000<>+0(SB), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VPADDD       every_1000<>+0(SB), Y3, Y3
+	VPAND        every_ffffe000<>+0(SB), Y3, Y3
+	VSUBPS       Y6, Y3, Y3
+	VORPS        Y5, Y3, Y3
+	VMOVUPS      Y4, Y4
+	VPSRAD       $0x1f, Y4, Y4
+	VCMPPS       $0x00, every_0<>+0(SB), Y3, Y5
+	VANDPS       Y4, Y5, Y4
+	VORPS        Y4, Y0, Y0
+	MOVLQSX      24(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      28(R11)(R12*4), R13
+	PREFETCHT0   (CX)(R13*1)
+	PREFETCHT0   (DX)(R13*1)
+	MOVLQSX      12(AX)(R12*4), R13
+	MOVLQSX      28(AX)(R12*4), R14
+	VMOVUPS      (CX)(R13*1), X4
+	VMOVHPS      (CX)(R14*1), X4, X5
+	VPUNPCKHQDQ  (CX)(R14*1), X4, X4
+	VCVTPH2PS    X5, Y5
+	VCVTPH2PS    X4, Y4
+	VMOVUPS      (DX)(R13*1), X6
+	VMOVHPS      (DX)(R14*1), X6, X7
+	VPUNPCKHQDQ  (DX)(R14*1), X6, X6
+	VCVTPH2PS    X7, Y7
+	VCVTPH2PS    X6, Y6
+	VPBROADCASTD words_7f800000<>+0(SB), Y8
+	VPBROADCASTD words_38800000<>+0(SB), Y9
+	VPAND        Y5, Y8, Y10
+	VPERMILPS    $0xff, (BX)(R12*4), Y11
+	VPSIGND      Y11, Y10, Y11
+	VPMAXSD      Y11, Y9, Y9
+	VPAND        Y4, Y8, Y11
+	VPERMILPS    $0xff, 1056(BX)(R12*4), Y12
+	VPSIGND      Y12, Y11, Y12
+	VPMAXSD      Y12, Y9, Y9
+	VPMAXSD      Y10, Y11, Y10
+	VPAND        Y7, Y8, Y11
+	VPERMILPS    $0xff, 2112(BX)(R12*4), Y12
+	VPSIGND      Y12, Y11, Y12
+	VPMAXSD      Y12, Y9, Y9
+	VPMAXSD      Y10, Y11, Y10
+	VPAND        Y6, Y8, Y11
+	VPERMILPS    $0xff, 3168(BX)(R12*4), Y12
+	VPSIGND      Y12, Y11, Y12
+	VPMAXSD      Y12, Y9, Y9
+	VPMAXSD      Y10, Y11, Y10
+	VPCMPEQD     Y8, Y10, Y8
+	VORPS        Y8, Y0, Y0
+	VPBROADCASTD words_86000000<>+0(SB), Y8
+	VPSUBD       Y9, Y8, Y8
+	VMULPS       Y5, Y8, Y10
+	VCVTTPS2DQ   Y10, Y10
+	VPERMILPS    $0xff, (BX)(R12*4), Y11
+	VPMADDWD     Y11, Y10, Y10
+	VMULPS       Y4, Y8, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPERMILPS    $0xff, 1056(BX)(R12*4), Y11
+	VPMADDWD     Y11, Y4, Y4
+	VPADDD       Y10, Y4, Y4
+	VMULPS       Y7, Y8, Y7
+	VCVTTPS2DQ   Y7, Y7
+	VPERMILPS    $0xff, 2112(BX)(R12*4), Y10
+	VPMADDWD     Y10, Y7, Y7
+	VPADDD       Y4, Y7, Y4
+	VMULPS       Y6, Y8, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VPERMILPS    $0xff, 3168(BX)(R12*4), Y7
+	VPMADDWD     Y7, Y6, Y6
+	VPADDD       Y4, Y6, Y4
+	VPSUBD       every_b000000<>+0(SB), Y9, Y6
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y6, Y4, Y4
+	VANDPS       every_80000000<>+0(SB), Y4, Y6
+	VXORPS       Y6, Y4, Y4
+	VCMPPS       $0x11, every_38800000<>+0(SB), Y4, Y7
+	VANDPS       every_38800000<>+0(SB), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VPADDD       every_1000<>+0(SB), Y4, Y4
+	VPAND        every_ffffe000<>+0(SB), Y4, Y4
+	VSUBPS       Y7, Y4, Y4
+	VORPS        Y6, Y4, Y4
+	VMOVUPS      Y5, Y5
+	VPSRAD       $0x1f, Y5, Y5
+	VCMPPS       $0x00, every_0<>+0(SB), Y4, Y6
+	VANDPS       Y5, Y6, Y5
+	VORPS        Y5, Y0, Y0
+	TESTQ        R10, R10
+	JNE          streamed1
+	VUNPCKLPS    Y2, Y1, Y5
+	VUNPCKHPS    Y2, Y1, Y1
+	VUNPCKLPS    Y4, Y3, Y2
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPD    Y2, Y5, Y4
+	VUNPCKHPD    Y2, Y5, Y2
+	VUNPCKLPD    Y3, Y1, Y5
+	VUNPCKHPD    Y3, Y1, Y1
+	VMOVUPS      Y4, (DI)(R12*4)
+	VMOVUPS      Y2, (R8)(R12*4)
+	VMOVUPS      Y5, (R9)(R12*4)
+	VMOVUPS      Y1, (SI)(R12*4)
+	JMP          stored1
+
+streamed1:
+	VPERM2F128 $0x20, Y2, Y1, Y5
+	VPERM2F128 $0x20, Y4, Y3, Y6
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VPERM2F128 $0x31, Y4, Y3, Y2
+	VMOVNTPS   Y5, (R10)
+	VMOVNTPS   Y6, 32(R10)
+	VMOVNTPS   Y1, 64(R10)
+	VMOVNTPS   Y2, 96(R10)
+	ADDQ       $0x00000080, R10
+
+stored1:
+	ADDQ   $0x00000008, R12
+	CMPQ   R12, at_len+8(FP)
+	JLT    lanes
+	VPTEST Y0, Y0
+	SETEQ  complete+136(FP)
+	VZEROUPPER
+	RET
+
+DATA words_7f800000<>+0(SB)/4, $0x7f800000
+GLOBL words_7f800000<>(SB), RODATA|NOPTR, $4
+
+DATA words_38800000<>+0(SB)/4, $0x38800000
+GLOBL words_38800000<>(SB), RODATA|NOPTR, $4
+
+DATA words_86000000<>+0(SB)/4, $0x86000000
+GLOBL words_86000000<>(SB), RODATA|NOPTR, $4
+
+DATA every_b000000<>+0(SB)/8, $0x0b0000000b000000
+DATA every_b000000<>+8(SB)/8, $0x0b0000000b000000
+DATA every_b000000<>+16(SB)/8, $0x0b0000000b000000
+DATA every_b000000<>+24(SB)/8, $0x0b0000000b000000
+GLOBL every_b000000<>(SB), RODATA|NOPTR, $32
+
+DATA every_38800000<>+0(SB)/8, $0x3880000038800000
+DATA every_38800000<>+8(SB)/8, $0x3880000038800000
+DATA every_38800000<>+16(SB)/8, $0x3880000038800000
+DATA every_38800000<>+24(SB)/8, $0x3880000038800000
+GLOBL every_38800000<>(SB), RODATA|NOPTR, $32
+
+DATA every_ffffe000<>+0(SB)/8, $0xffffe000ffffe000
+DATA every_ffffe000<>+8(SB)/8, $0xffffe000ffffe000
+DATA every_ffffe000<>+16(SB)/8, $0xffffe000ffffe000
+DATA every_ffffe000<>+24(SB)/8, $0xffffe000ffffe000
+GLOBL every_ffffe000<>(SB), RODATA|NOPTR, $32
+
+// func bilinearWordH100AVX2(at []uint32, data []byte, words *[4][]uint32, stream []uint32, ahead []uint32, pitch int, weights []plane) (complete bool)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·bilinearWordH100AVX2(SB), NOSPLIT, $0-137
+	MOVQ  at_base+0(FP), AX
+	MOVQ  data_base+24(FP), CX
+	MOVQ  pitch+104(FP), DX
+	ADDQ  CX, DX
+	MOVQ  weights_base+112(FP), BX
+	MOVQ  words+48(FP), SI
+	MOVQ  (SI), DI
+	MOVQ  24(SI), R8
+	MOVQ  48(SI), R9
+	MOVQ  72(SI), SI
+	MOVQ  stream_base+56(FP), R10
+	MOVQ  ahead_base+80(FP), R11
+	VPXOR Y0, Y0, Y0
+	XORQ  R12, R12
+
+lanes:
+	MOVLQSX        (R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	PREFETCHT0     (DX)(R13*1)
+	MOVLQSX        4(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	PREFETCHT0     (DX)(R13*1)
+	MOVLQSX        (AX)(R12*4), R13
+	MOVLQSX        16(AX)(R12*4), R14
+	VBROADCASTF128 (CX)(R13*1), Y1
+	VINSERTF128    $0x01, (CX)(R14*1), Y1, Y1
+	VBROADCASTF128 16(CX)(R13*1), Y2
+	VINSERTF128    $0x01, 16(CX)(R14*1), Y2, Y2
+	VBROADCASTF128 (DX)(R13*1), Y3
+	VINSERTF128    $0x01, (DX)(R14*1), Y3, Y3
+	VBROADCASTF128 16(DX)(R13*1), Y4
+	VINSERTF128    $0x01, 16(DX)(R14*1), Y4, Y4
+	VPBROADCASTD   words_7f800000<>+0(SB), Y5
+	VPBROADCASTD   words_0<>+0(SB), Y6
+	VPAND          Y1, Y5, Y7
+	VPERMILPS      $0x00, (BX)(R12*4), Y8
+	VPSIGND        Y8, Y7, Y8
+	VPMAXSD        Y8, Y6, Y6
+	VPAND          Y2, Y5, Y8
+	VPERMILPS      $0x00, 1056(BX)(R12*4), Y9
+	VPSIGND        Y9, Y8, Y9
+	VPMAXSD        Y9, Y6, Y6
+	VPMAXSD        Y7, Y8, Y7
+	VPAND          Y3, Y5, Y8
+	VPERMILPS      $0x00, 2112(BX)(R12*4), Y9
+	VPSIGND        Y9, Y8, Y9
+	VPMAXSD        Y9, Y6, Y6
+	VPMAXSD        Y7, Y8, Y7
+	VPAND          Y4, Y5, Y8
+	VPERMILPS      $0x00, 3168(BX)(R12*4), Y9
+	VPSIGND        Y9, Y8, Y9
+	VPMAXSD        Y9, Y6, Y6
+	VPMAXSD        Y7, Y8, Y7
+	VPCMPEQD       Y5, Y7, Y5
+	VORPS          Y5, Y0, Y0
+	VPBROADCASTD   words_20000000<>+0(SB), Y5
+	VPCMPGTD       Y6, Y5, Y7
+	VPSIGND        Y6, Y7, Y7
+	VORPS          Y7, Y0, Y0
+	VPMAXSD        Y5, Y6, Y6
+	VPBROADCASTD   words_8c800000<>+0(SB), Y5
+	VPSUBD         Y6, Y5, Y5
+	VMULPS         Y1, Y5, Y7
+	VCVTTPS2DQ     Y7, Y7
+	VPERMILPS      $0x00, (BX)(R12*4), Y8
+	VPSRAD         $0x0e, Y7, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPAND          every_3fff<>+0(SB), Y7, Y7
+	VPMADDWD       Y8, Y7, Y7
+	VMULPS         Y2, Y5, Y2
+	VCVTTPS2DQ     Y2, Y2
+	VPERMILPS      $0x00, 1056(BX)(R12*4), Y8
+	VPSRAD         $0x0e, Y2, Y10
+	VPMADDWD       Y8, Y10, Y10
+	VPADDD         Y9, Y10, Y9
+	VPAND          every_3fff<>+0(SB), Y2, Y2
+	VPMADDWD       Y8, Y2, Y2
+	VPADDD         Y7, Y2, Y2
+	VMULPS         Y3, Y5, Y3
+	VCVTTPS2DQ     Y3, Y3
+	VPERMILPS      $0x00, 2112(BX)(R12*4), Y7
+	VPSRAD         $0x0e, Y3, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y9, Y8, Y8
+	VPAND          every_3fff<>+0(SB), Y3, Y3
+	VPMADDWD       Y7, Y3, Y3
+	VPADDD         Y2, Y3, Y2
+	VMULPS         Y4, Y5, Y3
+	VCVTTPS2DQ     Y3, Y3
+	VPERMILPS      $0x00, 3168(BX)(R12*4), Y4
+	VPSRAD         $0x0e, Y3, Y5
+	VPMADDWD       Y4, Y5, Y5
+	VPADDD         Y8, Y5, Y5
+	VPAND          every_3fff<>+0(SB), Y3, Y3
+	VPMADDWD       Y4, Y3, Y3
+	VPADDD         Y2, Y3, Y2
+	VPSUBD         every_11800000<>+0(SB), Y6, Y3
+	VCVTDQ2PS      Y2, Y2
+	VCVTDQ2PS      Y5, Y4
+	VMOVAPS        Y2, Y5
+	VFMADD231PS    every_46800000<>+0(SB), Y4, Y5
+	VANDPS         every_80000000<>+0(SB), Y5, Y5
+	VORPS          every_3e800000<>+0(SB), Y5, Y5
+	VADDPS         Y2, Y5, Y2
+	VFMADD231PS    every_46800000<>+0(SB), Y4, Y2
+	VROUNDPS       $0x0b, Y2, Y2
+	VMULPS         Y3, Y2, Y2
+	VMOVUPS        Y1, Y1
+	VPSRAD         $0x1f, Y1, Y1
+	VCMPPS         $0x00, every_0<>+0(SB), Y2, Y3
+	VANDPS         Y1, Y3, Y1
+	VORPS          Y1, Y0, Y0
+	MOVLQSX        8(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	PREFETCHT0     (DX)(R13*1)
+	MOVLQSX        12(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	PREFETCHT0     (DX)(R13*1)
+	MOVLQSX        4(AX)(R12*4), R13
+	MOVLQSX        20(AX)(R12*4), R14
+	VBROADCASTF128 (CX)(R13*1), Y1
+	VINSERTF128    $0x01, (CX)(R14*1), Y1, Y1
+	VBROADCASTF128 16(CX)(R13*1), Y3
+	VINSERTF128    $0x01, 16(CX)(R14*1), Y3, Y3
+	VBROADCASTF128 (DX)(R13*1), Y4
+	VINSERTF128    $0x01, (DX)(R14*1), Y4, Y4
+	VBROADCASTF128 16(DX)(R13*1), Y5
+	VINSERTF128    $0x01, 16(DX)(R14*1), Y5, Y5
+	VPBROADCASTD   words_7f800000<>+0(SB), Y6
+	VPBROADCASTD   words_0<>+0(SB), Y7
+	VPAND          Y1, Y6, Y8
+	VPERMILPS      $0x55, (BX)(R12*4), Y9
+	VPSIGND        Y9, Y8, Y9
+	VPMAXSD        Y9, Y7, Y7
+	VPAND          Y3, Y6, Y9
+	VPERMILPS      $0x55, 1056(BX)(R12*4), Y10
+	VPSIGND        Y10, Y9, Y10
+	VPMAXSD        Y10, Y7, Y7
+	VPMAXSD        Y8, Y9, Y8
+	VPAND          Y4, Y6, Y9
+	VPERMILPS      $0x55, 2112(BX)(R12*4), Y10
+	VPSIGND        Y10, Y9, Y10
+	VPMAXSD        Y10, Y7, Y7
+	VPMAXSD        Y8, Y9, Y8
+	VPAND          Y5, Y6, Y9
+	VPERMILPS      $0x55, 3168(BX)(R12*4), Y10
+	VPSIGND        Y10, Y9, Y10
+	VPMAXSD        Y10, Y7, Y7
+	VPMAXSD        Y8, Y9, Y8
+	VPCMPEQD       Y6, Y8, Y6
+	VORPS          Y6, Y0, Y0
+	VPBROADCASTD   words_20000000<>+0(SB), Y6
+	VPCMPGTD       Y7, Y6, Y8
+	VPSIGND        Y7, Y8, Y8
+	VORPS          Y8, Y0, Y0
+	VPMAXSD        Y6, Y7, Y7
+	VPBROADCASTD   words_8c800000<>+0(SB), Y6
+	VPSUBD         Y7, Y6, Y6
+	VMULPS         Y1, Y6, Y8
+	VCVTTPS2DQ     Y8, Y8
+	VPERMILPS      $0x55, (BX)(R12*4), Y9
+	VPSRAD         $0x0e, Y8, Y10
+	VPMADDWD       Y9, Y10, Y10
+	VPAND          every_3fff<>+0(SB), Y8, Y8
+	VPMADDWD       Y9, Y8, Y8
+	VMULPS         Y3, Y6, Y3
+	VCVTTPS2DQ     Y3, Y3
+	VPERMILPS      $0x55, 1056(BX)(R12*4), Y9
+	VPSRAD         $0x0e, Y3, Y11
+	VPMADDWD       Y9, Y11, Y11
+	VPADDD         Y10, Y11, Y10
+	VPAND          every_3fff<>+0(SB), Y3, Y3
+	VPMADDWD       Y9, Y3, Y3
+	VPADDD         Y8, Y3, Y3
+	VMULPS         Y4, Y6, Y4
+	VCVTTPS2DQ     Y4, Y4
+	VPERMILPS      $0x55, 2112(BX)(R12*4), Y8
+	VPSRAD         $0x0e, Y4, Y9
+	VPMADDWD       Y8, Y9, Y9
+	VPADDD         Y10, Y9, Y9
+	VPAND          every_3fff<>+0(SB), Y4, Y4
+	VPMADDWD       Y8, Y4, Y4
+	VPADDD         Y3, Y4, Y3
+	VMULPS         Y5, Y6, Y4
+	VCVTTPS2DQ     Y4, Y4
+	VPERMILPS      $0x55, 3168(BX)(R12*4), Y5
+	VPSRAD         $0x0e, Y4, Y6
+	VPMADDWD       Y5, Y6, Y6
+	VPADDD         Y9, Y6, Y6
+	VPAND          every_3fff<>+0(SB), Y4, Y4
+	VPMADDWD       Y5, Y4, Y4
+	VPADDD         Y3, Y4, Y3
+	VPSUBD         every_11800000<>+0(SB), Y7, Y4
+	VCVTDQ2PS      Y3, Y3
+	VCVTDQ2PS      Y6, Y5
+	VMOVAPS        Y3, Y6
+	VFMADD231PS    every_46800000<>+0(SB), Y5, Y6
+	VANDPS         every_80000000<>+0(SB), Y6, Y6
+	VORPS          every_3e800000<>+0(SB), Y6, Y6
+	VADDPS         Y3, Y6, Y3
+	VFMADD231PS    every_46800000<>+0(SB), Y5, Y3
+	VROUNDPS       $0x0b, Y3, Y3
+	VMULPS         Y4, Y3, Y3
+	VMOVUPS        Y1, Y1
+	VPSRAD         $0x1f, Y1, Y1
+	VCMPPS         $0x00, every_0<>+0(SB), Y3, Y4
+	VANDPS         Y1, Y4, Y1
+	VORPS          Y1, Y0, Y0
+	MOVLQSX        16(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	PREFETCHT0     (DX)(R13*1)
+	MOVLQSX        20(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	PREFETCHT0     (DX)(R13*1)
+	MOVLQSX        8(AX)(R12*4), R13
+	MOVLQSX        24(AX)(R12*4), R14
+	VBROADCASTF128 (CX)(R13*1), Y1
+	VINSERTF128    $0x01, (CX)(R14*1), Y1, Y1
+	VBROADCASTF128 16(CX)(R13*1), Y4
+	VINSERTF128    $0x01, 16(CX)(R14*1), Y4, Y4
+	VBROADCASTF128 (DX)(R13*1), Y5
+	VINSERTF128    $0x01, (DX)(R14*1), Y5, Y5
+	VBROADCASTF128 16(DX)(R13*1), Y6
+	VINSERTF128    $0x01, 16(DX)(R14*1), Y6, Y6
+	VPBROADCASTD   words_7f800000<>+0(SB), Y7
+	VPBROADCASTD   words_0<>+0(SB), Y8
+	VPAND          Y1, Y7, Y9
+	VPERMILPS      $0xaa, (BX)(R12*4), Y10
+	VPSIGND        Y10, Y9, Y10
+	VPMAXSD        Y10, Y8, Y8
+	VPAND          Y4, Y7, Y10
+	VPERMILPS      $0xaa, 1056(BX)(R12*4), Y11
+	VPSIGND        Y11, Y10, Y11
+	VPMAXSD        Y11, Y8, Y8
+	VPMAXSD        Y9, Y10, Y9
+	VPAND          Y5, Y7, Y10
+	VPERMILPS      $0xaa, 2112(BX)(R12*4), Y11
+	VPSIGND        Y11, Y10, Y11
+	VPMAXSD        Y11, Y8, Y8
+	VPMAXSD        Y9, Y10, Y9
+	VPAND          Y6, Y7, Y10
+	VPERMILPS      $0xaa, 3168(BX)(R12*4), Y11
+	VPSIGND        Y11, Y10, Y11
+	VPMAXSD        Y11, Y8, Y8
+	VPMAXSD        Y9, Y10, Y9
+	VPCMPEQD       Y7, Y9, Y7
+	VORPS          Y7, Y0, Y0
+	VPBROADCASTD   words_20000000<>+0(SB), Y7
+	VPCMPGTD       Y8, Y7, Y9
+	VPSIGND        Y8, Y9, Y9
+	VORPS          Y9, Y0, Y0
+	VPMAXSD        Y7, Y8, Y8
+	VPBROADCASTD   words_8c800000<>+0(SB), Y7
+	VPSUBD         Y8, Y7, Y7
+	VMULPS         Y1, Y7, Y9
+	VCVTTPS2DQ     Y9, Y9
+	VPERMILPS      $0xaa, (BX)(R12*4), Y10
+	VPSRAD         $0x0e, Y9, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPAND          every_3fff<>+0(SB), Y9, Y9
+	VPMADDWD       Y10, Y9, Y9
+	VMULPS         Y4, Y7, Y4
+	VCVTTPS2DQ     Y4, Y4
+	VPERMILPS      $0xaa, 1056(BX)(R12*4), Y10
+	VPSRAD         $0x0e, Y4, Y12
+	VPMADDWD       Y10, Y12, Y12
+	VPADDD         Y11, Y12, Y11
+	VPAND          every_3fff<>+0(SB), Y4, Y4
+	VPMADDWD       Y10, Y4, Y4
+	VPADDD         Y9, Y4, Y4
+	VMULPS         Y5, Y7, Y5
+	VCVTTPS2DQ     Y5, Y5
+	VPERMILPS      $0xaa, 2112(BX)(R12*4), Y9
+	VPSRAD         $0x0e, Y5, Y10
+	VPMADDWD       Y9, Y10, Y10
+	VPADDD         Y11, Y10, Y10
+	VPAND          every_3fff<>+0(SB), Y5, Y5
+	VPMADDWD       Y9, Y5, Y5
+	VPADDD         Y4, Y5, Y4
+	VMULPS         Y6, Y7, Y5
+	VCVTTPS2DQ     Y5, Y5
+	VPERMILPS      $0xaa, 3168(BX)(R12*4), Y6
+	VPSRAD         $0x0e, Y5, Y7
+	VPMADDWD       Y6, Y7, Y7
+	VPADDD         Y10, Y7, Y7
+	VPAND          every_3fff<>+0(SB), Y5, Y5
+	VPMADDWD       Y6, Y5, Y5
+	VPADDD         Y4, Y5, Y4
+	VPSUBD         every_11800000<>+0(SB), Y8, Y5
+	VCVTDQ2PS      Y4, Y4
+	VCVTDQ2PS      Y7, Y6
+	VMOVAPS        Y4, Y7
+	VFMADD231PS    every_46800000<>+0(SB), Y6, Y7
+	VANDPS         every_80000000<>+0(SB), Y7, Y7
+	VORPS          every_3e800000<>+0(SB), Y7, Y7
+	VADDPS         Y4, Y7, Y4
+	VFMADD231PS    every_46800000<>+0(SB), Y6, Y4
+	VROUNDPS       $0x0b, Y4, Y4
+	VMULPS         Y5, Y4, Y4
+	VMOVUPS        Y1, Y1
+	VPSRAD         $0x1f, Y1, Y1
+	VCMPPS         $0x00, every_0<>+0(SB), Y4, Y5
+	VANDPS         Y1, Y5, Y1
+	VORPS          Y1, Y0, Y0
+	MOVLQSX        24(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	PREFETCHT0     (DX)(R13*1)
+	MOVLQSX        28(R11)(R12*4), R13
+	PREFETCHT0     (CX)(R13*1)
+	PREFETCHT0     (DX)(R13*1)
+	MOVLQSX        12(AX)(R12*4), R13
+	MOVLQSX        28(AX)(R12*4), R14
+	VBROADCASTF128 (CX)(R13*1), Y1
+	VINSERTF128    $0x01, (CX)(R14*1), Y1, Y1
+	VBROADCASTF128 16(CX)(R13*1), Y5
+	VINSERTF128    $0x01, 16(CX)(R14*1), Y5, Y5
+	VBROADCASTF128 (DX)(R13*1), Y6
+	VINSERTF128    $0x01, (DX)(R14*1), Y6, Y6
+	VBROADCASTF128 16(DX)(R13*1), Y7
+	VINSERTF128    $0x01, 16(DX)(R14*1), Y7, Y7
+	VPBROADCASTD   words_7f800000<>+0(SB), Y8
+	VPBROADCASTD   words_0<>+0(SB), Y9
+	VPAND          Y1, Y8, Y10
+	VPERMILPS      $0xff, (BX)(R12*4), Y11
+	VPSIGND        Y11, Y10, Y11
+	VPMAXSD        Y11, Y9, Y9
+	VPAND          Y5, Y8, Y11
+	VPERMILPS      $0xff, 1056(BX)(R12*4), Y12
+	VPSIGND        Y12, Y11, Y12
+	VPMAXSD        Y12, Y9, Y9
+	VPMAXSD        Y10, Y11, Y10
+	VPAND          Y6, Y8, Y11
+	VPERMILPS      $0xff, 2112(BX)(R12*4), Y12
+	VPSIGND        Y12, Y11, Y12
+	VPMAXSD        Y12, Y9, Y9
+	VPMAXSD        Y10, Y11, Y10
+	VPAND          Y7, Y8, Y11
+	VPERMILPS      $0xff, 3168(BX)(R12*4), Y12
+	VPSIGND        Y12, Y11, Y12
+	VPMAXSD        Y12, Y9, Y9
+	VPMAXSD        Y10, Y11, Y10
+	VPCMPEQD       Y8, Y10, Y8
+	VORPS          Y8, Y0, Y0
+	VPBROADCASTD   words_20000000<>+0(SB), Y8
+	VPCMPGTD       Y9, Y8, Y10
+	VPSIGND        Y9, Y10, Y10
+	VORPS          Y10, Y0, Y0
+	VPMAXSD        Y8, Y9, Y9
+	VPBROADCASTD   words_8c800000<>+0(SB), Y8
+	VPSUBD         Y9, Y8, Y8
+	VMULPS         Y1, Y8, Y10
+	VCVTTPS2DQ     Y10, Y10
+	VPERMILPS      $0xff, (BX)(R12*4), Y11
+	VPSRAD         $0x0e, Y10, Y12
+	VPMADDWD       Y11, Y12, Y12
+	VPAND          every_3fff<>+0(SB), Y10, Y10
+	VPMADDWD       Y11, Y10, Y10
+	VMULPS         Y5, Y8, Y5
+	VCVTTPS2DQ     Y5, Y5
+	VPERMILPS      $0xff, 1056(BX)(R12*4), Y11
+	VPSRAD         $0x0e, Y5, Y13
+	VPMADDWD       Y11, Y13, Y13
+	VPADDD         Y12, Y13, Y12
+	VPAND          every_3fff<>+0(SB), Y5, Y5
+	VPMADDWD       Y11, Y5, Y5
+	VPADDD         Y10, Y5, Y5
+	VMULPS         Y6, Y8, Y6
+	VCVTTPS2DQ     Y6, Y6
+	VPERMILPS      $0xff, 2112(BX)(R12*4), Y10
+	VPSRAD         $0x0e, Y6, Y11
+	VPMADDWD       Y10, Y11, Y11
+	VPADDD         Y12, Y11, Y11
+	VPAND          every_3fff<>+0(SB), Y6, Y6
+	VPMADDWD       Y10, Y6, Y6
+	VPADDD         Y5, Y6, Y5
+	VMULPS         Y7, Y8, Y6
+	VCVTTPS2DQ     Y6, Y6
+	VPERMILPS      $0xff, 3168(BX)(R12*4), Y7
+	VPSRAD         $0x0e, Y6, Y8
+	VPMADDWD       Y7, Y8, Y8
+	VPADDD         Y11, Y8, Y8
+	VPAND          every_3fff<>+0(SB), Y6, Y6
+	VPMADDWD       Y7, Y6, Y6
+	VPADDD         Y5, Y6, Y5
+	VPSUBD         every_11800000<>+0(SB), Y9, Y6
+	VCVTDQ2PS      Y5, Y5
+	VCVTDQ2PS      Y8, Y7
+	VMOVAPS        Y5, Y8
+	VFMADD231PS    every_46800000<>+0(SB), Y7, Y8
+	VANDPS         every_80000000<>+0(SB), Y8, Y8
+	VORPS          every_3e800000<>+0(SB), Y8, Y8
+	VADDPS         Y5, Y8, Y5
+	VFMADD231PS    every_46800000<>+0(SB), Y7, Y5
+	VROUNDPS       $0x0b, Y5, Y5
+	VMULPS         Y6, Y5, Y5
+	VMOVUPS        Y1, Y1
+	VPSRAD         $0x1f, Y1, Y1
+	VCMPPS         $0x00, every_0<>+0(SB), Y5, Y6
+	VANDPS         Y1, Y6, Y1
+	VORPS          Y1, Y0, Y0
+	TESTQ          R10, R10
+	JNE            streamed1
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPS      Y5, Y4, Y3
+	VUNPCKHPS      Y5, Y4, Y4
+	VUNPCKLPD      Y3, Y1, Y5
+	VUNPCKHPD      Y3, Y1, Y1
+	VUNPCKLPD      Y4, Y2, Y3
+	VUNPCKHPD      Y4, Y2, Y2
+	VMOVUPS        Y5, (DI)(R12*4)
+	VMOVUPS        Y1, (R8)(R12*4)
+	VMOVUPS        Y3, (R9)(R12*4)
+	VMOVUPS        Y2, (SI)(R12*4)
+	JMP            stored1
+
+streamed1:
+	VPERM2F128 $0x20, Y3, Y2, Y1
+	VPERM2F128 $0x20, Y5, Y4, Y6
+	VPERM2F128 $0x31, Y3, Y2, Y2
+	VPERM2F128 $0x31, Y5, Y4, Y3
+	VMOVNTPS   Y1, (R10)
+	VMOVNTPS   Y6, 32(R10)
+	VMOVNTPS   Y2, 64(R10)
+	VMOVNTPS   Y3, 96(R10)
+	ADDQ       $0x00000080, R10
+
+stored1:
+	ADDQ   $0x00000008, R12
+	CMPQ   R12, at_len+8(FP)
+	JLT    lanes
+	VPTEST Y0, Y0
+	SETEQ  complete+136(FP)
+	VZEROUPPER
+	RET
+
+DATA words_0<>+0(SB)/4, $0x00000000
+GLOBL words_0<>(SB), RODATA|NOPTR, $4
+
+DATA words_20000000<>+0(SB)/4, $0x20000000
+GLOBL words_20000000<>(SB), RODATA|NOPTR, $4
+
+DATA words_8c800000<>+0(SB)/4, $0x8c800000
+GLOBL words_8c800000<>(SB), RODATA|NOPTR, $4
+
+DATA every_11800000<>+0(SB)/8, $0x1180000011800000
+DATA every_11800000<>+8(SB)/8, $0x1180000011800000
+DATA every_11800000<>+16(SB)/8, $0x1180000011800000
+DATA every_11800000<>+24(SB)/8, $0x1180000011800000
+GLOBL every_11800000<>(SB), RODATA|NOPTR, $32
+
+DATA every_46800000<>+0(SB)/8, $0x4680000046800000
+DATA every_46800000<>+8(SB)/8, $0x4680000046800000
+DATA every_46800000<>+16(SB)/8, $0x4680000046800000
+DATA every_46800000<>+24(SB)/8, $0x4680000046800000
+GLOBL every_46800000<>(SB), RODATA|NOPTR, $32
+
+DATA every_3e800000<>+0(SB)/8, $0x3e8000003e800000
+DATA every_3e800000<>+8(SB)/8, $0x3e8000003e800000
+DATA every_3e800000<>+16(SB)/8, $0x3e8000003e800000
+DATA every_3e800000<>+24(SB)/8, $0x3e8000003e800000
+GLOBL every_3e800000<>(SB), RODATA|NOPTR, $32
 
 // func dealAVX2(share []uint32, a *plane, b *plane, weights *[4]plane)
 // Requires: AVX, AVX2
@@ -4506,150 +6393,130 @@ lanes:
 DATA words_100<>+0(SB)/4, $0x00000100
 GLOBL words_100<>(SB), RODATA|NOPTR, $4
 
-DATA every_80<>+0(SB)/8, $0x0000008000000080
-DATA every_80<>+8(SB)/8, $0x0000008000000080
-DATA every_80<>+16(SB)/8, $0x0000008000000080
-DATA every_80<>+24(SB)/8, $0x0000008000000080
-GLOBL every_80<>(SB), RODATA|NOPTR, $32
-
 // func blendUnorm8AVX2(dst []uint32, taps []plane, step int, weights []plane, c *channel) (complete bool)
 // Requires: AVX, AVX2, FMA3
 TEXT ·blendUnorm8AVX2(SB), NOSPLIT, $0-89
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         weights_len+64(FP), BX
-	MOVQ         step+48(FP), SI
-	IMUL3Q       $0x00000420, SI, SI
-	IMUL3Q       $0x00000420, BX, BX
-	ADDQ         weights_base+56(FP), BX
-	LEAQ         (SI)(SI*2), DI
-	MOVQ         c+80(FP), CX
-	VMOVUPS      32(CX), Y0
-	VPBROADCASTD words_37800080<>+0(SB), Y1
-	VPBROADCASTD words_27800080<>+0(SB), Y2
-	MOVQ         dst_len+8(FP), R8
-	XORQ         R9, R9
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    weights_len+64(FP), BX
+	MOVQ    step+48(FP), SI
+	IMUL3Q  $0x00000420, SI, SI
+	IMUL3Q  $0x00000420, BX, BX
+	ADDQ    weights_base+56(FP), BX
+	LEAQ    (SI)(SI*2), DI
+	MOVQ    c+80(FP), CX
+	VMOVUPS 32(CX), Y0
+	MOVQ    dst_len+8(FP), R8
+	XORQ    R9, R9
 
 lanes:
-	VPXOR Y3, Y3, Y3
+	VPXOR Y1, Y1, Y1
 	MOVQ  taps_base+24(FP), CX
 	LEAQ  (CX)(R9*4), CX
 	MOVQ  weights_base+56(FP), DX
 	LEAQ  (DX)(R9*4), DX
 
 quads:
-	VMOVUPS     (CX), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPMADDWD    (DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
-	VMOVUPS     (CX)(SI*1), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPMADDWD    1056(DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
-	VMOVUPS     (CX)(SI*2), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPMADDWD    2112(DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
-	VMOVUPS     (CX)(DI*1), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPMADDWD    3168(DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
+	VMOVUPS     (CX), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPMADDWD    (DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVUPS     (CX)(SI*1), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPMADDWD    1056(DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVUPS     (CX)(SI*2), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPMADDWD    2112(DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVUPS     (CX)(DI*1), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPMADDWD    3168(DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVAPS     Y1, Y1
 	LEAQ        (CX)(SI*4), CX
 	ADDQ        $0x00001080, DX
 	CMPQ        DX, BX
 	JCS         quads
-	VPSLLD      $0x08, Y3, Y4
-	VPADDD      Y4, Y3, Y3
-	VPADDD      every_80<>+0(SB), Y3, Y3
-	VPSRAD      $0x08, Y3, Y3
-	VCVTDQ2PS   Y3, Y3
-	VMULPS      Y2, Y3, Y4
-	VFMADD231PS Y1, Y3, Y4
-	VMOVUPS     Y4, (AX)(R9*4)
+	VPSLLD      $0x08, Y1, Y2
+	VPADDD      Y2, Y1, Y1
+	VPADDD      every_80<>+0(SB), Y1, Y1
+	VPSRAD      $0x08, Y1, Y1
+	VCVTDQ2PS   Y1, Y1
+	VMULPS      every_27800080<>+0(SB), Y1, Y2
+	VFMADD231PS every_37800080<>+0(SB), Y1, Y2
+	VMOVUPS     Y2, (AX)(R9*4)
 	ADDQ        $0x00000008, R9
 	CMPQ        R9, R8
 	JLT         lanes
 	MOVB        $0x01, complete+88(FP)
 	VZEROUPPER
 	RET
-
-DATA words_37800080<>+0(SB)/4, $0x37800080
-GLOBL words_37800080<>(SB), RODATA|NOPTR, $4
-
-DATA words_27800080<>+0(SB)/4, $0x27800080
-GLOBL words_27800080<>(SB), RODATA|NOPTR, $4
 
 // func blendSnorm8AVX2(dst []uint32, taps []plane, step int, weights []plane, c *channel) (complete bool)
 // Requires: AVX, AVX2, FMA3
 TEXT ·blendSnorm8AVX2(SB), NOSPLIT, $0-89
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         weights_len+64(FP), BX
-	MOVQ         step+48(FP), SI
-	IMUL3Q       $0x00000420, SI, SI
-	IMUL3Q       $0x00000420, BX, BX
-	ADDQ         weights_base+56(FP), BX
-	LEAQ         (SI)(SI*2), DI
-	MOVQ         c+80(FP), CX
-	VMOVUPS      32(CX), Y0
-	VPBROADCASTD words_38000100<>+0(SB), Y1
-	VPBROADCASTD words_29000100<>+0(SB), Y2
-	MOVQ         dst_len+8(FP), R8
-	XORQ         R9, R9
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    weights_len+64(FP), BX
+	MOVQ    step+48(FP), SI
+	IMUL3Q  $0x00000420, SI, SI
+	IMUL3Q  $0x00000420, BX, BX
+	ADDQ    weights_base+56(FP), BX
+	LEAQ    (SI)(SI*2), DI
+	MOVQ    c+80(FP), CX
+	VMOVUPS 32(CX), Y0
+	MOVQ    dst_len+8(FP), R8
+	XORQ    R9, R9
 
 lanes:
-	VPXOR Y3, Y3, Y3
+	VPXOR Y1, Y1, Y1
 	MOVQ  taps_base+24(FP), CX
 	LEAQ  (CX)(R9*4), CX
 	MOVQ  weights_base+56(FP), DX
 	LEAQ  (DX)(R9*4), DX
 
 quads:
-	VMOVUPS     (CX), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPSRAD      $0x18, Y4, Y4
-	VPMADDWD    (DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
-	VMOVUPS     (CX)(SI*1), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPSRAD      $0x18, Y4, Y4
-	VPMADDWD    1056(DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
-	VMOVUPS     (CX)(SI*2), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPSRAD      $0x18, Y4, Y4
-	VPMADDWD    2112(DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
-	VMOVUPS     (CX)(DI*1), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPSRAD      $0x18, Y4, Y4
-	VPMADDWD    3168(DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
+	VMOVUPS     (CX), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPSRAD      $0x18, Y2, Y2
+	VPMADDWD    (DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVUPS     (CX)(SI*1), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPSRAD      $0x18, Y2, Y2
+	VPMADDWD    1056(DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVUPS     (CX)(SI*2), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPSRAD      $0x18, Y2, Y2
+	VPMADDWD    2112(DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVUPS     (CX)(DI*1), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPSRAD      $0x18, Y2, Y2
+	VPMADDWD    3168(DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVAPS     Y1, Y1
 	LEAQ        (CX)(SI*4), CX
 	ADDQ        $0x00001080, DX
 	CMPQ        DX, BX
 	JCS         quads
-	VPSRAD      $0x04, Y3, Y4
-	VPSRAD      $0x0c, Y3, Y5
-	VPADDD      Y4, Y5, Y4
-	VPADDD      every_4<>+0(SB), Y4, Y4
-	VPSRAD      $0x03, Y4, Y4
-	VPADDD      Y3, Y4, Y3
-	VPMAXSD     every_ffff8001<>+0(SB), Y3, Y3
-	VCVTDQ2PS   Y3, Y3
-	VMULPS      Y2, Y3, Y4
-	VFMADD231PS Y1, Y3, Y4
-	VMOVUPS     Y4, (AX)(R9*4)
+	VPSRAD      $0x04, Y1, Y2
+	VPSRAD      $0x0c, Y1, Y3
+	VPADDD      Y2, Y3, Y2
+	VPADDD      every_4<>+0(SB), Y2, Y2
+	VPSRAD      $0x03, Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VPMAXSD     every_ffff8001<>+0(SB), Y1, Y1
+	VCVTDQ2PS   Y1, Y1
+	VMULPS      every_29000100<>+0(SB), Y1, Y2
+	VFMADD231PS every_38000100<>+0(SB), Y1, Y2
+	VMOVUPS     Y2, (AX)(R9*4)
 	ADDQ        $0x00000008, R9
 	CMPQ        R9, R8
 	JLT         lanes
 	MOVB        $0x01, complete+88(FP)
 	VZEROUPPER
 	RET
-
-DATA words_38000100<>+0(SB)/4, $0x38000100
-GLOBL words_38000100<>(SB), RODATA|NOPTR, $4
-
-DATA words_29000100<>+0(SB)/4, $0x29000100
-GLOBL words_29000100<>(SB), RODATA|NOPTR, $4
 
 DATA every_4<>+0(SB)/8, $0x0000000400000004
 DATA every_4<>+8(SB)/8, $0x0000000400000004
@@ -4663,57 +6530,68 @@ DATA every_ffff8001<>+16(SB)/8, $0xffff8001ffff8001
 DATA every_ffff8001<>+24(SB)/8, $0xffff8001ffff8001
 GLOBL every_ffff8001<>(SB), RODATA|NOPTR, $32
 
+DATA every_38000100<>+0(SB)/8, $0x3800010038000100
+DATA every_38000100<>+8(SB)/8, $0x3800010038000100
+DATA every_38000100<>+16(SB)/8, $0x3800010038000100
+DATA every_38000100<>+24(SB)/8, $0x3800010038000100
+GLOBL every_38000100<>(SB), RODATA|NOPTR, $32
+
+DATA every_29000100<>+0(SB)/8, $0x2900010029000100
+DATA every_29000100<>+8(SB)/8, $0x2900010029000100
+DATA every_29000100<>+16(SB)/8, $0x2900010029000100
+DATA every_29000100<>+24(SB)/8, $0x2900010029000100
+GLOBL every_29000100<>(SB), RODATA|NOPTR, $32
+
 // func blendUnorm16AVX2(dst []uint32, taps []plane, step int, weights []plane, c *channel) (complete bool)
 // Requires: AVX, AVX2, FMA3
 TEXT ·blendUnorm16AVX2(SB), NOSPLIT, $0-89
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         weights_len+64(FP), BX
-	MOVQ         step+48(FP), SI
-	IMUL3Q       $0x00000420, SI, SI
-	IMUL3Q       $0x00000420, BX, BX
-	ADDQ         weights_base+56(FP), BX
-	LEAQ         (SI)(SI*2), DI
-	MOVQ         c+80(FP), CX
-	VMOVUPS      32(CX), Y0
-	VPBROADCASTD words_37800080<>+0(SB), Y1
-	VPBROADCASTD words_27800080<>+0(SB), Y2
-	MOVQ         dst_len+8(FP), R8
-	XORQ         R9, R9
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    weights_len+64(FP), BX
+	MOVQ    step+48(FP), SI
+	IMUL3Q  $0x00000420, SI, SI
+	IMUL3Q  $0x00000420, BX, BX
+	ADDQ    weights_base+56(FP), BX
+	LEAQ    (SI)(SI*2), DI
+	MOVQ    c+80(FP), CX
+	VMOVUPS 32(CX), Y0
+	MOVQ    dst_len+8(FP), R8
+	XORQ    R9, R9
 
 lanes:
-	VPXOR Y3, Y3, Y3
+	VPXOR Y1, Y1, Y1
 	MOVQ  taps_base+24(FP), CX
 	LEAQ  (CX)(R9*4), CX
 	MOVQ  weights_base+56(FP), DX
 	LEAQ  (DX)(R9*4), DX
 
 quads:
-	VMOVUPS     (CX), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPMULLD     (DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
-	VMOVUPS     (CX)(SI*1), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPMULLD     1056(DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
-	VMOVUPS     (CX)(SI*2), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPMULLD     2112(DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
-	VMOVUPS     (CX)(DI*1), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPMULLD     3168(DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
+	VMOVUPS     (CX), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPMULLD     (DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVUPS     (CX)(SI*1), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPMULLD     1056(DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVUPS     (CX)(SI*2), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPMULLD     2112(DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVUPS     (CX)(DI*1), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPMULLD     3168(DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVAPS     Y1, Y1
 	LEAQ        (CX)(SI*4), CX
 	ADDQ        $0x00001080, DX
 	CMPQ        DX, BX
 	JCS         quads
-	VPADDD      every_80<>+0(SB), Y3, Y3
-	VPSRAD      $0x08, Y3, Y3
-	VCVTDQ2PS   Y3, Y3
-	VMULPS      Y2, Y3, Y4
-	VFMADD231PS Y1, Y3, Y4
-	VMOVUPS     Y4, (AX)(R9*4)
+	VPADDD      every_80<>+0(SB), Y1, Y1
+	VPSRAD      $0x08, Y1, Y1
+	VCVTDQ2PS   Y1, Y1
+	VMULPS      every_27800080<>+0(SB), Y1, Y2
+	VFMADD231PS every_37800080<>+0(SB), Y1, Y2
+	VMOVUPS     Y2, (AX)(R9*4)
 	ADDQ        $0x00000008, R9
 	CMPQ        R9, R8
 	JLT         lanes
@@ -4724,59 +6602,58 @@ quads:
 // func blendSnorm16AVX2(dst []uint32, taps []plane, step int, weights []plane, c *channel) (complete bool)
 // Requires: AVX, AVX2, FMA3
 TEXT ·blendSnorm16AVX2(SB), NOSPLIT, $0-89
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         weights_len+64(FP), BX
-	MOVQ         step+48(FP), SI
-	IMUL3Q       $0x00000420, SI, SI
-	IMUL3Q       $0x00000420, BX, BX
-	ADDQ         weights_base+56(FP), BX
-	LEAQ         (SI)(SI*2), DI
-	MOVQ         c+80(FP), CX
-	VMOVUPS      32(CX), Y0
-	VPBROADCASTD words_38000100<>+0(SB), Y1
-	VPBROADCASTD words_29000100<>+0(SB), Y2
-	MOVQ         dst_len+8(FP), R8
-	XORQ         R9, R9
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    weights_len+64(FP), BX
+	MOVQ    step+48(FP), SI
+	IMUL3Q  $0x00000420, SI, SI
+	IMUL3Q  $0x00000420, BX, BX
+	ADDQ    weights_base+56(FP), BX
+	LEAQ    (SI)(SI*2), DI
+	MOVQ    c+80(FP), CX
+	VMOVUPS 32(CX), Y0
+	MOVQ    dst_len+8(FP), R8
+	XORQ    R9, R9
 
 lanes:
-	VPXOR Y3, Y3, Y3
+	VPXOR Y1, Y1, Y1
 	MOVQ  taps_base+24(FP), CX
 	LEAQ  (CX)(R9*4), CX
 	MOVQ  weights_base+56(FP), DX
 	LEAQ  (DX)(R9*4), DX
 
 quads:
-	VMOVUPS     (CX), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPSRAD      $0x10, Y4, Y4
-	VPMADDWD    (DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
-	VMOVUPS     (CX)(SI*1), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPSRAD      $0x10, Y4, Y4
-	VPMADDWD    1056(DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
-	VMOVUPS     (CX)(SI*2), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPSRAD      $0x10, Y4, Y4
-	VPMADDWD    2112(DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
-	VMOVUPS     (CX)(DI*1), Y4
-	VPSHUFB     Y0, Y4, Y4
-	VPSRAD      $0x10, Y4, Y4
-	VPMADDWD    3168(DX), Y4, Y4
-	VPADDD      Y4, Y3, Y3
+	VMOVUPS     (CX), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPSRAD      $0x10, Y2, Y2
+	VPMADDWD    (DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVUPS     (CX)(SI*1), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPSRAD      $0x10, Y2, Y2
+	VPMADDWD    1056(DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVUPS     (CX)(SI*2), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPSRAD      $0x10, Y2, Y2
+	VPMADDWD    2112(DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVUPS     (CX)(DI*1), Y2
+	VPSHUFB     Y0, Y2, Y2
+	VPSRAD      $0x10, Y2, Y2
+	VPMADDWD    3168(DX), Y2, Y2
+	VPADDD      Y1, Y2, Y1
+	VMOVAPS     Y1, Y1
 	LEAQ        (CX)(SI*4), CX
 	ADDQ        $0x00001080, DX
 	CMPQ        DX, BX
 	JCS         quads
-	VPADDD      every_80<>+0(SB), Y3, Y3
-	VPSRAD      $0x08, Y3, Y3
-	VPMAXSD     every_ffff8001<>+0(SB), Y3, Y3
-	VCVTDQ2PS   Y3, Y3
-	VMULPS      Y2, Y3, Y4
-	VFMADD231PS Y1, Y3, Y4
-	VMOVUPS     Y4, (AX)(R9*4)
+	VPADDD      every_80<>+0(SB), Y1, Y1
+	VPSRAD      $0x08, Y1, Y1
+	VPMAXSD     every_ffff8001<>+0(SB), Y1, Y1
+	VCVTDQ2PS   Y1, Y1
+	VMULPS      every_29000100<>+0(SB), Y1, Y2
+	VFMADD231PS every_38000100<>+0(SB), Y1, Y2
+	VMOVUPS     Y2, (AX)(R9*4)
 	ADDQ        $0x00000008, R9
 	CMPQ        R9, R8
 	JLT         lanes
@@ -4806,85 +6683,80 @@ one:
 	MOVQ         weights_base+56(FP), BX
 	LEAQ         (BX)(SI*4), BX
 	VPXOR        Y1, Y1, Y1
-	VPXOR        Y2, Y2, Y2
-	VPBROADCASTD words_7f800000<>+0(SB), Y3
-	VPBROADCASTD words_0<>+0(SB), Y4
-	VPAND        (DX), Y3, Y5
-	VPSIGND      (BX), Y5, Y6
-	VPMAXSD      Y6, Y4, Y4
-	VPAND        (DX)(DI*1), Y3, Y6
-	VPSIGND      1056(BX), Y6, Y7
-	VPMAXSD      Y7, Y4, Y4
-	VPMAXSD      Y5, Y6, Y5
-	VPAND        (DX)(DI*2), Y3, Y6
-	VPSIGND      2112(BX), Y6, Y7
-	VPMAXSD      Y7, Y4, Y4
-	VPMAXSD      Y5, Y6, Y5
-	VPAND        (DX)(R8*1), Y3, Y6
-	VPSIGND      3168(BX), Y6, Y7
-	VPMAXSD      Y7, Y4, Y4
-	VPMAXSD      Y5, Y6, Y5
-	VORPS        (DX), Y2, Y2
-	VPCMPEQD     Y3, Y5, Y3
-	VORPS        Y3, Y1, Y1
-	VPBROADCASTD words_20000000<>+0(SB), Y3
-	VPCMPGTD     Y4, Y3, Y5
-	VPSIGND      Y4, Y5, Y5
-	VORPS        Y5, Y1, Y1
-	VPMAXSD      Y3, Y4, Y4
-	VPBROADCASTD words_8c800000<>+0(SB), Y3
-	VPSUBD       Y4, Y3, Y3
-	VMULPS       (DX), Y3, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VMOVUPS      (BX), Y6
-	VPSRAD       $0x0e, Y5, Y7
-	VPMADDWD     Y6, Y7, Y7
-	VPAND        every_3fff<>+0(SB), Y5, Y5
-	VPMADDWD     Y6, Y5, Y5
-	VMULPS       (DX)(DI*1), Y3, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VMOVUPS      1056(BX), Y8
-	VPSRAD       $0x0e, Y6, Y9
-	VPMADDWD     Y8, Y9, Y9
-	VPADDD       Y7, Y9, Y7
-	VPAND        every_3fff<>+0(SB), Y6, Y6
-	VPMADDWD     Y8, Y6, Y6
-	VPADDD       Y5, Y6, Y5
-	VMULPS       (DX)(DI*2), Y3, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VMOVUPS      2112(BX), Y8
-	VPSRAD       $0x0e, Y6, Y9
-	VPMADDWD     Y8, Y9, Y9
-	VPADDD       Y7, Y9, Y7
-	VPAND        every_3fff<>+0(SB), Y6, Y6
-	VPMADDWD     Y8, Y6, Y6
-	VPADDD       Y5, Y6, Y5
-	VMULPS       (DX)(R8*1), Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VMOVUPS      3168(BX), Y6
-	VPSRAD       $0x0e, Y3, Y8
-	VPMADDWD     Y6, Y8, Y8
-	VPADDD       Y7, Y8, Y7
-	VPAND        every_3fff<>+0(SB), Y3, Y3
-	VPMADDWD     Y6, Y3, Y3
-	VPADDD       Y5, Y3, Y3
-	VPSUBD       every_11800000<>+0(SB), Y4, Y4
-	VCVTDQ2PS    Y3, Y3
-	VCVTDQ2PS    Y7, Y5
-	VMOVAPS      Y3, Y6
-	VFMADD231PS  every_46800000<>+0(SB), Y5, Y6
-	VANDPS       every_80000000<>+0(SB), Y6, Y6
-	VORPS        every_3e800000<>+0(SB), Y6, Y6
-	VADDPS       Y3, Y6, Y3
-	VFMADD231PS  every_46800000<>+0(SB), Y5, Y3
-	VROUNDPS     $0x0b, Y3, Y3
-	VMULPS       Y4, Y3, Y3
-	VPSRAD       $0x1f, Y2, Y2
-	VCMPPS       $0x00, every_0<>+0(SB), Y3, Y4
-	VANDPS       Y2, Y4, Y2
+	VPBROADCASTD words_7f800000<>+0(SB), Y2
+	VPBROADCASTD words_0<>+0(SB), Y3
+	VPAND        (DX), Y2, Y4
+	VPSIGND      (BX), Y4, Y5
+	VPMAXSD      Y5, Y3, Y3
+	VPAND        (DX)(DI*1), Y2, Y5
+	VPSIGND      1056(BX), Y5, Y6
+	VPMAXSD      Y6, Y3, Y3
+	VPMAXSD      Y4, Y5, Y4
+	VPAND        (DX)(DI*2), Y2, Y5
+	VPSIGND      2112(BX), Y5, Y6
+	VPMAXSD      Y6, Y3, Y3
+	VPMAXSD      Y4, Y5, Y4
+	VPAND        (DX)(R8*1), Y2, Y5
+	VPSIGND      3168(BX), Y5, Y6
+	VPMAXSD      Y6, Y3, Y3
+	VPMAXSD      Y4, Y5, Y4
+	VPCMPEQD     Y2, Y4, Y2
 	VORPS        Y2, Y1, Y1
+	VPBROADCASTD words_20000000<>+0(SB), Y2
+	VPCMPGTD     Y3, Y2, Y4
+	VPSIGND      Y3, Y4, Y4
+	VORPS        Y4, Y1, Y1
+	VPMAXSD      Y2, Y3, Y3
+	VPBROADCASTD words_8c800000<>+0(SB), Y2
+	VPSUBD       Y3, Y2, Y2
+	VMULPS       (DX), Y2, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPSRAD       $0x0e, Y4, Y5
+	VPMADDWD     (BX), Y5, Y5
+	VPAND        every_3fff<>+0(SB), Y4, Y4
+	VPMADDWD     (BX), Y4, Y4
+	VMULPS       (DX)(DI*1), Y2, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VPSRAD       $0x0e, Y6, Y7
+	VPMADDWD     1056(BX), Y7, Y7
+	VPADDD       Y5, Y7, Y5
+	VPAND        every_3fff<>+0(SB), Y6, Y6
+	VPMADDWD     1056(BX), Y6, Y6
+	VPADDD       Y4, Y6, Y4
+	VMULPS       (DX)(DI*2), Y2, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VPSRAD       $0x0e, Y6, Y7
+	VPMADDWD     2112(BX), Y7, Y7
+	VPADDD       Y5, Y7, Y5
+	VPAND        every_3fff<>+0(SB), Y6, Y6
+	VPMADDWD     2112(BX), Y6, Y6
+	VPADDD       Y4, Y6, Y4
+	VMULPS       (DX)(R8*1), Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPSRAD       $0x0e, Y2, Y6
+	VPMADDWD     3168(BX), Y6, Y6
+	VPADDD       Y5, Y6, Y5
+	VPAND        every_3fff<>+0(SB), Y2, Y2
+	VPMADDWD     3168(BX), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPSUBD       every_11800000<>+0(SB), Y3, Y3
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y5, Y4
+	VMOVAPS      Y2, Y5
+	VFMADD231PS  every_46800000<>+0(SB), Y4, Y5
+	VANDPS       every_80000000<>+0(SB), Y5, Y5
+	VORPS        every_3e800000<>+0(SB), Y5, Y5
+	VADDPS       Y2, Y5, Y2
+	VFMADD231PS  every_46800000<>+0(SB), Y4, Y2
+	VROUNDPS     $0x0b, Y2, Y2
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      (DX), Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VCMPPS       $0x00, every_0<>+0(SB), Y2, Y4
+	VANDPS       Y3, Y4, Y3
+	VORPS        Y3, Y1, Y1
 	VORPS        Y1, Y0, Y0
-	VORPS        Y1, Y3, Y1
+	VORPS        Y1, Y2, Y1
 	VMOVUPS      Y1, (AX)(SI*4)
 	ADDQ         $0x00000008, SI
 	CMPQ         SI, CX
@@ -4906,6 +6778,7 @@ pairs:
 	VPXOR Y5, Y5, Y5
 
 pair:
+	VORPS        (DX), Y5, Y5
 	VPBROADCASTD words_7f800000<>+0(SB), Y6
 	VPBROADCASTD words_0<>+0(SB), Y7
 	VPAND        (DX), Y6, Y8
@@ -4923,7 +6796,6 @@ pair:
 	VPSIGND      3168(BX), Y9, Y10
 	VPMAXSD      Y10, Y7, Y7
 	VPMAXSD      Y8, Y9, Y8
-	VORPS        (DX), Y2, Y2
 	VPCMPEQD     Y6, Y8, Y6
 	VORPS        Y6, Y1, Y1
 	VPBROADCASTD words_20000000<>+0(SB), Y6
@@ -4935,155 +6807,147 @@ pair:
 	VPSUBD       Y7, Y6, Y6
 	VMULPS       (DX), Y6, Y8
 	VCVTTPS2DQ   Y8, Y8
-	VMOVUPS      (BX), Y9
-	VPSRAD       $0x0e, Y8, Y10
-	VPMADDWD     Y9, Y10, Y10
+	VPSRAD       $0x0e, Y8, Y9
+	VPMADDWD     (BX), Y9, Y9
 	VPAND        every_3fff<>+0(SB), Y8, Y8
-	VPMADDWD     Y9, Y8, Y8
-	VMULPS       (DX)(DI*1), Y6, Y9
-	VCVTTPS2DQ   Y9, Y9
-	VMOVUPS      1056(BX), Y11
-	VPSRAD       $0x0e, Y9, Y12
-	VPMADDWD     Y11, Y12, Y12
-	VPADDD       Y10, Y12, Y10
-	VPAND        every_3fff<>+0(SB), Y9, Y9
-	VPMADDWD     Y11, Y9, Y9
-	VPADDD       Y8, Y9, Y8
-	VMULPS       (DX)(DI*2), Y6, Y9
-	VCVTTPS2DQ   Y9, Y9
-	VMOVUPS      2112(BX), Y11
-	VPSRAD       $0x0e, Y9, Y12
-	VPMADDWD     Y11, Y12, Y12
-	VPADDD       Y10, Y12, Y10
-	VPAND        every_3fff<>+0(SB), Y9, Y9
-	VPMADDWD     Y11, Y9, Y9
-	VPADDD       Y8, Y9, Y8
+	VPMADDWD     (BX), Y8, Y8
+	VMULPS       (DX)(DI*1), Y6, Y10
+	VCVTTPS2DQ   Y10, Y10
+	VPSRAD       $0x0e, Y10, Y11
+	VPMADDWD     1056(BX), Y11, Y11
+	VPADDD       Y9, Y11, Y9
+	VPAND        every_3fff<>+0(SB), Y10, Y10
+	VPMADDWD     1056(BX), Y10, Y10
+	VPADDD       Y8, Y10, Y8
+	VMULPS       (DX)(DI*2), Y6, Y10
+	VCVTTPS2DQ   Y10, Y10
+	VPSRAD       $0x0e, Y10, Y11
+	VPMADDWD     2112(BX), Y11, Y11
+	VPADDD       Y9, Y11, Y9
+	VPAND        every_3fff<>+0(SB), Y10, Y10
+	VPMADDWD     2112(BX), Y10, Y10
+	VPADDD       Y8, Y10, Y8
 	VMULPS       (DX)(R8*1), Y6, Y6
 	VCVTTPS2DQ   Y6, Y6
-	VMOVUPS      3168(BX), Y9
-	VPSRAD       $0x0e, Y6, Y11
-	VPMADDWD     Y9, Y11, Y11
-	VPADDD       Y10, Y11, Y10
+	VPSRAD       $0x0e, Y6, Y10
+	VPMADDWD     3168(BX), Y10, Y10
+	VPADDD       Y9, Y10, Y9
 	VPAND        every_3fff<>+0(SB), Y6, Y6
-	VPMADDWD     Y9, Y6, Y6
+	VPMADDWD     3168(BX), Y6, Y6
 	VPADDD       Y8, Y6, Y6
 	LEAQ         (DX)(DI*4), DX
 	ADDQ         $0x00001080, BX
+	VORPS        (DX), Y5, Y5
 	VPBROADCASTD words_7f800000<>+0(SB), Y8
-	VPBROADCASTD words_0<>+0(SB), Y9
+	VPBROADCASTD words_0<>+0(SB), Y10
 	VPAND        (DX), Y8, Y11
 	VPSIGND      (BX), Y11, Y12
-	VPMAXSD      Y12, Y9, Y9
+	VPMAXSD      Y12, Y10, Y10
 	VPAND        (DX)(DI*1), Y8, Y12
 	VPSIGND      1056(BX), Y12, Y13
-	VPMAXSD      Y13, Y9, Y9
+	VPMAXSD      Y13, Y10, Y10
 	VPMAXSD      Y11, Y12, Y11
 	VPAND        (DX)(DI*2), Y8, Y12
 	VPSIGND      2112(BX), Y12, Y13
-	VPMAXSD      Y13, Y9, Y9
+	VPMAXSD      Y13, Y10, Y10
 	VPMAXSD      Y11, Y12, Y11
 	VPAND        (DX)(R8*1), Y8, Y12
 	VPSIGND      3168(BX), Y12, Y13
-	VPMAXSD      Y13, Y9, Y9
+	VPMAXSD      Y13, Y10, Y10
 	VPMAXSD      Y11, Y12, Y11
-	VORPS        (DX), Y2, Y2
 	VPCMPEQD     Y8, Y11, Y8
 	VORPS        Y8, Y1, Y1
 	VPBROADCASTD words_20000000<>+0(SB), Y8
-	VPCMPGTD     Y9, Y8, Y11
-	VPSIGND      Y9, Y11, Y11
+	VPCMPGTD     Y10, Y8, Y11
+	VPSIGND      Y10, Y11, Y11
 	VORPS        Y11, Y1, Y1
-	VPMAXSD      Y8, Y9, Y9
+	VPMAXSD      Y8, Y10, Y10
 	VPBROADCASTD words_8c800000<>+0(SB), Y8
-	VPSUBD       Y9, Y8, Y8
+	VPSUBD       Y10, Y8, Y8
 	VMULPS       (DX), Y8, Y11
 	VCVTTPS2DQ   Y11, Y11
-	VMOVUPS      (BX), Y12
-	VPSRAD       $0x0e, Y11, Y13
-	VPMADDWD     Y12, Y13, Y13
+	VPSRAD       $0x0e, Y11, Y12
+	VPMADDWD     (BX), Y12, Y12
 	VPAND        every_3fff<>+0(SB), Y11, Y11
-	VPMADDWD     Y12, Y11, Y11
-	VMULPS       (DX)(DI*1), Y8, Y12
-	VCVTTPS2DQ   Y12, Y12
-	VMOVUPS      1056(BX), Y14
-	VPSRAD       $0x0e, Y12, Y15
-	VPMADDWD     Y14, Y15, Y15
-	VPADDD       Y13, Y15, Y13
-	VPAND        every_3fff<>+0(SB), Y12, Y12
-	VPMADDWD     Y14, Y12, Y12
-	VPADDD       Y11, Y12, Y11
-	VMULPS       (DX)(DI*2), Y8, Y12
-	VCVTTPS2DQ   Y12, Y12
-	VMOVUPS      2112(BX), Y14
-	VPSRAD       $0x0e, Y12, Y15
-	VPMADDWD     Y14, Y15, Y15
-	VPADDD       Y13, Y15, Y13
-	VPAND        every_3fff<>+0(SB), Y12, Y12
-	VPMADDWD     Y14, Y12, Y12
-	VPADDD       Y11, Y12, Y11
+	VPMADDWD     (BX), Y11, Y11
+	VMULPS       (DX)(DI*1), Y8, Y13
+	VCVTTPS2DQ   Y13, Y13
+	VPSRAD       $0x0e, Y13, Y14
+	VPMADDWD     1056(BX), Y14, Y14
+	VPADDD       Y12, Y14, Y12
+	VPAND        every_3fff<>+0(SB), Y13, Y13
+	VPMADDWD     1056(BX), Y13, Y13
+	VPADDD       Y11, Y13, Y11
+	VMULPS       (DX)(DI*2), Y8, Y13
+	VCVTTPS2DQ   Y13, Y13
+	VPSRAD       $0x0e, Y13, Y14
+	VPMADDWD     2112(BX), Y14, Y14
+	VPADDD       Y12, Y14, Y12
+	VPAND        every_3fff<>+0(SB), Y13, Y13
+	VPMADDWD     2112(BX), Y13, Y13
+	VPADDD       Y11, Y13, Y11
 	VMULPS       (DX)(R8*1), Y8, Y8
 	VCVTTPS2DQ   Y8, Y8
-	VMOVUPS      3168(BX), Y12
-	VPSRAD       $0x0e, Y8, Y14
-	VPMADDWD     Y12, Y14, Y14
-	VPADDD       Y13, Y14, Y13
+	VPSRAD       $0x0e, Y8, Y13
+	VPMADDWD     3168(BX), Y13, Y13
+	VPADDD       Y12, Y13, Y12
 	VPAND        every_3fff<>+0(SB), Y8, Y8
-	VPMADDWD     Y12, Y8, Y8
+	VPMADDWD     3168(BX), Y8, Y8
 	VPADDD       Y11, Y8, Y8
 	LEAQ         (DX)(DI*4), DX
 	ADDQ         $0x00001080, BX
-	VPMAXSD      Y7, Y9, Y11
+	VPMAXSD      Y7, Y10, Y11
 	VPSRAD       $0x17, Y11, Y11
-	VPMAXSD      Y5, Y11, Y11
+	VPMAXSD      Y4, Y11, Y11
 	VPAND        every_fffffffc<>+0(SB), Y11, Y11
-	VPSUBD       Y11, Y5, Y5
-	VPBROADCASTD words_3ff<>+0(SB), Y12
-	VPADDD       Y12, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X12
-	VPMOVZXDQ    X5, Y5
-	VPMOVZXDQ    X12, Y12
-	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y5, Y3, Y3
-	VPSLLQ       $0x34, Y12, Y5
-	VMULPD       Y5, Y4, Y4
+	VPSUBD       Y11, Y4, Y4
+	VPBROADCASTD words_3ff<>+0(SB), Y13
+	VPADDD       Y13, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X13
+	VPMOVZXDQ    X4, Y4
+	VPMOVZXDQ    X13, Y13
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VPSLLQ       $0x34, Y13, Y4
+	VMULPD       Y4, Y3, Y3
+	VROUNDPD     $0x09, Y2, Y2
 	VROUNDPD     $0x09, Y3, Y3
-	VROUNDPD     $0x09, Y4, Y4
-	VEXTRACTI128 $0x01, Y6, X5
+	VEXTRACTI128 $0x01, Y6, X4
 	VCVTDQ2PD    X6, Y6
-	VCVTDQ2PD    X5, Y5
-	VEXTRACTI128 $0x01, Y10, X12
-	VCVTDQ2PD    X10, Y10
-	VCVTDQ2PD    X12, Y12
+	VCVTDQ2PD    X4, Y4
+	VEXTRACTI128 $0x01, Y9, X13
+	VCVTDQ2PD    X9, Y9
+	VCVTDQ2PD    X13, Y13
 	VPBROADCASTQ words_0_40d00000<>+0(SB), Y14
-	VFMADD231PD  Y14, Y10, Y6
-	VPBROADCASTQ words_0_40d00000<>+0(SB), Y10
-	VFMADD231PD  Y10, Y12, Y5
+	VFMADD231PD  Y14, Y9, Y6
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y9
+	VFMADD231PD  Y9, Y13, Y4
 	VPSRAD       $0x17, Y7, Y7
 	VPSUBD       Y11, Y7, Y7
-	VPBROADCASTD words_3ff<>+0(SB), Y10
-	VPADDD       Y10, Y7, Y7
-	VEXTRACTI128 $0x01, Y7, X10
+	VPBROADCASTD words_3ff<>+0(SB), Y9
+	VPADDD       Y9, Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X9
 	VPMOVZXDQ    X7, Y7
-	VPMOVZXDQ    X10, Y10
+	VPMOVZXDQ    X9, Y9
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y7, Y6, Y6
-	VPSLLQ       $0x34, Y10, Y7
-	VMULPD       Y7, Y5, Y5
+	VPSLLQ       $0x34, Y9, Y7
+	VMULPD       Y7, Y4, Y4
 	VROUNDPD     $0x09, Y6, Y6
-	VADDPD       Y6, Y3, Y3
-	VROUNDPD     $0x09, Y5, Y5
-	VADDPD       Y5, Y4, Y4
-	VEXTRACTI128 $0x01, Y8, X5
+	VADDPD       Y6, Y2, Y2
+	VROUNDPD     $0x09, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VEXTRACTI128 $0x01, Y8, X4
 	VCVTDQ2PD    X8, Y6
-	VCVTDQ2PD    X5, Y5
-	VEXTRACTI128 $0x01, Y13, X7
-	VCVTDQ2PD    X13, Y8
+	VCVTDQ2PD    X4, Y4
+	VEXTRACTI128 $0x01, Y12, X7
+	VCVTDQ2PD    X12, Y8
 	VCVTDQ2PD    X7, Y7
-	VPBROADCASTQ words_0_40d00000<>+0(SB), Y10
-	VFMADD231PD  Y10, Y8, Y6
+	VPBROADCASTQ words_0_40d00000<>+0(SB), Y9
+	VFMADD231PD  Y9, Y8, Y6
 	VPBROADCASTQ words_0_40d00000<>+0(SB), Y8
-	VFMADD231PD  Y8, Y7, Y5
-	VPSRAD       $0x17, Y9, Y7
+	VFMADD231PD  Y8, Y7, Y4
+	VPSRAD       $0x17, Y10, Y7
 	VPSUBD       Y11, Y7, Y7
 	VPBROADCASTD words_3ff<>+0(SB), Y8
 	VPADDD       Y8, Y7, Y7
@@ -5093,41 +6957,41 @@ pair:
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y8, Y7
-	VMULPD       Y7, Y5, Y5
+	VMULPD       Y7, Y4, Y4
 	VROUNDPD     $0x09, Y6, Y6
-	VADDPD       Y6, Y3, Y3
-	VROUNDPD     $0x09, Y5, Y5
-	VADDPD       Y5, Y4, Y4
-	VMOVAPS      Y11, Y5
+	VADDPD       Y6, Y2, Y2
+	VROUNDPD     $0x09, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVAPS      Y11, Y4
 	CMPQ         BX, SI
 	JCS          pair
 	VPBROADCASTD words_35d<>+0(SB), Y6
-	VPADDD       Y6, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPMOVZXDQ    X5, Y5
+	VPADDD       Y6, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X6
+	VPMOVZXDQ    X4, Y4
 	VPMOVZXDQ    X6, Y6
-	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y5, Y3, Y3
-	VPSLLQ       $0x34, Y6, Y5
-	VMULPD       Y5, Y4, Y4
-	VPBROADCASTQ words_e0000000_ffffffff<>+0(SB), Y5
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VPSLLQ       $0x34, Y6, Y4
+	VMULPD       Y4, Y3, Y3
+	VPBROADCASTQ words_e0000000_ffffffff<>+0(SB), Y4
+	VPBROADCASTQ words_10000000_0<>+0(SB), Y6
+	VPADDQ       Y6, Y2, Y2
+	VPAND        Y4, Y2, Y2
+	VPBROADCASTQ words_e0000000_ffffffff<>+0(SB), Y4
 	VPBROADCASTQ words_10000000_0<>+0(SB), Y6
 	VPADDQ       Y6, Y3, Y3
-	VPAND        Y5, Y3, Y3
-	VPBROADCASTQ words_e0000000_ffffffff<>+0(SB), Y5
-	VPBROADCASTQ words_10000000_0<>+0(SB), Y6
-	VPADDQ       Y6, Y4, Y4
-	VPAND        Y5, Y4, Y4
-	VPXOR        Y5, Y5, Y5
-	VCVTPD2PSY   Y3, X5
-	VCVTPD2PSY   Y4, X3
-	VINSERTF128  $0x01, X3, Y5, Y5
-	VPSRAD       $0x1f, Y2, Y2
-	VCMPPS       $0x00, every_0<>+0(SB), Y5, Y3
+	VPAND        Y4, Y3, Y3
+	VPXOR        Y4, Y4, Y4
+	VCVTPD2PSY   Y2, X4
+	VCVTPD2PSY   Y3, X2
+	VINSERTF128  $0x01, X2, Y4, Y4
+	VPSRAD       $0x1f, Y5, Y2
+	VCMPPS       $0x00, every_0<>+0(SB), Y4, Y3
 	VANDPS       Y2, Y3, Y2
 	VORPS        Y2, Y1, Y1
 	VORPS        Y1, Y0, Y0
-	VORPS        Y1, Y5, Y1
+	VORPS        Y1, Y4, Y1
 	VMOVUPS      Y1, (AX)(R9*4)
 	ADDQ         $0x00000008, R9
 	CMPQ         R9, CX
@@ -5138,42 +7002,6 @@ done:
 	SETEQ  complete+88(FP)
 	VZEROUPPER
 	RET
-
-DATA words_7f800000<>+0(SB)/4, $0x7f800000
-GLOBL words_7f800000<>(SB), RODATA|NOPTR, $4
-
-DATA words_0<>+0(SB)/4, $0x00000000
-GLOBL words_0<>(SB), RODATA|NOPTR, $4
-
-DATA words_20000000<>+0(SB)/4, $0x20000000
-GLOBL words_20000000<>(SB), RODATA|NOPTR, $4
-
-DATA words_8c800000<>+0(SB)/4, $0x8c800000
-GLOBL words_8c800000<>(SB), RODATA|NOPTR, $4
-
-DATA every_3fff<>+0(SB)/8, $0x00003fff00003fff
-DATA every_3fff<>+8(SB)/8, $0x00003fff00003fff
-DATA every_3fff<>+16(SB)/8, $0x00003fff00003fff
-DATA every_3fff<>+24(SB)/8, $0x00003fff00003fff
-GLOBL every_3fff<>(SB), RODATA|NOPTR, $32
-
-DATA every_11800000<>+0(SB)/8, $0x1180000011800000
-DATA every_11800000<>+8(SB)/8, $0x1180000011800000
-DATA every_11800000<>+16(SB)/8, $0x1180000011800000
-DATA every_11800000<>+24(SB)/8, $0x1180000011800000
-GLOBL every_11800000<>(SB), RODATA|NOPTR, $32
-
-DATA every_46800000<>+0(SB)/8, $0x4680000046800000
-DATA every_46800000<>+8(SB)/8, $0x4680000046800000
-DATA every_46800000<>+16(SB)/8, $0x4680000046800000
-DATA every_46800000<>+24(SB)/8, $0x4680000046800000
-GLOBL every_46800000<>(SB), RODATA|NOPTR, $32
-
-DATA every_3e800000<>+0(SB)/8, $0x3e8000003e800000
-DATA every_3e800000<>+8(SB)/8, $0x3e8000003e800000
-DATA every_3e800000<>+16(SB)/8, $0x3e8000003e800000
-DATA every_3e800000<>+24(SB)/8, $0x3e8000003e800000
-GLOBL every_3e800000<>(SB), RODATA|NOPTR, $32
 
 DATA every_fffffffc<>+0(SB)/8, $0xfffffffcfffffffc
 DATA every_fffffffc<>+8(SB)/8, $0xfffffffcfffffffc
@@ -5221,66 +7049,61 @@ one:
 	MOVQ         weights_base+56(FP), BX
 	LEAQ         (BX)(SI*4), BX
 	VPXOR        Y1, Y1, Y1
-	VPXOR        Y2, Y2, Y2
-	VPBROADCASTD words_7f800000<>+0(SB), Y3
-	VPBROADCASTD words_38800000<>+0(SB), Y4
-	VPAND        (DX), Y3, Y5
-	VPSIGND      (BX), Y5, Y6
-	VPMAXSD      Y6, Y4, Y4
-	VPAND        (DX)(DI*1), Y3, Y6
-	VPSIGND      1056(BX), Y6, Y7
-	VPMAXSD      Y7, Y4, Y4
-	VPMAXSD      Y5, Y6, Y5
-	VPAND        (DX)(DI*2), Y3, Y6
-	VPSIGND      2112(BX), Y6, Y7
-	VPMAXSD      Y7, Y4, Y4
-	VPMAXSD      Y5, Y6, Y5
-	VPAND        (DX)(R8*1), Y3, Y6
-	VPSIGND      3168(BX), Y6, Y7
-	VPMAXSD      Y7, Y4, Y4
-	VPMAXSD      Y5, Y6, Y5
-	VORPS        (DX), Y2, Y2
-	VPCMPEQD     Y3, Y5, Y3
-	VORPS        Y3, Y1, Y1
-	VPBROADCASTD words_86000000<>+0(SB), Y3
-	VPSUBD       Y4, Y3, Y3
-	VMULPS       (DX), Y3, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VMOVUPS      (BX), Y6
-	VPMADDWD     Y6, Y5, Y5
-	VMULPS       (DX)(DI*1), Y3, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VMOVUPS      1056(BX), Y7
-	VPMADDWD     Y7, Y6, Y6
-	VPADDD       Y5, Y6, Y5
-	VMULPS       (DX)(DI*2), Y3, Y6
-	VCVTTPS2DQ   Y6, Y6
-	VMOVUPS      2112(BX), Y7
-	VPMADDWD     Y7, Y6, Y6
-	VPADDD       Y5, Y6, Y5
-	VMULPS       (DX)(R8*1), Y3, Y3
-	VCVTTPS2DQ   Y3, Y3
-	VMOVUPS      3168(BX), Y6
-	VPMADDWD     Y6, Y3, Y3
-	VPADDD       Y5, Y3, Y3
-	VPSUBD       every_b000000<>+0(SB), Y4, Y4
-	VCVTDQ2PS    Y3, Y3
-	VMULPS       Y4, Y3, Y3
-	VANDPS       every_80000000<>+0(SB), Y3, Y4
-	VXORPS       Y4, Y3, Y3
-	VCMPPS       $0x11, every_38800000<>+0(SB), Y3, Y5
-	VANDPS       every_38800000<>+0(SB), Y5, Y5
-	VADDPS       Y5, Y3, Y3
-	VPADDD       every_1000<>+0(SB), Y3, Y3
-	VPAND        every_ffffe000<>+0(SB), Y3, Y3
-	VSUBPS       Y5, Y3, Y3
-	VORPS        Y4, Y3, Y3
-	VPSRAD       $0x1f, Y2, Y2
-	VCMPPS       $0x00, every_0<>+0(SB), Y3, Y4
-	VANDPS       Y2, Y4, Y2
+	VPBROADCASTD words_7f800000<>+0(SB), Y2
+	VPBROADCASTD words_38800000<>+0(SB), Y3
+	VPAND        (DX), Y2, Y4
+	VPSIGND      (BX), Y4, Y5
+	VPMAXSD      Y5, Y3, Y3
+	VPAND        (DX)(DI*1), Y2, Y5
+	VPSIGND      1056(BX), Y5, Y6
+	VPMAXSD      Y6, Y3, Y3
+	VPMAXSD      Y4, Y5, Y4
+	VPAND        (DX)(DI*2), Y2, Y5
+	VPSIGND      2112(BX), Y5, Y6
+	VPMAXSD      Y6, Y3, Y3
+	VPMAXSD      Y4, Y5, Y4
+	VPAND        (DX)(R8*1), Y2, Y5
+	VPSIGND      3168(BX), Y5, Y6
+	VPMAXSD      Y6, Y3, Y3
+	VPMAXSD      Y4, Y5, Y4
+	VPCMPEQD     Y2, Y4, Y2
 	VORPS        Y2, Y1, Y1
+	VPBROADCASTD words_86000000<>+0(SB), Y2
+	VPSUBD       Y3, Y2, Y2
+	VMULPS       (DX), Y2, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VPMADDWD     (BX), Y4, Y4
+	VMULPS       (DX)(DI*1), Y2, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPMADDWD     1056(BX), Y5, Y5
+	VPADDD       Y4, Y5, Y4
+	VMULPS       (DX)(DI*2), Y2, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPMADDWD     2112(BX), Y5, Y5
+	VPADDD       Y4, Y5, Y4
+	VMULPS       (DX)(R8*1), Y2, Y2
+	VCVTTPS2DQ   Y2, Y2
+	VPMADDWD     3168(BX), Y2, Y2
+	VPADDD       Y4, Y2, Y2
+	VPSUBD       every_b000000<>+0(SB), Y3, Y3
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y3, Y2, Y2
+	VANDPS       every_80000000<>+0(SB), Y2, Y3
+	VXORPS       Y3, Y2, Y2
+	VCMPPS       $0x11, every_38800000<>+0(SB), Y2, Y4
+	VANDPS       every_38800000<>+0(SB), Y4, Y4
+	VADDPS       Y4, Y2, Y2
+	VPADDD       every_1000<>+0(SB), Y2, Y2
+	VPAND        every_ffffe000<>+0(SB), Y2, Y2
+	VSUBPS       Y4, Y2, Y2
+	VORPS        Y3, Y2, Y2
+	VMOVUPS      (DX), Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VCMPPS       $0x00, every_0<>+0(SB), Y2, Y4
+	VANDPS       Y3, Y4, Y3
+	VORPS        Y3, Y1, Y1
 	VORPS        Y1, Y0, Y0
-	VORPS        Y1, Y3, Y1
+	VORPS        Y1, Y2, Y1
 	VMOVUPS      Y1, (AX)(SI*4)
 	ADDQ         $0x00000008, SI
 	CMPQ         SI, CX
@@ -5302,6 +7125,7 @@ pairs:
 	VPXOR Y5, Y5, Y5
 
 pair:
+	VORPS        (DX), Y5, Y5
 	VPBROADCASTD words_7f800000<>+0(SB), Y6
 	VPBROADCASTD words_38800000<>+0(SB), Y7
 	VPAND        (DX), Y6, Y8
@@ -5319,32 +7143,28 @@ pair:
 	VPSIGND      3168(BX), Y9, Y10
 	VPMAXSD      Y10, Y7, Y7
 	VPMAXSD      Y8, Y9, Y8
-	VORPS        (DX), Y2, Y2
 	VPCMPEQD     Y6, Y8, Y6
 	VORPS        Y6, Y1, Y1
 	VPBROADCASTD words_86000000<>+0(SB), Y6
 	VPSUBD       Y7, Y6, Y6
 	VMULPS       (DX), Y6, Y8
 	VCVTTPS2DQ   Y8, Y8
-	VMOVUPS      (BX), Y9
-	VPMADDWD     Y9, Y8, Y8
+	VPMADDWD     (BX), Y8, Y8
 	VMULPS       (DX)(DI*1), Y6, Y9
 	VCVTTPS2DQ   Y9, Y9
-	VMOVUPS      1056(BX), Y10
-	VPMADDWD     Y10, Y9, Y9
+	VPMADDWD     1056(BX), Y9, Y9
 	VPADDD       Y8, Y9, Y8
 	VMULPS       (DX)(DI*2), Y6, Y9
 	VCVTTPS2DQ   Y9, Y9
-	VMOVUPS      2112(BX), Y10
-	VPMADDWD     Y10, Y9, Y9
+	VPMADDWD     2112(BX), Y9, Y9
 	VPADDD       Y8, Y9, Y8
 	VMULPS       (DX)(R8*1), Y6, Y6
 	VCVTTPS2DQ   Y6, Y6
-	VMOVUPS      3168(BX), Y9
-	VPMADDWD     Y9, Y6, Y6
+	VPMADDWD     3168(BX), Y6, Y6
 	VPADDD       Y8, Y6, Y6
 	LEAQ         (DX)(DI*4), DX
 	ADDQ         $0x00001080, BX
+	VORPS        (DX), Y5, Y5
 	VPBROADCASTD words_7f800000<>+0(SB), Y8
 	VPBROADCASTD words_38800000<>+0(SB), Y9
 	VPAND        (DX), Y8, Y10
@@ -5362,51 +7182,46 @@ pair:
 	VPSIGND      3168(BX), Y11, Y12
 	VPMAXSD      Y12, Y9, Y9
 	VPMAXSD      Y10, Y11, Y10
-	VORPS        (DX), Y2, Y2
 	VPCMPEQD     Y8, Y10, Y8
 	VORPS        Y8, Y1, Y1
 	VPBROADCASTD words_86000000<>+0(SB), Y8
 	VPSUBD       Y9, Y8, Y8
 	VMULPS       (DX), Y8, Y10
 	VCVTTPS2DQ   Y10, Y10
-	VMOVUPS      (BX), Y11
-	VPMADDWD     Y11, Y10, Y10
+	VPMADDWD     (BX), Y10, Y10
 	VMULPS       (DX)(DI*1), Y8, Y11
 	VCVTTPS2DQ   Y11, Y11
-	VMOVUPS      1056(BX), Y12
-	VPMADDWD     Y12, Y11, Y11
+	VPMADDWD     1056(BX), Y11, Y11
 	VPADDD       Y10, Y11, Y10
 	VMULPS       (DX)(DI*2), Y8, Y11
 	VCVTTPS2DQ   Y11, Y11
-	VMOVUPS      2112(BX), Y12
-	VPMADDWD     Y12, Y11, Y11
+	VPMADDWD     2112(BX), Y11, Y11
 	VPADDD       Y10, Y11, Y10
 	VMULPS       (DX)(R8*1), Y8, Y8
 	VCVTTPS2DQ   Y8, Y8
-	VMOVUPS      3168(BX), Y11
-	VPMADDWD     Y11, Y8, Y8
+	VPMADDWD     3168(BX), Y8, Y8
 	VPADDD       Y10, Y8, Y8
 	LEAQ         (DX)(DI*4), DX
 	ADDQ         $0x00001080, BX
 	VPMAXSD      Y7, Y9, Y10
 	VPSRAD       $0x17, Y10, Y10
-	VPMAXSD      Y5, Y10, Y10
+	VPMAXSD      Y4, Y10, Y10
 	VPAND        every_fffffffc<>+0(SB), Y10, Y10
-	VPSUBD       Y10, Y5, Y5
+	VPSUBD       Y10, Y4, Y4
 	VPBROADCASTD words_3ff<>+0(SB), Y11
-	VPADDD       Y11, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X11
-	VPMOVZXDQ    X5, Y5
+	VPADDD       Y11, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X11
+	VPMOVZXDQ    X4, Y4
 	VPMOVZXDQ    X11, Y11
-	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y5, Y3, Y3
-	VPSLLQ       $0x34, Y11, Y5
-	VMULPD       Y5, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VPSLLQ       $0x34, Y11, Y4
+	VMULPD       Y4, Y3, Y3
+	VROUNDPD     $0x09, Y2, Y2
 	VROUNDPD     $0x09, Y3, Y3
-	VROUNDPD     $0x09, Y4, Y4
-	VEXTRACTI128 $0x01, Y6, X5
+	VEXTRACTI128 $0x01, Y6, X4
 	VCVTDQ2PD    X6, Y6
-	VCVTDQ2PD    X5, Y5
+	VCVTDQ2PD    X4, Y4
 	VPSRAD       $0x17, Y7, Y7
 	VPSUBD       Y10, Y7, Y7
 	VPBROADCASTD words_3ff<>+0(SB), Y11
@@ -5417,14 +7232,14 @@ pair:
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y11, Y7
-	VMULPD       Y7, Y5, Y5
+	VMULPD       Y7, Y4, Y4
 	VROUNDPD     $0x09, Y6, Y6
-	VADDPD       Y6, Y3, Y3
-	VROUNDPD     $0x09, Y5, Y5
-	VADDPD       Y5, Y4, Y4
-	VEXTRACTI128 $0x01, Y8, X5
+	VADDPD       Y6, Y2, Y2
+	VROUNDPD     $0x09, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VEXTRACTI128 $0x01, Y8, X4
 	VCVTDQ2PD    X8, Y6
-	VCVTDQ2PD    X5, Y5
+	VCVTDQ2PD    X4, Y4
 	VPSRAD       $0x17, Y9, Y7
 	VPSUBD       Y10, Y7, Y7
 	VPBROADCASTD words_3ff<>+0(SB), Y8
@@ -5435,27 +7250,40 @@ pair:
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y8, Y7
-	VMULPD       Y7, Y5, Y5
+	VMULPD       Y7, Y4, Y4
 	VROUNDPD     $0x09, Y6, Y6
-	VADDPD       Y6, Y3, Y3
-	VROUNDPD     $0x09, Y5, Y5
-	VADDPD       Y5, Y4, Y4
-	VMOVAPS      Y10, Y5
+	VADDPD       Y6, Y2, Y2
+	VROUNDPD     $0x09, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVAPS      Y10, Y4
 	CMPQ         BX, SI
 	JCS          pair
 	VPBROADCASTD words_36a<>+0(SB), Y6
-	VPADDD       Y6, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X6
-	VPMOVZXDQ    X5, Y5
+	VPADDD       Y6, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X6
+	VPMOVZXDQ    X4, Y4
 	VPMOVZXDQ    X6, Y6
-	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y5, Y3, Y3
-	VPSLLQ       $0x34, Y6, Y5
-	VMULPD       Y5, Y4, Y4
-	VPBROADCASTQ words_0_80000000<>+0(SB), Y5
-	VANDPD       Y5, Y3, Y5
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VPSLLQ       $0x34, Y6, Y4
+	VMULPD       Y4, Y3, Y3
+	VPBROADCASTQ words_0_80000000<>+0(SB), Y4
+	VANDPD       Y4, Y2, Y4
 	VPBROADCASTQ words_0_3f100000<>+0(SB), Y6
-	VXORPD       Y5, Y3, Y3
+	VXORPD       Y4, Y2, Y2
+	VCMPPD       $0x11, Y6, Y2, Y7
+	VANDPD       Y6, Y7, Y6
+	VADDPD       Y6, Y2, Y2
+	VPBROADCASTQ words_0_fffffc00<>+0(SB), Y7
+	VPBROADCASTQ words_0_200<>+0(SB), Y8
+	VPADDQ       Y8, Y2, Y2
+	VPAND        Y7, Y2, Y2
+	VSUBPD       Y6, Y2, Y2
+	VORPD        Y4, Y2, Y2
+	VPBROADCASTQ words_0_80000000<>+0(SB), Y4
+	VANDPD       Y4, Y3, Y4
+	VPBROADCASTQ words_0_3f100000<>+0(SB), Y6
+	VXORPD       Y4, Y3, Y3
 	VCMPPD       $0x11, Y6, Y3, Y7
 	VANDPD       Y6, Y7, Y6
 	VADDPD       Y6, Y3, Y3
@@ -5464,30 +7292,17 @@ pair:
 	VPADDQ       Y8, Y3, Y3
 	VPAND        Y7, Y3, Y3
 	VSUBPD       Y6, Y3, Y3
-	VORPD        Y5, Y3, Y3
-	VPBROADCASTQ words_0_80000000<>+0(SB), Y5
-	VANDPD       Y5, Y4, Y5
-	VPBROADCASTQ words_0_3f100000<>+0(SB), Y6
-	VXORPD       Y5, Y4, Y4
-	VCMPPD       $0x11, Y6, Y4, Y7
-	VANDPD       Y6, Y7, Y6
-	VADDPD       Y6, Y4, Y4
-	VPBROADCASTQ words_0_fffffc00<>+0(SB), Y7
-	VPBROADCASTQ words_0_200<>+0(SB), Y8
-	VPADDQ       Y8, Y4, Y4
-	VPAND        Y7, Y4, Y4
-	VSUBPD       Y6, Y4, Y4
-	VORPD        Y5, Y4, Y4
-	VPXOR        Y5, Y5, Y5
-	VCVTPD2PSY   Y3, X5
-	VCVTPD2PSY   Y4, X3
-	VINSERTF128  $0x01, X3, Y5, Y5
-	VPSRAD       $0x1f, Y2, Y2
-	VCMPPS       $0x00, every_0<>+0(SB), Y5, Y3
+	VORPD        Y4, Y3, Y3
+	VPXOR        Y4, Y4, Y4
+	VCVTPD2PSY   Y2, X4
+	VCVTPD2PSY   Y3, X2
+	VINSERTF128  $0x01, X2, Y4, Y4
+	VPSRAD       $0x1f, Y5, Y2
+	VCMPPS       $0x00, every_0<>+0(SB), Y4, Y3
 	VANDPS       Y2, Y3, Y2
 	VORPS        Y2, Y1, Y1
 	VORPS        Y1, Y0, Y0
-	VORPS        Y1, Y5, Y1
+	VORPS        Y1, Y4, Y1
 	VMOVUPS      Y1, (AX)(R9*4)
 	ADDQ         $0x00000008, R9
 	CMPQ         R9, CX
@@ -5498,36 +7313,6 @@ done:
 	SETEQ  complete+88(FP)
 	VZEROUPPER
 	RET
-
-DATA words_38800000<>+0(SB)/4, $0x38800000
-GLOBL words_38800000<>(SB), RODATA|NOPTR, $4
-
-DATA words_86000000<>+0(SB)/4, $0x86000000
-GLOBL words_86000000<>(SB), RODATA|NOPTR, $4
-
-DATA every_b000000<>+0(SB)/8, $0x0b0000000b000000
-DATA every_b000000<>+8(SB)/8, $0x0b0000000b000000
-DATA every_b000000<>+16(SB)/8, $0x0b0000000b000000
-DATA every_b000000<>+24(SB)/8, $0x0b0000000b000000
-GLOBL every_b000000<>(SB), RODATA|NOPTR, $32
-
-DATA every_38800000<>+0(SB)/8, $0x3880000038800000
-DATA every_38800000<>+8(SB)/8, $0x3880000038800000
-DATA every_38800000<>+16(SB)/8, $0x3880000038800000
-DATA every_38800000<>+24(SB)/8, $0x3880000038800000
-GLOBL every_38800000<>(SB), RODATA|NOPTR, $32
-
-DATA every_ffffe000<>+0(SB)/8, $0xffffe000ffffe000
-DATA every_ffffe000<>+8(SB)/8, $0xffffe000ffffe000
-DATA every_ffffe000<>+16(SB)/8, $0xffffe000ffffe000
-DATA every_ffffe000<>+24(SB)/8, $0xffffe000ffffe000
-GLOBL every_ffffe000<>(SB), RODATA|NOPTR, $32
-
-DATA every_1000<>+0(SB)/8, $0x0000100000001000
-DATA every_1000<>+8(SB)/8, $0x0000100000001000
-DATA every_1000<>+16(SB)/8, $0x0000100000001000
-DATA every_1000<>+24(SB)/8, $0x0000100000001000
-GLOBL every_1000<>(SB), RODATA|NOPTR, $32
 
 DATA words_36a<>+0(SB)/4, $0x0000036a
 GLOBL words_36a<>(SB), RODATA|NOPTR, $4
@@ -5570,72 +7355,73 @@ one:
 	MOVQ         weights_base+56(FP), BX
 	LEAQ         (BX)(SI*4), BX
 	VPXOR        Y1, Y1, Y1
-	VPXOR        Y2, Y2, Y2
-	VPBROADCASTD words_7f800000<>+0(SB), Y3
-	VPBROADCASTD words_3a000000<>+0(SB), Y4
-	VPAND        (DX), Y3, Y5
-	VPSIGND      (BX), Y5, Y6
-	VPMAXSD      Y6, Y4, Y4
-	VPAND        (DX)(DI*1), Y3, Y6
-	VPSIGND      1056(BX), Y6, Y7
-	VPMAXSD      Y7, Y4, Y4
-	VPMAXSD      Y5, Y6, Y5
-	VPAND        (DX)(DI*2), Y3, Y6
-	VPSIGND      2112(BX), Y6, Y7
-	VPMAXSD      Y7, Y4, Y4
-	VPMAXSD      Y5, Y6, Y5
-	VPAND        (DX)(R8*1), Y3, Y6
-	VPSIGND      3168(BX), Y6, Y7
-	VPMAXSD      Y7, Y4, Y4
-	VPMAXSD      Y5, Y6, Y5
-	VORPS        (DX), Y2, Y2
-	VPCMPEQD     Y3, Y5, Y2
-	VORPS        Y2, Y1, Y1
-	VPBROADCASTD words_83000000<>+0(SB), Y1
-	VPSUBD       Y4, Y1, Y1
-	VPAND        (DX), Y3, Y2
-	VMOVUPS      (DX), Y5
-	VSUBPS       Y2, Y5, Y2
-	VMULPS       Y2, Y1, Y2
+	VPBROADCASTD words_7f800000<>+0(SB), Y2
+	VPBROADCASTD words_3a000000<>+0(SB), Y3
+	VPAND        (DX), Y2, Y4
+	VPSIGND      (BX), Y4, Y5
+	VPMAXSD      Y5, Y3, Y3
+	VPAND        (DX)(DI*1), Y2, Y5
+	VPSIGND      1056(BX), Y5, Y6
+	VPMAXSD      Y6, Y3, Y3
+	VPMAXSD      Y4, Y5, Y4
+	VPAND        (DX)(DI*2), Y2, Y5
+	VPSIGND      2112(BX), Y5, Y6
+	VPMAXSD      Y6, Y3, Y3
+	VPMAXSD      Y4, Y5, Y4
+	VPAND        (DX)(R8*1), Y2, Y5
+	VPSIGND      3168(BX), Y5, Y6
+	VPMAXSD      Y6, Y3, Y3
+	VPMAXSD      Y4, Y5, Y4
+	VPCMPEQD     Y2, Y4, Y4
+	VORPS        Y4, Y1, Y1
+	VPBROADCASTD words_83000000<>+0(SB), Y4
+	VPSUBD       Y3, Y4, Y4
+	VPAND        (DX), Y2, Y5
+	VMOVUPS      (DX), Y6
+	VSUBPS       Y5, Y6, Y5
+	VMULPS       Y5, Y4, Y5
+	VCVTTPS2DQ   Y5, Y5
+	VPMADDWD     (BX), Y5, Y5
+	VPAND        (DX)(DI*1), Y2, Y6
+	VMOVUPS      (DX)(DI*1), Y7
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       Y6, Y4, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VPMADDWD     1056(BX), Y6, Y6
+	VPADDD       Y5, Y6, Y5
+	VPAND        (DX)(DI*2), Y2, Y6
+	VMOVUPS      (DX)(DI*2), Y7
+	VSUBPS       Y6, Y7, Y6
+	VMULPS       Y6, Y4, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VPMADDWD     2112(BX), Y6, Y6
+	VPADDD       Y5, Y6, Y5
+	VPAND        (DX)(R8*1), Y2, Y2
+	VMOVUPS      (DX)(R8*1), Y6
+	VSUBPS       Y2, Y6, Y2
+	VMULPS       Y2, Y4, Y2
 	VCVTTPS2DQ   Y2, Y2
-	VMOVUPS      (BX), Y5
-	VPMADDWD     Y5, Y2, Y2
-	VPAND        (DX)(DI*1), Y3, Y5
-	VMOVUPS      (DX)(DI*1), Y6
-	VSUBPS       Y5, Y6, Y5
-	VMULPS       Y5, Y1, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VMOVUPS      1056(BX), Y6
-	VPMADDWD     Y6, Y5, Y5
-	VPADDD       Y2, Y5, Y2
-	VPAND        (DX)(DI*2), Y3, Y5
-	VMOVUPS      (DX)(DI*2), Y6
-	VSUBPS       Y5, Y6, Y5
-	VMULPS       Y5, Y1, Y5
-	VCVTTPS2DQ   Y5, Y5
-	VMOVUPS      2112(BX), Y6
-	VPMADDWD     Y6, Y5, Y5
-	VPADDD       Y2, Y5, Y2
-	VPAND        (DX)(R8*1), Y3, Y3
-	VMOVUPS      (DX)(R8*1), Y5
-	VSUBPS       Y3, Y5, Y3
-	VMULPS       Y3, Y1, Y1
-	VCVTTPS2DQ   Y1, Y1
-	VMOVUPS      3168(BX), Y3
-	VPMADDWD     Y3, Y1, Y1
-	VPADDD       Y2, Y1, Y1
-	VPSUBD       every_7800000<>+0(SB), Y4, Y2
-	VCVTDQ2PS    Y1, Y1
-	VMULPS       Y2, Y1, Y1
-	VANDPS       every_80000000<>+0(SB), Y1, Y2
-	VXORPS       Y2, Y1, Y1
-	VCMPPS       $0x11, every_0<>+0(SB), Y1, Y3
-	VANDPS       every_0<>+0(SB), Y3, Y3
-	VADDPS       Y3, Y1, Y1
-	VPADDD       every_1000<>+0(SB), Y1, Y1
-	VPAND        every_ffffe000<>+0(SB), Y1, Y1
-	VSUBPS       Y3, Y1, Y1
-	VORPS        Y2, Y1, Y1
+	VPMADDWD     3168(BX), Y2, Y2
+	VPADDD       Y5, Y2, Y2
+	VPSUBD       every_7800000<>+0(SB), Y3, Y3
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y3, Y2, Y2
+	VANDPS       every_80000000<>+0(SB), Y2, Y3
+	VXORPS       Y3, Y2, Y2
+	VCMPPS       $0x11, every_0<>+0(SB), Y2, Y4
+	VANDPS       every_0<>+0(SB), Y4, Y4
+	VADDPS       Y4, Y2, Y2
+	VPADDD       every_1000<>+0(SB), Y2, Y2
+	VPAND        every_ffffe000<>+0(SB), Y2, Y2
+	VSUBPS       Y4, Y2, Y2
+	VORPS        Y3, Y2, Y2
+	VMOVUPS      (DX), Y3
+	VPSRAD       $0x1f, Y3, Y3
+	VCMPPS       $0x00, every_0<>+0(SB), Y2, Y4
+	VANDPS       Y3, Y4, Y3
+	VORPS        Y3, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VORPS        Y1, Y2, Y1
 	VMOVUPS      Y1, (AX)(SI*4)
 	ADDQ         $0x00000008, SI
 	CMPQ         SI, CX
@@ -5657,6 +7443,7 @@ pairs:
 	VPXOR Y5, Y5, Y5
 
 pair:
+	VORPS        (DX), Y5, Y5
 	VPBROADCASTD words_7f800000<>+0(SB), Y6
 	VPBROADCASTD words_3a000000<>+0(SB), Y7
 	VPAND        (DX), Y6, Y8
@@ -5674,7 +7461,6 @@ pair:
 	VPSIGND      3168(BX), Y9, Y10
 	VPMAXSD      Y10, Y7, Y7
 	VPMAXSD      Y8, Y9, Y8
-	VORPS        (DX), Y2, Y2
 	VPCMPEQD     Y6, Y8, Y8
 	VORPS        Y8, Y1, Y1
 	VPBROADCASTD words_83000000<>+0(SB), Y8
@@ -5684,34 +7470,31 @@ pair:
 	VSUBPS       Y9, Y10, Y9
 	VMULPS       Y9, Y8, Y9
 	VCVTTPS2DQ   Y9, Y9
-	VMOVUPS      (BX), Y10
-	VPMADDWD     Y10, Y9, Y9
+	VPMADDWD     (BX), Y9, Y9
 	VPAND        (DX)(DI*1), Y6, Y10
 	VMOVUPS      (DX)(DI*1), Y11
 	VSUBPS       Y10, Y11, Y10
 	VMULPS       Y10, Y8, Y10
 	VCVTTPS2DQ   Y10, Y10
-	VMOVUPS      1056(BX), Y11
-	VPMADDWD     Y11, Y10, Y10
+	VPMADDWD     1056(BX), Y10, Y10
 	VPADDD       Y9, Y10, Y9
 	VPAND        (DX)(DI*2), Y6, Y10
 	VMOVUPS      (DX)(DI*2), Y11
 	VSUBPS       Y10, Y11, Y10
 	VMULPS       Y10, Y8, Y10
 	VCVTTPS2DQ   Y10, Y10
-	VMOVUPS      2112(BX), Y11
-	VPMADDWD     Y11, Y10, Y10
+	VPMADDWD     2112(BX), Y10, Y10
 	VPADDD       Y9, Y10, Y9
 	VPAND        (DX)(R8*1), Y6, Y6
 	VMOVUPS      (DX)(R8*1), Y10
 	VSUBPS       Y6, Y10, Y6
 	VMULPS       Y6, Y8, Y6
 	VCVTTPS2DQ   Y6, Y6
-	VMOVUPS      3168(BX), Y8
-	VPMADDWD     Y8, Y6, Y6
+	VPMADDWD     3168(BX), Y6, Y6
 	VPADDD       Y9, Y6, Y6
 	LEAQ         (DX)(DI*4), DX
 	ADDQ         $0x00001080, BX
+	VORPS        (DX), Y5, Y5
 	VPBROADCASTD words_7f800000<>+0(SB), Y8
 	VPBROADCASTD words_3a000000<>+0(SB), Y9
 	VPAND        (DX), Y8, Y10
@@ -5729,7 +7512,6 @@ pair:
 	VPSIGND      3168(BX), Y11, Y12
 	VPMAXSD      Y12, Y9, Y9
 	VPMAXSD      Y10, Y11, Y10
-	VORPS        (DX), Y2, Y2
 	VPCMPEQD     Y8, Y10, Y10
 	VORPS        Y10, Y1, Y1
 	VPBROADCASTD words_83000000<>+0(SB), Y10
@@ -5739,53 +7521,49 @@ pair:
 	VSUBPS       Y11, Y12, Y11
 	VMULPS       Y11, Y10, Y11
 	VCVTTPS2DQ   Y11, Y11
-	VMOVUPS      (BX), Y12
-	VPMADDWD     Y12, Y11, Y11
+	VPMADDWD     (BX), Y11, Y11
 	VPAND        (DX)(DI*1), Y8, Y12
 	VMOVUPS      (DX)(DI*1), Y13
 	VSUBPS       Y12, Y13, Y12
 	VMULPS       Y12, Y10, Y12
 	VCVTTPS2DQ   Y12, Y12
-	VMOVUPS      1056(BX), Y13
-	VPMADDWD     Y13, Y12, Y12
+	VPMADDWD     1056(BX), Y12, Y12
 	VPADDD       Y11, Y12, Y11
 	VPAND        (DX)(DI*2), Y8, Y12
 	VMOVUPS      (DX)(DI*2), Y13
 	VSUBPS       Y12, Y13, Y12
 	VMULPS       Y12, Y10, Y12
 	VCVTTPS2DQ   Y12, Y12
-	VMOVUPS      2112(BX), Y13
-	VPMADDWD     Y13, Y12, Y12
+	VPMADDWD     2112(BX), Y12, Y12
 	VPADDD       Y11, Y12, Y11
 	VPAND        (DX)(R8*1), Y8, Y8
 	VMOVUPS      (DX)(R8*1), Y12
 	VSUBPS       Y8, Y12, Y8
 	VMULPS       Y8, Y10, Y8
 	VCVTTPS2DQ   Y8, Y8
-	VMOVUPS      3168(BX), Y10
-	VPMADDWD     Y10, Y8, Y8
+	VPMADDWD     3168(BX), Y8, Y8
 	VPADDD       Y11, Y8, Y8
 	LEAQ         (DX)(DI*4), DX
 	ADDQ         $0x00001080, BX
 	VPMAXSD      Y7, Y9, Y10
 	VPSRAD       $0x17, Y10, Y10
-	VPMAXSD      Y5, Y10, Y10
+	VPMAXSD      Y4, Y10, Y10
 	VPAND        every_fffffffc<>+0(SB), Y10, Y10
-	VPSUBD       Y10, Y5, Y5
+	VPSUBD       Y10, Y4, Y4
 	VPBROADCASTD words_3ff<>+0(SB), Y11
-	VPADDD       Y11, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X11
-	VPMOVZXDQ    X5, Y5
+	VPADDD       Y11, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X11
+	VPMOVZXDQ    X4, Y4
 	VPMOVZXDQ    X11, Y11
-	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y5, Y3, Y3
-	VPSLLQ       $0x34, Y11, Y5
-	VMULPD       Y5, Y4, Y4
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VPSLLQ       $0x34, Y11, Y4
+	VMULPD       Y4, Y3, Y3
+	VROUNDPD     $0x09, Y2, Y2
 	VROUNDPD     $0x09, Y3, Y3
-	VROUNDPD     $0x09, Y4, Y4
-	VEXTRACTI128 $0x01, Y6, X5
+	VEXTRACTI128 $0x01, Y6, X4
 	VCVTDQ2PD    X6, Y6
-	VCVTDQ2PD    X5, Y5
+	VCVTDQ2PD    X4, Y4
 	VPSRAD       $0x17, Y7, Y7
 	VPSUBD       Y10, Y7, Y7
 	VPBROADCASTD words_3ff<>+0(SB), Y11
@@ -5796,14 +7574,14 @@ pair:
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y11, Y7
-	VMULPD       Y7, Y5, Y5
+	VMULPD       Y7, Y4, Y4
 	VROUNDPD     $0x09, Y6, Y6
-	VADDPD       Y6, Y3, Y3
-	VROUNDPD     $0x09, Y5, Y5
-	VADDPD       Y5, Y4, Y4
-	VEXTRACTI128 $0x01, Y8, X5
+	VADDPD       Y6, Y2, Y2
+	VROUNDPD     $0x09, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VEXTRACTI128 $0x01, Y8, X4
 	VCVTDQ2PD    X8, Y6
-	VCVTDQ2PD    X5, Y5
+	VCVTDQ2PD    X4, Y4
 	VPSRAD       $0x17, Y9, Y7
 	VPSUBD       Y10, Y7, Y7
 	VPBROADCASTD words_3ff<>+0(SB), Y8
@@ -5814,36 +7592,42 @@ pair:
 	VPSLLQ       $0x34, Y7, Y7
 	VMULPD       Y7, Y6, Y6
 	VPSLLQ       $0x34, Y8, Y7
-	VMULPD       Y7, Y5, Y5
+	VMULPD       Y7, Y4, Y4
 	VROUNDPD     $0x09, Y6, Y6
-	VADDPD       Y6, Y3, Y3
-	VROUNDPD     $0x09, Y5, Y5
-	VADDPD       Y5, Y4, Y4
-	VMOVAPS      Y10, Y5
+	VADDPD       Y6, Y2, Y2
+	VROUNDPD     $0x09, Y4, Y4
+	VADDPD       Y4, Y3, Y3
+	VMOVAPS      Y10, Y4
 	CMPQ         BX, SI
 	JCS          pair
-	VPBROADCASTD words_371<>+0(SB), Y1
-	VPADDD       Y1, Y5, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPMOVZXDQ    X1, Y1
-	VPMOVZXDQ    X2, Y2
-	VPSLLQ       $0x34, Y1, Y1
-	VMULPD       Y1, Y3, Y1
-	VPSLLQ       $0x34, Y2, Y2
-	VMULPD       Y2, Y4, Y2
-	VPBROADCASTQ words_0_fffffc00<>+0(SB), Y3
-	VPBROADCASTQ words_0_200<>+0(SB), Y4
-	VPADDQ       Y4, Y1, Y1
-	VPAND        Y3, Y1, Y1
-	VPBROADCASTQ words_0_fffffc00<>+0(SB), Y3
-	VPBROADCASTQ words_0_200<>+0(SB), Y4
-	VPADDQ       Y4, Y2, Y2
-	VPAND        Y3, Y2, Y2
-	VPXOR        Y3, Y3, Y3
-	VCVTPD2PSY   Y1, X3
-	VCVTPD2PSY   Y2, X1
-	VINSERTF128  $0x01, X1, Y3, Y3
-	VMOVUPS      Y3, (AX)(R9*4)
+	VPBROADCASTD words_371<>+0(SB), Y6
+	VPADDD       Y6, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X6
+	VPMOVZXDQ    X4, Y4
+	VPMOVZXDQ    X6, Y6
+	VPSLLQ       $0x34, Y4, Y4
+	VMULPD       Y4, Y2, Y2
+	VPSLLQ       $0x34, Y6, Y4
+	VMULPD       Y4, Y3, Y3
+	VPBROADCASTQ words_0_fffffc00<>+0(SB), Y4
+	VPBROADCASTQ words_0_200<>+0(SB), Y6
+	VPADDQ       Y6, Y2, Y2
+	VPAND        Y4, Y2, Y2
+	VPBROADCASTQ words_0_fffffc00<>+0(SB), Y4
+	VPBROADCASTQ words_0_200<>+0(SB), Y6
+	VPADDQ       Y6, Y3, Y3
+	VPAND        Y4, Y3, Y3
+	VPXOR        Y4, Y4, Y4
+	VCVTPD2PSY   Y2, X4
+	VCVTPD2PSY   Y3, X2
+	VINSERTF128  $0x01, X2, Y4, Y4
+	VPSRAD       $0x1f, Y5, Y2
+	VCMPPS       $0x00, every_0<>+0(SB), Y4, Y3
+	VANDPS       Y2, Y3, Y2
+	VORPS        Y2, Y1, Y1
+	VORPS        Y1, Y0, Y0
+	VORPS        Y1, Y4, Y1
+	VMOVUPS      Y1, (AX)(R9*4)
 	ADDQ         $0x00000008, R9
 	CMPQ         R9, CX
 	JLT          pairs

@@ -6,7 +6,6 @@ import (
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/internal/base/sampling"
-	"github.com/climage/climage/internal/h100"
 	"github.com/climage/climage/internal/simd"
 )
 
@@ -19,34 +18,22 @@ func (r *Reader) ReadBatch(dst []formats.Color, coords []float32, total int, sin
 		all.singly(0, single)
 		return
 	}
-	s, g := scratches.Get().(*scratch), &r.levels[0]
+	s := scratches.Get().(*scratch)
 	bypass := r.stages.fence != nil && simd.WorthBypassing(unsafe.Pointer(&dst[0]), 16*total)
 	coordsAt := func(lo int) []float32 { return coords[lo*r.coords : min(lo+block, whole)*r.coords] }
 	// While one block is filtered, the texels of the next are on their way.
 	this, next := &s.located[0], &s.located[1]
 	r.locateBatch(s, this, coordsAt(0))
 	for lo := 0; lo < whole; lo += block {
-		s.ahead = nil
+		ahead := this
 		if lo+block < whole {
 			r.locateBatch(s, next, coordsAt(lo+block))
-			s.ahead = next
+			ahead = next
 		}
-		if upcoming := coords[min(lo+2*block, whole)*r.coords:]; len(upcoming) > 0 && r.stages.prefetch != nil {
+		if upcoming := coords[min(lo+2*block, whole)*r.coords:]; len(upcoming) > 0 {
 			r.stages.prefetch(halfLines[:block*r.coords/vector], simd.View[byte](upcoming))
 		}
-		color := firstLanes(&s.to, s.results[:], this.lanes)
-		for i, constant := range &r.format.constant {
-			if constant != nil {
-				color[i] = nil
-			}
-		}
-		r.sample(s, color, g, this)
-		for i, constant := range &r.format.constant {
-			if constant != nil {
-				color[i] = constant[:]
-			}
-		}
-		r.stages.interleave(dst[lo:lo+this.lanes], color, bypass)
+		r.sampleBatch(s, dst[lo:lo+this.lanes], this, ahead, bypass)
 		s.left.drain(&all, lo, single)
 		this, next = next, this
 	}
@@ -55,6 +42,27 @@ func (r *Reader) ReadBatch(dst []formats.Color, coords []float32, total int, sin
 	}
 	scratches.Put(s)
 	all.singly(whole, single)
+}
+
+// sampleBatch gives the colors of a footprint, and asks for the texels of the one ahead.
+func (r *Reader) sampleBatch(s *scratch, dst []formats.Color, f, ahead *footprint, bypass bool) {
+	g, color := &r.levels[0], firstLanes(&s.to, s.results[:], f.lanes)
+	if bypass && r.format.inColorOrder && !r.leavesBorder && r.sampleInOneStage(s, color, g, f, simd.View[uint32](dst), ahead) {
+		return
+	}
+	r.stages.prefetch(g.tap(ahead, 1<<g.blended-1))
+	for i, constant := range &r.format.constant {
+		if constant != nil {
+			color[i] = nil
+		}
+	}
+	r.sample(s, color, g, f)
+	for i, constant := range &r.format.constant {
+		if constant != nil {
+			color[i] = constant[:]
+		}
+	}
+	r.stages.interleave(dst, color, bypass)
 }
 
 // halfLines holds offsets that lie half a cache line apart.
@@ -76,19 +84,16 @@ func (r *Reader) locateBatch(s *scratch, f *footprint, coords []float32) {
 
 // projectCube turns directions and layers into s, t and the slice.
 func (r *Reader) projectCube(planes *[4]plane, n int) {
-	xs, ys, zs := floats(planes[0][:n]), floats(planes[1][:n]), floats(planes[2][:n])
 	switch {
 	case r.unit != nil:
-		for i := range xs {
-			face, s, t := h100.Project([3]float32{xs[i], ys[i], zs[i]})
-			xs[i], ys[i], zs[i] = float32(s)/(1<<h100.CoordBits), float32(t)/(1<<h100.CoordBits), float32(face)
-		}
+		r.stages.projectH100(planes, n)
 	case r.sampler.LaterTies:
 		r.stages.project(planes, n, -1)
 	default:
 		r.stages.project(planes, n, 0)
 	}
+	slices := floats(planes[2][:n])
 	for i := 0; i < n && r.layers > 0; i++ {
-		zs[i] += float32(sampling.Faces * sampling.Layer(math.Float32frombits(planes[3][i]), r.layers))
+		slices[i] += float32(sampling.Faces * sampling.Layer(math.Float32frombits(planes[3][i]), r.layers))
 	}
 }

@@ -81,8 +81,8 @@ type format struct {
 	// source gives the field that each component is read from. Where that is nil, constant has it.
 	source   [4]*field
 	constant [4]*plane
-	// alike is set if an element is four channels of one kind.
-	alike bool
+	// alike is set if an element is four channels of one kind, and inColorOrder if they are r, g, b and a.
+	alike, inColorOrder bool
 	// zeroBorder is set if an element of zeros reads as the border color.
 	zeroBorder bool
 }
@@ -110,7 +110,7 @@ func describe(codec *formats.Codec, onH100 bool) *format {
 func newFormat(codec *formats.Codec, onH100 bool) *format {
 	_, size := codec.Group()
 	blank := codec.Decode(make([]byte, size), 0)
-	f := &format{size: size, words: (size + 3) / 4, zeroBorder: blank == codec.Border()}
+	f := &format{size: size, words: (size + 3) / 4, zeroBorder: blank == codec.Border(), inColorOrder: codec.Format().Order == formats.RGBA}
 	for _, ch := range codec.Channels() {
 		stored := newField(ch)
 		if onH100 {

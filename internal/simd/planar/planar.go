@@ -120,8 +120,6 @@ type scratch struct {
 	// These are the operands of the block at hand. They are kept here so that a stage can be given a
 	// pointer, which is far cheaper than a copy.
 	from, to, words columns
-	// ahead, unless nil, is the footprint of the next block.
-	ahead *footprint
 	// left holds the lanes that the stages could not do.
 	left laneSet
 }

@@ -13,6 +13,14 @@ const (
 	weightOne  = 1 << weightBits
 )
 
+func projectH100(planes *[4]plane, n int) {
+	xs, ys, zs := floats(planes[0][:n]), floats(planes[1][:n]), floats(planes[2][:n])
+	for i := range xs {
+		face, s, t := h100.Project([3]float32{xs[i], ys[i], zs[i]})
+		xs[i], ys[i], zs[i] = float32(s)/(1<<h100.CoordBits), float32(t)/(1<<h100.CoordBits), float32(face)
+	}
+}
+
 func deal(share []uint32, a, b *plane, weights *[4]plane) {
 	for i, whole := range share {
 		w0, w1, w2, w3 := h100.Deal(int32(whole), int32(a[i]), int32(b[i]))

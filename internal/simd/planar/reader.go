@@ -1,7 +1,6 @@
 package planar
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/climage/climage/formats"
@@ -125,12 +124,12 @@ func (r *Reader) sample(s *scratch, color *columns, g *grid, f *footprint) {
 	if r.leavesBorder {
 		g.leaveBorder(f, &s.left)
 	}
-	if r.format.alike && r.sampleAlike(s, color, g, f) {
-		return
+	if !r.sampleInOneStage(s, color, g, f, nil, f) {
+		r.sampleInStages(s, color, g, f)
 	}
-	if s.ahead != nil && r.stages.prefetch != nil {
-		r.stages.prefetch(g.tap(s.ahead, 1<<g.blended-1))
-	}
+}
+
+func (r *Reader) sampleInStages(s *scratch, color *columns, g *grid, f *footprint) {
 	switch {
 	case g.blended == 0:
 		r.pick(s, color, g, f)
@@ -144,28 +143,34 @@ func (r *Reader) sample(s *scratch, color *columns, g *grid, f *footprint) {
 	r.format.fillConstants(color)
 }
 
-// sampleAlike is sample in one stage, for texels of four like channels. It reports false if there is no such stage.
-func (r *Reader) sampleAlike(s *scratch, color *columns, g *grid, f *footprint) bool {
+// sampleInOneStage reports false unless a single stage did all the work. That stage prefetches for
+// the footprint ahead.
+func (r *Reader) sampleInOneStage(s *scratch, color *columns, g *grid, f *footprint, stream []uint32, ahead *footprint) bool {
+	if !r.format.alike {
+		return false
+	}
 	fields, at := r.format.fields, f.at[0][:f.lanes]
-	read, bilinear := r.stages.read[fields[0].decoding], r.stages.bilinear[fields[0].decoding]
 	for i := range fields {
 		s.words[i] = color[fields[i].stored.Component]
 		if s.words[i] == nil {
 			s.words[i] = s.taps[0][:]
 		}
 	}
-	switch {
-	case g.blended == 0 && read != nil:
-		if s.ahead != nil {
-			r.stages.prefetch(g.tap(s.ahead, 0))
-		}
-		read(at, g.data, &s.words)
-	case g.blended == 2 && bilinear != nil && f.inner && r.unit == nil:
-		bilinear(at, g.data, int(g.axes[1].stride), &f.fractions, &s.words, cmp.Or(s.ahead, f).at[0][:])
-	default:
+	if read := r.stages.read[fields[0].decoding]; read != nil && g.blended == 0 {
+		read(at, g.data, &s.words, stream, ahead.at[0][:])
+		return true
+	}
+	bilinear, weights := r.stages.bilinear[fields[0].decoding], f.fractions[:]
+	if r.unit != nil {
+		bilinear, weights = r.stages.bilinearH100[fields[0].blender], s.weights[:]
+	}
+	if bilinear == nil || g.blended != 2 || !f.inner {
 		return false
 	}
-	return true
+	if r.unit != nil {
+		r.stages.deal(wholeShare[:f.lanes], &f.fractions[0], &f.fractions[1], (*[4]plane)(weights))
+	}
+	return bilinear(at, g.data, &s.words, stream, ahead.at[0][:], int(g.axes[1].stride), weights)
 }
 
 // pick gives the stored components of a footprint of one tap.

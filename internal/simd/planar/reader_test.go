@@ -1,6 +1,8 @@
 package planar
 
 import (
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/climage/climage/formats"
@@ -8,6 +10,57 @@ import (
 	"github.com/climage/climage/internal/base/sampling"
 	"github.com/climage/climage/internal/h100"
 )
+
+func TestRGBAGoesThroughSingleStages(t *testing.T) {
+	if Best() == Portable() {
+		t.Skip("only the assembly has them")
+	}
+	// A stage that is missing would panic.
+	spy := *Best()
+	spy.fetch, spy.interleave = [len(spy.fetch)]moveStage{}, nil
+	spy.store[4] = func([]uint32, []byte, *columns) { t.Error("a write takes several stages") }
+	const n = 1 << 12 // so that the results are aligned
+	dst, coords := make([]formats.Color, n), slices.Repeat([]float32{1.25}, 2*n)
+	for _, channelType := range []formats.ChannelType{formats.UnormInt8, formats.HalfFloat, formats.Float} {
+		img, err := image.New(image.Descriptor{Type: image.Type2D, Format: formats.Format{Order: formats.RGBA, Type: channelType}, Width: 3, Height: 3})
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := formats.FloatColor([4]float32{1, 0, 0, 1})
+		img.Fill(want)
+		for _, s := range []sampling.State{{}, {Linear: true}, {Linear: true, H100: true}} {
+			clear(dst)
+			NewReader(&spy, img, s).ReadBatch(dst, coords, 1<<24, nil)
+			if dst[0] != want || dst[n-1] != want {
+				t.Errorf("%v, %+v gives %v", img, s, dst[0])
+			}
+		}
+		if channelType == formats.UnormInt8 {
+			column := zeros[:vector]
+			NewWriter(&spy, img, 0, formats.Arithmetic{}).Write(&Access{N: vector, Coords: [3][]uint32{column, column}, Color: columns{column, column, column, column}}, nil)
+		}
+	}
+}
+
+func TestDirectionsFallWhereTheH100PutsThem(t *testing.T) {
+	rng := rand.New(rand.NewPCG(8, 2))
+	for range 300 {
+		var directions [4]plane
+		exponent := rng.Uint32N(256)
+		for i := range block {
+			for k := range 3 {
+				nearby := rng.Uint32()&^exponentField | (exponent-rng.Uint32N(3))<<23&exponentField
+				directions[k][i] = oneOf(rng, nearby, nearby, nearby, directions[0][i], rng.Uint32(), exponentField)
+			}
+		}
+		got, want := directions, directions
+		Best().projectH100(&got, block)
+		projectH100(&want, block)
+		if got != want {
+			t.Fatalf("directions near the exponent %d fall elsewhere", exponent)
+		}
+	}
+}
 
 // Package sampler's tests hold the reads to their definitions. This one tries every code.
 func TestEveryCodeDecodesAsItsDefinitionDoes(t *testing.T) {

@@ -11,7 +11,8 @@ type Stages struct {
 	split [5]func(planes *[4]plane, coords []float32)
 	// project turns the directions in three planes into s, t and the face. tieMask is −1 if ties
 	// go to the later axis, and 0 if not.
-	project func(planes *[4]plane, n int, tieMask int32)
+	project     func(planes *[4]plane, n int, tieMask int32)
+	projectH100 func(planes *[4]plane, n int)
 	// position turns coordinates into the index of the first tap, and the weight of the second.
 	position [positions]func(s []uint32, index, fraction *plane, a *axis)
 	// place[k] turns k indices into byte offsets. They count only if it reports that all are inner.
@@ -33,10 +34,13 @@ type Stages struct {
 
 	// These each do the work of several stages, for texels of four like channels. Any may be nil.
 	// read fetches and decodes, and write encodes and stores. bilinear fetches and filters an inner
-	// footprint whose rows are pitch bytes apart, and prefetches the second row of another.
-	read     [decodings]moveStage
+	// footprint whose rows are pitch bytes apart. The two that read prefetch at the offsets ahead, and
+	// if stream is not nil they write whole texels there, past the caches, in place of words.
+	read     [decodings]func(at []uint32, data []byte, words *columns, stream, ahead []uint32)
+	bilinear [decodings]bilinearStage
 	write    [encodings]moveStage
-	bilinear [decodings]func(at []uint32, data []byte, pitch int, fractions *[3]plane, words *columns, ahead []uint32)
+	// bilinearH100 is bilinear with the weights of a quad in place of two fractions.
+	bilinearH100 [blenders]bilinearStage
 
 	// deal is [h100.Deal], and blend the H100's blender for a quad of taps for every four weights.
 	// That gives a NaN in each lane that it leaves to the scalar path, and reports if there is none.
@@ -47,11 +51,14 @@ type Stages struct {
 	// other cores are sure to see its stores only after fence, which is nil if it cannot.
 	interleave func(dst []formats.Color, color *columns, bypass bool)
 	fence      func()
-	// prefetch, unless nil, asks for the bytes at the offsets.
+	// prefetch asks for the bytes at the offsets.
 	prefetch func(at []uint32, data []byte)
 }
 
 type moveStage = func(at []uint32, data []byte, words *columns)
+
+// A bilinearStage reports false if its results do not count, since it could not do every lane.
+type bilinearStage = func(at []uint32, data []byte, words *columns, stream, ahead []uint32, pitch int, weights []plane) (complete bool)
 
 // String returns "portable" or "avx2".
 func (s *Stages) String() string { return s.name }
@@ -71,9 +78,10 @@ func All() []*Stages {
 }
 
 var portable = Stages{
-	name:    "portable",
-	split:   [...]func(*[4]plane, []float32){1: split1, split2, split3, split4},
-	project: project,
+	name:        "portable",
+	split:       [...]func(*[4]plane, []float32){1: split1, split2, split3, split4},
+	project:     project,
+	projectH100: projectH100,
 	position: [...]func([]uint32, *plane, *plane, *axis){
 		scaled: positionScaled, repeated: positionRepeated, mirrored: positionMirrored, rounded: positionRounded,
 		fixed: positionFixed, fixedPeriodic: positionFixedPeriodic,
@@ -106,4 +114,5 @@ var portable = Stages{
 		singles: singleFloats.blend, halves: halfFloats.blend, srgbs: srgbFloats.blend,
 	},
 	interleave: interleave,
+	prefetch:   func([]uint32, []byte) {},
 }

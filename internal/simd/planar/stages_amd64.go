@@ -4,6 +4,7 @@ package planar
 
 import (
 	"github.com/climage/climage/formats"
+	"github.com/climage/climage/internal/h100"
 	"github.com/climage/climage/internal/simd"
 )
 
@@ -15,9 +16,10 @@ var best = func() *Stages {
 }()
 
 var avx2 = Stages{
-	name:    "avx2",
-	split:   [...]func(*[4]plane, []float32){1: split1, split2AVX2, split3AVX2, split4AVX2},
-	project: projectAVX2,
+	name:        "avx2",
+	split:       [...]func(*[4]plane, []float32){1: split1, split2AVX2, split3AVX2, split4AVX2},
+	project:     projectAVX2,
+	projectH100: func(planes *[4]plane, n int) { projectH100AVX2(planes, n, &h100.Parabolas) },
 	position: [...]func([]uint32, *plane, *plane, *axis){
 		scaled: positionScaledAVX2, repeated: positionRepeatedAVX2, mirrored: positionMirroredAVX2, rounded: positionRoundedAVX2,
 		fixed: positionFixedAVX2, fixedPeriodic: positionFixedPeriodicAVX2,
@@ -46,12 +48,15 @@ var avx2 = Stages{
 		fromUnorm:  {2: filterUnormx4AVX2, filterUnormx8AVX2},
 		fromHalf:   {2: filterHalfx4AVX2, filterHalfx8AVX2},
 	},
-	read:  [decodings]moveStage{fromWord: fetch16AVX2, fromUnorm8: readUnorm8AVX2, fromHalf: readHalfAVX2},
+	read: [decodings]func(_ []uint32, _ []byte, _ *columns, _, _ []uint32){
+		fromWord: readWordAVX2, fromUnorm8: readUnorm8AVX2, fromHalf: readHalfAVX2,
+	},
 	write: [encodings]moveStage{toUnorm8: writeUnorm8AVX2},
-	bilinear: [decodings]func([]uint32, []byte, int, *[3]plane, *columns, []uint32){
+	bilinear: [decodings]bilinearStage{
 		fromWord: bilinearWordAVX2, fromUnorm8: bilinearUnorm8AVX2, fromHalf: bilinearHalfAVX2,
 	},
-	deal: dealAVX2,
+	bilinearH100: [blenders]bilinearStage{singles: bilinearWordH100AVX2, unorm8s: bilinearUnorm8H100AVX2, halves: bilinearHalfH100AVX2},
+	deal:         dealAVX2,
 	blend: [...]func([]uint32, []plane, int, []plane, *channel) bool{
 		unorm8s: blendUnorm8AVX2, unorm16s: blendUnorm16AVX2, snorm8s: blendSnorm8AVX2, snorm16s: blendSnorm16AVX2,
 		singles: blendSinglesAVX2, halves: blendHalvesAVX2, srgbs: blendSRGBsAVX2,
