@@ -180,6 +180,11 @@ func TestTolerancesByPattern(t *testing.T) {
 	command(t, "diff want got --tolerances absent.json").expect(t, exitTrouble, "absent.json")
 }
 
+func TestAnExcludedFileCompetesForNoGolden(t *testing.T) {
+	inFolder(t, "want/a.pgm", pgmOne, "got/a.npy", npyOf("|u1", "(1, 1)", "\x01"), "got/a.jpg", "a preview")
+	command(t, "diff want got --exclude *.jpg").expect(t, exitOK, "1 file: 1 match; 1 skipped")
+}
+
 func TestAHeaderAndItsDataAreOneGolden(t *testing.T) {
 	inFolder(t, "a.pgm", pgmOne, "b.pgm", pgmTwo, "got/.keep", "")
 	command(t, "convert a.pgm got/v.mhd").expect(t, exitOK)

@@ -119,6 +119,20 @@ func TestDiffReports(t *testing.T) {
 	}
 }
 
+// A JSON report may gain keys. Those of the sample must stay as they are.
+func TestDiffReportsTolerancesAndSkips(t *testing.T) {
+	sample := contentOf(t, "testdata/v1/diff-tolerances.json")
+	inFolder(t, "want/a.pgm", "P2 2 1 255 100 200", "got/a.pgm", "P2 2 1 255 101 199", "got/run.log", "",
+		"want/climage-tolerances.json", `{"climage_tolerances":1,"rules":[{"match":"a.*","rel":0.006,"psnr":40}]}`)
+	o := command(t, "diff want got --json -")
+	rounded := cmpopts.EquateApprox(1e-12, 0)
+	slashes := cmp.Comparer(func(a, b string) bool { return filepath.ToSlash(a) == filepath.ToSlash(b) })
+	var want, got map[string]any
+	if json.Unmarshal([]byte(sample), &want) != nil || json.Unmarshal([]byte(o.stdout), &got) != nil || !cmp.Equal(want, got, rounded, slashes) {
+		t.Errorf("the report is\n%s", o.stdout)
+	}
+}
+
 func TestDiffFolders(t *testing.T) {
 	const one, two, odd = "P2 1 1 255 1", "P2 1 1 255 2", "é & 'x' $(y).pgm"
 	inFolder(t,

@@ -27,7 +27,7 @@ func (h heatMaps) clear(want, got string) error {
 		return nil
 	case h.inFolder && (h.path == standardStream || filediff.Within(want, h.path) || filediff.Within(got, h.path)):
 		return errors.New("--heatmap must name a folder outside the two that are compared")
-	case h.path == standardStream || spareInputs("heatmap", h.path, want, got) != nil:
+	case h.path == standardStream || samePath(h.path, want) || samePath(h.path, got):
 		return nil
 	}
 	return filepath.WalkDir(h.path, func(path string, entry fs.DirEntry, err error) error {

@@ -15,7 +15,7 @@ import (
 	"github.com/climage/climage/sampler"
 )
 
-// This file is the walk-through of docs/goldens.md.
+// This file is the example of docs/goldens.md.
 
 //go:embed testdata/resize.cl
 var source string

@@ -26,7 +26,7 @@ func IsImage(path string) bool {
 		return true
 	}
 	head := headOf(path)
-	return readerFor(head) != nil || strangerFor(head).isImage
+	return readerFor(head) != nil || unreadKindFor(head).isImage
 }
 
 // Companions lists the other files that are read with the one at path: a raw file's description, or the data that
@@ -103,8 +103,8 @@ func readerFor(head []byte) func(*source) (*File, error) {
 	return nil
 }
 
-// A stranger is a kind of file that people take for one that we read.
-type stranger struct {
+// An unreadKind is a kind of file that people take for one that we read.
+type unreadKind struct {
 	name string
 	// signature matches the start of the file, with a character for each byte.
 	signature *regexp.Regexp
@@ -119,7 +119,7 @@ const (
 	byITK    = "SimpleITK converts it: WriteImage(ReadImage(FILE), \"FILE.mha\")"
 )
 
-var strangers = []stranger{
+var unreadKinds = []unreadKind{
 	{"a Git LFS pointer", regexp.MustCompile(`^version https://git-lfs`), "git lfs pull fetches the file itself", true},
 	{"KTX 1", regexp.MustCompile(`^\xABKTX 11`), "KTX-Software converts it: ktx2ktx2 FILE", true},
 	{"DDS", regexp.MustCompile(`^DDS \|\x00`), byOIIO, true},
@@ -144,25 +144,25 @@ var strangers = []stranger{
 	{"xz", regexp.MustCompile(`^\xFD7zXZ\x00`), "unpack it with unxz", false},
 }
 
-// strangerFor returns the kind of a file that starts with head. It has no name if there is none.
-func strangerFor(head []byte) stranger {
+// unreadKindFor returns the kind of a file that starts with head. It has no name if there is none.
+func unreadKindFor(head []byte) unreadKind {
 	latin1, _ := charmap.ISO8859_1.NewDecoder().Bytes(head) // Every byte is a character.
-	for _, s := range strangers {
+	for _, s := range unreadKinds {
 		if s.signature.Match(latin1) {
 			return s
 		}
 	}
-	return stranger{}
+	return unreadKind{}
 }
 
-func (s stranger) refusal() error {
+func (s unreadKind) refusal() error {
 	return fmt.Errorf("the file is %s, which cannot be read; %s", s.name, s.remedy)
 }
 
 // unknown explains a file that has no reader and no description.
 func (s *source) unknown() error {
 	kind, _ := KindOf(s.path) // No kind promises a signature.
-	other := strangerFor(s.head)
+	other := unreadKindFor(s.head)
 	switch {
 	case s.Size == 0 && kind != 0:
 		return raster.Damagedf("the file is empty")
@@ -171,7 +171,7 @@ func (s *source) unknown() error {
 	case other.name != "":
 		return other.refusal()
 	case strings.EqualFold(filepath.Ext(s.path), ".tga"):
-		return stranger{name: "Targa", remedy: byOIIO}.refusal() // It has no signature.
+		return unreadKind{name: "Targa", remedy: byOIIO}.refusal() // It has no signature.
 	case bytes.HasPrefix(s.head, []byte(pngSignature[:4])):
 		return raster.Damagedf("the file is a PNG that was damaged, as a change of line endings does")
 	case kind != 0 && kind != Raw:

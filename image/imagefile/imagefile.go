@@ -124,7 +124,7 @@ func (o Options) decode(r io.Reader, path string, beside description) (*File, er
 	err = beside.err
 	if err == nil {
 		f, err = s.readRaw(beside)
-		err = s.unlessStranger(err)
+		err = s.unlessUnread(err)
 	}
 	if err != nil && read != nil {
 		signed, signedErr := read(s)

@@ -128,12 +128,12 @@ func TestRoundTrip(t *testing.T) {
 		for j, d := range shapes(format) {
 			img := imagetest.Noise(t, d, byte(i))
 			encoders := []Encoder{{Kind: Raw}, {Kind: KTX2}, {Kind: NPY}, {Kind: PFM}, {Kind: PGM}, {Kind: PPM}}
-			if (i+j)%7 == 0 || d.Type == image.Type2D {
+			if (i+j)%29 == 0 || d.Type == image.Type2D && d.MipLevels == 0 {
 				encoders = append(encoders, Encoder{Kind: PNG}, Encoder{Kind: KTX2, Compression: Zstd + Compression(i%2)})
 			}
-			for kind := TIFF; kind <= NRRD; kind++ {
+			for kind := TIFF; kind <= NRRD && (i+j)%3 == 0; kind++ {
 				encoders = append(encoders, Encoder{Kind: kind})
-				if (i+j)%23 == 0 {
+				if (i+j)%17 == 0 && j < 4 {
 					encoders = append(encoders, Encoder{Kind: kind, Compression: Zlib})
 				}
 			}

@@ -119,7 +119,7 @@ func npyShapeOf(img *image.Image) []int {
 	return shape
 }
 
-func (e Encoder) planNPY(img *image.Image) (func(io.Writer) error, error) {
+func (e Encoder) planNPY(img *image.Image) func(io.Writer) error {
 	a := e.arrayOf(img)
 	shape := npyShapeOf(img)
 	if e.isSource(img) && e.Source.shape != nil {
@@ -131,5 +131,5 @@ func (e Encoder) planNPY(img *image.Image) (func(io.Writer) error, error) {
 			return err
 		}
 		return a.Write(w)
-	}, nil
+	}
 }

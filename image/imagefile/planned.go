@@ -91,10 +91,10 @@ func (s *source) readPlan(f *File, plan *raster.Plan) (*File, error) {
 func (e Encoder) rasterOf(img *image.Image) raster.Array {
 	a := e.arrayOf(img)
 	size := img.Size()
-	switch axes := arrayAxes(img.Descriptor().Type); {
-	case axes == 1:
+	switch arrayAxes(img.Descriptor().Type) {
+	case 1:
 		a.Extents = []int{size.X}
-	case axes == 2:
+	case 2:
 		a.Extents = []int{size.X, pictureRows(img)}
 	default:
 		a.Extents = []int{size.X, size.Y, size.Z}

@@ -98,16 +98,16 @@ func (s *source) readUndescribed() (*File, error) {
 	case d == image.Descriptor{}:
 		return nil, s.unknown()
 	case d.Format == formats.Format{} || d.Width == 0:
-		return nil, s.unlessStranger(errors.New("to read it as raw bytes, give at least its format and width"))
+		return nil, s.unlessUnread(errors.New("to read it as raw bytes, give at least its format and width"))
 	}
 	d.Type = cmp.Or(d.Type, impliedType(d))
 	f, err := s.readRaw(description{Descriptor: d})
-	return f, s.unlessStranger(err)
+	return f, s.unlessUnread(err)
 }
 
-// unlessStranger puts a known kind's refusal in the place of advice that is meant for raw bytes.
-func (s *source) unlessStranger(err error) error {
-	if other := strangerFor(s.head); err != nil && other.name != "" {
+// unlessUnread puts a known kind's refusal in the place of advice that is meant for raw bytes.
+func (s *source) unlessUnread(err error) error {
+	if other := unreadKindFor(s.head); err != nil && other.name != "" {
 		return other.refusal()
 	}
 	return err

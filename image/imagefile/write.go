@@ -84,7 +84,7 @@ func (e Encoder) plan(img *image.Image) (write func(io.Writer) error, err error)
 	case img.Format().Order == formats.DepthStencil:
 		err = errors.New("it has no stencil")
 	case e.Kind == NPY:
-		write, err = e.planNPY(img)
+		write = e.planNPY(img)
 	case e.Kind == TIFF:
 		write, err = e.planTIFF(img)
 	case e.Kind == EXR:

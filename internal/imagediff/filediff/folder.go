@@ -51,14 +51,14 @@ func (f Folders) Pairs() (pairs []Pair, skipped []Skip, err error) {
 	if err := actuals.read(); err != nil {
 		return nil, nil, err
 	}
-	for _, key := range []func(string) string{func(name string) string { return name }, stem} {
-		goldensBy, actualsBy := goldens.by(key), actuals.by(key)
-		for k, names := range goldensBy {
-			if others := actualsBy[k]; len(names) == 1 && len(others) == 1 {
-				pairs = append(pairs, Pair{Name: names[0], Want: goldens.take(names[0]), Got: actuals.take(others[0])})
-			}
+	pairs = takePairs(goldens, actuals, func(name string) string { return name })
+	// An excluded file must not compete for a golden of another extension.
+	for name := range actuals.files {
+		if f.Tolerances.exclusion(name) != "" {
+			pairs = append(pairs, Pair{Name: name, Got: actuals.take(name), NoWant: true})
 		}
 	}
+	pairs = append(pairs, takePairs(goldens, actuals, stem)...)
 	for name := range goldens.files {
 		pairs = append(pairs, Pair{Name: name, Want: goldens.path(name), Got: actuals.path(name), NoGot: true})
 	}
@@ -68,6 +68,17 @@ func (f Folders) Pairs() (pairs []Pair, skipped []Skip, err error) {
 	slices.SortFunc(pairs, func(a, b Pair) int { return strings.Compare(a.Name, b.Name) })
 	pairs, excluded := f.exclude(pairs)
 	return pairs, slices.Concat(goldens.skipped, actuals.skipped, excluded), nil
+}
+
+// takePairs takes the files that are alone with their key in both listings.
+func takePairs(goldens, actuals *listing, key func(string) string) (pairs []Pair) {
+	actualsBy := actuals.by(key)
+	for k, names := range goldens.by(key) {
+		if others := actualsBy[k]; len(names) == 1 && len(others) == 1 {
+			pairs = append(pairs, Pair{Name: names[0], Want: goldens.take(names[0]), Got: actuals.take(others[0])})
+		}
+	}
+	return pairs
 }
 
 // exclude goes by the golden's name, so that its partner is left out with it, whatever that is called.

@@ -137,7 +137,9 @@ func (e *pictureEncoder) Put(b *png.EncoderBuffer) { e.buffer = b }
 
 func (e *pictureEncoder) figures(c *texeldiff.Comparison, p *panel, scales texeldiff.Scales) []figure {
 	v := c.View(p.Slice, p.Reduction, scales)
-	figures := []figure{{"expected", e.url(v.Want)}, {"actual", e.url(v.Got)}, {"difference", e.url(c.Heat(p.Slice, p.Reduction))}}
+	// A browser that shrinks a picture drops pixels, and one of them may be all the difference.
+	heat := c.Heat(p.Slice, max(p.Reduction, p.Slice.Reduction(max(p.Shown.X, p.Shown.Y))))
+	figures := []figure{{"expected", e.url(v.Want)}, {"actual", e.url(v.Got)}, {"difference", e.url(heat)}}
 	if v.WantAlpha != nil {
 		figures = append(figures, figure{"expected alpha", e.url(v.WantAlpha)}, figure{"actual alpha", e.url(v.GotAlpha)})
 	}

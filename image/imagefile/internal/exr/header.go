@@ -185,7 +185,7 @@ func parseChannels(list []byte) (channels []channel, err error) {
 			return nil, raster.Damagedf("its list of channels is damaged")
 		case record.XSampling != 1 || record.YSampling != 1:
 			return nil, fmt.Errorf("an OpenEXR file with a subsampled channel, %s, has no OpenCL form; "+
-				"OpenImageIO converts luminance and chroma: oiiotool FILE -o NEW.exr", text.Quote(string(name)))
+				"OpenCV converts luminance and chroma: imwrite(NEW, imread(FILE, IMREAD_UNCHANGED))", text.Quote(string(name)))
 		}
 		channels = append(channels, channel{name: string(name), Sample: pixelTypes[record.Type]})
 		names = append(names, string(name))

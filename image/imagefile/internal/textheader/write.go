@@ -52,7 +52,7 @@ func (w Writer) write(header, data io.Writer, files []string) error {
 		if h.encoding == gzipEncoding {
 			z = gzip.NewWriter(&compressed)
 		}
-		if err := errors.Join(w.Array.Write(z), z.Close()); err != nil {
+		if err := errors.Join(w.Write(z), z.Close()); err != nil {
 			return err
 		}
 	}
@@ -60,7 +60,7 @@ func (w Writer) write(header, data io.Writer, files []string) error {
 		return err
 	}
 	if !w.Compress {
-		return w.Array.Write(data)
+		return w.Write(data)
 	}
 	_, err := compressed.WriteTo(data)
 	return err

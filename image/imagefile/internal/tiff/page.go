@@ -124,7 +124,7 @@ func (p *page) readSamples(d *directory) error {
 	case p.class == 0:
 		return fmt.Errorf("a TIFF file of complex numbers or the like (sample format %d) has no OpenCL form", format)
 	case !slices.Contains(depths[p.class], p.bits):
-		return fmt.Errorf("a TIFF file with %d-bit samples cannot be read; %s -d float", p.bits, byOIIO)
+		return fmt.Errorf("a TIFF file with %d-bit samples cannot be read; OpenImageIO converts it: oiiotool -a FILE -d float -o NEW.tif", p.bits)
 	case p.predictor != noPredictor && p.bits < 8:
 		return fmt.Errorf("a TIFF file with a predictor on %d-bit samples cannot be read; %s", p.bits, byOIIO)
 	}
