@@ -227,6 +227,13 @@ func TestTheCauseOfAPassAndAToleranceThatServes(t *testing.T) {
 	}
 }
 
+func TestTheCauseOfCodesThatDifferByOne(t *testing.T) {
+	k := named(t, "resize8.cl")
+	if o := judged(t, k, onProfile(device.H100())(t, k)); o.Cause == nil || o.Cause.What != "8-bit filter weights" || o.Cause.Difference != 1 {
+		t.Errorf("the cause is %#v", o.Cause)
+	}
+}
+
 func TestAToleranceDoesNotAdmitEveryValueThatHasADecision(t *testing.T) {
 	k := named(t, "bilinear.cl") // Over half of its work-items round a whole number.
 	if o := judged(t, k, sloppy(t, k)); o.Tolerance.Outliers == 0 || o.Tolerance.Outliers > len(o.Verdicts)/100 {
