@@ -34,8 +34,8 @@ func (j Judgement) String() string { return j.words }
 // kernel itself. If any argument comes from [Arg.Got], no device runs and nothing is updated: those results
 // are judged instead.
 //
-// The error is nil only if the sanitizer has no findings, no value failed, and at most half of each output is
-// undecided. The judgements come with it, whenever there are any.
+// The error is nil only if the sanitizer has no findings, no value failed, and at most half of what the kernel
+// writes in each output is undecided. The judgements come with it, whenever there are any.
 func (k Kernel) Judge(ctx context.Context, args ...Arg) ([]Judgement, error) {
 	outputs, err := k.judge(ctx, args)
 	judgements := make([]Judgement, len(outputs))

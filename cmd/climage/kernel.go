@@ -108,6 +108,9 @@ func (c *kernelCommand) execute(cmd *cobra.Command, source string, words []strin
 
 // chooseDevice returns the profile that the source is compiled for. It leaves c.device empty unless that is a real driver.
 func (c *kernelCommand) chooseDevice(cmd *cobra.Command) (device.Profile, error) {
+	if given := cmd.Flags().Changed; given("against") && c.against == "" || given("device") && c.device == "" {
+		return device.Profile{}, errors.New("--against or --device is empty; each takes a driver, such as opencl:pocl")
+	}
 	if c.device != "" && cmd.Flags().Changed("profile") {
 		return device.Profile{}, errors.New("--device takes the place of --profile; give one of them")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/climage/climage/device"
+	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/conform/kerneljudge"
 	"github.com/climage/climage/internal/driver"
 	"github.com/climage/climage/internal/launch"
@@ -71,9 +72,19 @@ func (j *kernelJob) runOnce(ctx context.Context, printed io.Writer) (launch.Resu
 	for _, out := range j.outs {
 		read = append(read, out.param)
 	}
+	if report.Sanitized {
+		read = append(read, j.unseen()...)
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, j.driver.timeout, fmt.Errorf("it ran for %v; --timeout allows longer", j.driver.timeout))
 	defer cancel()
 	return j.launch.OnReference(ctx, append(options, device.WithProfile(j.profile), device.WithPrintf(printed)), read...)
+}
+
+// unseen lists the blank images that the kernel may write, and that are not judged.
+func (j *kernelJob) unseen() []int {
+	return slices.DeleteFunc(j.launch.Writable(), func(param int) bool {
+		return !j.launch.Args[param].Memory.Blank || j.got[param] != nil || j.against != ""
+	})
 }
 
 // runOnDriver also sets name to that of the device.
@@ -100,6 +111,12 @@ func (j *kernelJob) noteFindings(result launch.Result) {
 			delete(result.Unwritten, out.param)
 		}
 	}
+	// A range that is too small is a common slip, and would leave the rest of the kernel's work unchecked in silence.
+	for _, param := range j.unseen() {
+		if f, ok := result.Unwritten[param]; ok {
+			j.run.loader.Notices = append(j.run.loader.Notices, fmt.Sprintf("the kernel leaves %s of %s unwritten", text.Count(f.Count, "texel"), f.Name))
+		}
+	}
 	var list findings.List
 	for _, f := range all {
 		list.Add(findings.Of(f, j.launch.Kernel.SourceLine(f.File, f.Line)))
@@ -114,6 +131,9 @@ func (j *kernelJob) judge(ctx context.Context, reference launch.Result) error {
 	allowed, _, err := j.sanitizer.rules()
 	if err != nil {
 		return err
+	}
+	for param, got := range j.got {
+		got.TakeAlpha(reference.Outputs[param].Image)
 	}
 	// Judging runs the kernel several times over.
 	const runs = 20

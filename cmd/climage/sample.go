@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -91,7 +92,7 @@ func (c *sampleCommand) execute(cmd *cobra.Command, source string) error {
 	c.run.flushNotes(cmd)
 	ctx, cancel := interruptible(cmd)
 	defer cancel()
-	output, err := c.job.Run(ctx, dst, got)
+	output, err := c.sample(ctx, dst, got)
 	if err != nil {
 		return err
 	}
@@ -110,6 +111,18 @@ func (c *sampleCommand) execute(cmd *cobra.Command, source string) error {
 	return c.run.finish(cmd, err)
 }
 
+// sample fills dst, and judges got if that is not nil.
+func (c *sampleCommand) sample(ctx context.Context, dst *image.Image, got *launch.Memory) (*summary.Output, error) {
+	if got == nil || got.LacksAlpha {
+		output, err := c.job.Run(ctx, dst, nil)
+		if got == nil || err != nil {
+			return output, err
+		}
+		got.TakeAlpha(dst)
+	}
+	return c.job.Run(ctx, dst, got.Image)
+}
+
 func (c *sampleCommand) checkFlags(cmd *cobra.Command) (err error) {
 	given := cmd.Flags().Changed
 	grids := 0
@@ -125,6 +138,8 @@ func (c *sampleCommand) checkFlags(cmd *cobra.Command) (err error) {
 		return errors.New("give exactly one of --coords, --resize and --affine")
 	case given("size") && !given("affine"):
 		return errors.New("--size goes with --affine")
+	case given("got") && c.got == "", given("out") && c.out == "":
+		return errors.New("--got or --out is empty; each takes a file")
 	case c.out == "" && c.got == "":
 		return errors.New("give --out to save the result, or --got to judge one")
 	}
@@ -136,7 +151,7 @@ func (c *sampleCommand) checkFlags(cmd *cobra.Command) (err error) {
 }
 
 // load reads the files, and returns the blank destination and what is to be judged, if anything.
-func (c *sampleCommand) load(cmd *cobra.Command, source string) (dst, got *image.Image, err error) {
+func (c *sampleCommand) load(cmd *cobra.Command, source string) (dst *image.Image, got *launch.Memory, err error) {
 	loader := &c.run.loader
 	c.job.Source, err = loader.Image(source, c.imageType)
 	if err != nil {

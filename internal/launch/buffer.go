@@ -119,6 +119,9 @@ func (r *Loader) elements(elem *types.Type, a *npy.Array, path string) ([]byte, 
 	if to == types.Invalid || from == to && !unpadded {
 		return a.Data, nil
 	}
+	if r.isResult && !keepsValues(from, to) {
+		return nil, fmt.Errorf("%s %w: it holds %v, and not %v", path, ErrOtherFormat, from, to)
+	}
 	count := int64(len(a.Data) / a.Bytes)
 	if unpadded {
 		count = count / 3 * 4
@@ -142,6 +145,9 @@ func (r *Loader) elements(elem *types.Type, a *npy.Array, path string) ([]byte, 
 			rounded++
 		}
 		clc.Scalar{Offset: i * to.Size(), Kind: to}.Store(data, bits)
+	}
+	if rounded > 0 && r.isResult {
+		return nil, fmt.Errorf("%s %w: %v cannot hold %d of its values", path, ErrOtherFormat, to, rounded)
 	}
 	if rounded > 0 {
 		r.notef("%s: its numbers are rounded to %v, which changed %d of them", path, to, rounded)

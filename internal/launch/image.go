@@ -168,13 +168,39 @@ func (r *Loader) open(w imageWords, d image.Descriptor) (*imagefile.File, error)
 	switch {
 	case file == nil && errors.Is(firstErr, imagefile.ErrUnknown):
 		return nil, fmt.Errorf("%w, as in %s,%s,ORDER/TYPE", firstErr, w.path, sizeForm(cmp.Or(d.Type, image.Type2D)))
+	case file == nil && d.Width == 0 && r.lacksOnlyASize(w):
+		return nil, fmt.Errorf("%s: raw bytes need their size too, as in %[1]s,%s,%v", w.path, sizeForm(cmp.Or(d.Type, image.Type2D)), w.format)
 	case file == nil:
 		return nil, firstErr
+	case d.Width != 0:
+		file = unflattened(file, d)
 	}
 	for _, notice := range file.Notices {
 		r.notef("%s: %s", w.path, notice)
 	}
 	return file, nil
+}
+
+// lacksOnlyASize reports whether a file that was given a format has no signature and no description.
+func (r *Loader) lacksOnlyASize(w imageWords) bool {
+	_, err := imagefile.Options{MaxBytes: r.MaxBytes}.Open(w.path)
+	return errors.Is(err, imagefile.ErrUnknown)
+}
+
+// unflattened takes an array of one axis as the raw bytes of the image that d describes, if its numbers
+// are that format's or plain bytes. It returns any other file as it is.
+func unflattened(file *imagefile.File, d image.Descriptor) *imagefile.File {
+	have, size := file.Image.Format(), file.Image.Size()
+	isFloat := func(t formats.ChannelType) bool { return t == formats.Float || t == formats.HalfFloat }
+	sameNumbers := have.Type == d.Format.Type || have.Type == formats.UnsignedInt8 || !isFloat(have.Type) && !isFloat(d.Format.Type)
+	if file.Kind != imagefile.NPY || have.Order != formats.R || size.Y*size.Z != 1 || size.X == d.Width || !sameNumbers {
+		return file
+	}
+	img, err := image.Wrap(d, file.Image.Bytes())
+	if err != nil || img.Layout().ByteSize() != len(file.Image.Bytes()) {
+		return file
+	}
+	return &imagefile.File{Image: img, Kind: file.Kind, Notices: file.Notices, Float64: file.Float64}
 }
 
 // usualFormat returns the format that a host program would give the file's texels.
@@ -255,58 +281,4 @@ func canonical(d image.Descriptor) image.Descriptor {
 
 func sameExtents(a, b image.Descriptor) bool {
 	return slices.Equal(extentsOf(a), extentsOf(b)) && max(a.MipLevels, 1) == max(b.MipLevels, 1)
-}
-
-// Result reads what a device left in an image that d describes. No value may change on the way.
-func (r *Loader) Result(value string, d image.Descriptor) (*image.Image, error) {
-	w, err := splitImage(value)
-	switch {
-	case err != nil:
-		return nil, err
-	case w.path == "":
-		return nil, fmt.Errorf("%s names no file", text.Quote(value))
-	case w.format != formats.Format{} && w.format != d.Format:
-		return nil, fmt.Errorf("the image is %v, and not %v", d.Format, w.format)
-	}
-	file, err := r.open(w, d.Tight())
-	if err != nil {
-		return nil, err
-	}
-	if file.Float64 != nil {
-		return nil, fmt.Errorf("%s holds float64 values that no float32 has, so it is not what the device left", w.path)
-	}
-	file, err = file.Like(d.Tight())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", w.path, err)
-	}
-	if err := r.checkWhole(w.path, file.Image.Format(), d.Format); err != nil {
-		return nil, err
-	}
-	img, lost, err := r.adapt(file, d.Tight())
-	if err == nil && lost != "" {
-		err = fmt.Errorf("it %w: %v cannot hold its values", ErrOtherFormat, d.Format)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", w.path, err)
-	}
-	return img, nil
-}
-
-// ErrOtherFormat is wrapped by the error for a result that was not saved as the device left it.
-var ErrOtherFormat = errors.New("is not in the format that the device wrote")
-
-// checkWhole refuses a file that is coarser than a result, or has fewer channels. The device would get the blame.
-func (r *Loader) checkWhole(path string, have, want formats.Format) error {
-	channels := func(f formats.Format) int {
-		layout, _ := image.NewLayout(image.Descriptor{Type: image.Type2D, Format: f, Width: 4, Height: 1}) // Both are the formats of images.
-		return len(layout.Codec().Channels())
-	}
-	lacksAlpha := have.Order == formats.RGB && channels(want) == 4
-	if have.Type != want.Type && have.Type != formats.Float || channels(have) < channels(want) && !lacksAlpha {
-		return fmt.Errorf("%s %w: it holds %v, and not %v", path, ErrOtherFormat, have, want)
-	}
-	if lacksAlpha {
-		r.notef("%s has no alpha, which is taken as 1", path)
-	}
-	return nil
 }

@@ -40,6 +40,8 @@ type Memory struct {
 	Buffer []byte
 	// Blank is set if it holds zeros, which count as never written.
 	Blank bool
+	// LacksAlpha is set in a result whose file has no alpha. See [Memory.TakeAlpha].
+	LacksAlpha bool
 }
 
 // Clone returns a copy that is not blank. That of an image is tight.

@@ -154,7 +154,7 @@ func TestBadValuesAreNamed(t *testing.T) {
 	t.Chdir(folderOfFiles(t))
 	for _, c := range [][3]string{
 		{"int", "1.5", `"1.5" is no int`},
-		{"int", "1,2", "takes one value"},
+		{"int", "1,2", "takes 1 number"},
 		{"uchar", "256", "outside the range of uchar"},
 		{"uint", "-1", "outside the range of uint"},
 		{"float", "1e39", "outside the range of float"},

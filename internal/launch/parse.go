@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/climage/climage/image/imagefile"
 	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/clc"
 	"github.com/climage/climage/internal/clc/ir"
@@ -19,6 +20,9 @@ type Loader struct {
 	MaxBytes int64
 	// Notices grows by what a person should know about the reading.
 	Notices []string
+
+	// isResult refuses a buffer's file that cannot have kept what a device left.
+	isResult bool
 }
 
 func (r *Loader) notef(format string, args ...any) {
@@ -164,6 +168,10 @@ func (r *Loader) buffer(elem *types.Type, value string) ([]byte, error) {
 	case isNumbers(value):
 		return parseElements(elem, value)
 	}
+	kind, err := imagefile.KindOf(value)
+	if err == nil && kind != imagefile.NPY && kind != imagefile.Raw {
+		return nil, fmt.Errorf("a buffer is read from .npy or raw bytes, and not from %v; climage convert %s FILE.npy gives its texels", kind, value)
+	}
 	return r.Buffer(elem, value)
 }
 
@@ -173,6 +181,8 @@ func (r *Loader) value(t *types.Type, value string) (data []byte, err error) {
 	switch {
 	case t.Size() > largest:
 		return nil, fmt.Errorf("no device takes an argument of %d bytes", t.Size())
+	case isNumbers(value) && len(numberWords(value)) > len(scalarsOf(t)) && len(scalarsOf(t)) > 0:
+		return nil, fmt.Errorf("it takes %s, and %s has %d", text.Count(len(scalarsOf(t)), "number"), text.Quote(value), len(numberWords(value)))
 	case isNumbers(value) || !t.IsRecord() && !exists(value):
 		data, err = parseElements(t, value)
 	default:
@@ -196,19 +206,4 @@ func ParseSizes(s string, least int) ([]int, error) {
 		sizes[i] = n
 	}
 	return sizes, nil
-}
-
-// Left reads from a file what some device left in a parameter's memory.
-func (r *Loader) Left(l *Launch, param int, file string) (left *Memory, err error) {
-	given := l.Args[param].Memory
-	left = new(Memory)
-	if given.Image != nil {
-		left.Image, err = r.Result(file, given.Image.Descriptor())
-		return left, err
-	}
-	left.Buffer, err = r.Buffer(l.Kernel.Params[param].Type.Elem, file)
-	if err == nil && len(left.Buffer) != len(given.Buffer) {
-		err = fmt.Errorf("%s has %d bytes, and the buffer %d", file, len(left.Buffer), len(given.Buffer))
-	}
-	return left, err
 }

@@ -38,6 +38,8 @@ type Output struct {
 	Exact, Permitted, Undecided, Failed int
 	// Written is false if the kernel writes nothing there, so that nothing of it was checked.
 	Written bool
+	// Untouched counts those of the exact values that the kernel does not write.
+	Untouched int
 
 	// Failures has the worst, and Doubts the reasons for what is undecided, the most frequent first.
 	Failures []Failure

@@ -45,6 +45,9 @@ func (r *reading) miss() float64 {
 }
 
 func (r *reading) format(x float64) string {
+	if r.digits == 0 && x == 0 {
+		return "0" // An integer has no -0.
+	}
 	if r.digits == 0 {
 		return strconv.FormatFloat(x, 'f', 0, 64)
 	}

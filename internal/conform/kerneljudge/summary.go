@@ -29,6 +29,7 @@ func (o *output) summary() *Output {
 		}
 	}
 	out.Exact, out.Permitted, out.Undecided, out.Failed = counts[texeldiff.Exact], counts[texeldiff.Permitted], counts[texeldiff.Undecided], counts[texeldiff.Failed]
+	out.Untouched = o.untouched(out.Verdicts)
 	for _, index := range slices.Sorted(maps.Keys(reasons)) {
 		doubt := s.doubt(index)
 		doubt.Count = reasons[index]
@@ -43,6 +44,22 @@ func (o *output) summary() *Output {
 		out.Failures = o.failures()
 	}
 	return out
+}
+
+// untouched counts the exact elements that no work-item stores to. What atomics change is not known.
+func (o *output) untouched(verdicts []texeldiff.Verdict) (count int) {
+	element, cell := 1, 1
+	if v, isBuffer := o.store.(*values); isBuffer {
+		element, cell = v.element, v.cell
+	}
+	writers := o.surveyed.writers
+	for i, verdict := range verdicts {
+		own := writers[min(i*element/cell, len(writers)):min(((i+1)*element+cell-1)/cell, len(writers))]
+		if verdict == texeldiff.Exact && o.Atomic == 0 && !slices.ContainsFunc(own, func(writer uint32) bool { return writer != 0 }) {
+			count++
+		}
+	}
+	return count
 }
 
 // byElement gives each element of a buffer the worst verdict of its cells.

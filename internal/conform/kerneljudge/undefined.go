@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/climage/climage/device"
@@ -51,7 +52,8 @@ func (s *trial) chosenGroup() (excuse Doubt) {
 // breach runs the sanitizer. Each breach of a rule can spoil what two work-items write, or their groups
 // if they work together. So a few at an image's edge do not excuse a device that is wrong all over.
 func (s *trial) breach(ctx context.Context, failing int) (Doubt, error) {
-	result, err := s.OnReference(ctx, []device.Option{device.WithProfile(s.Profile), device.WithoutRules(s.Allowed...)})
+	options := []device.Option{device.WithProfile(s.Profile), device.WithoutRules(s.Allowed...), device.WithPrintf(io.Discard)}
+	result, err := s.OnReference(ctx, options)
 	var spoiled int64
 	for _, f := range result.Findings {
 		spoiled += 2 * f.Count

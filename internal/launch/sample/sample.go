@@ -231,8 +231,11 @@ func (r *run) output(compare bool) (o *summary.Output, err error) {
 
 func (r *run) explainPass(o *summary.Output) {
 	cause := "a device may round as it converts to and from the formats"
+	filters := r.Sampler.Filter == sampler.Linear || r.Sampler.MipFilter == sampler.Linear && r.Grid.HasLevels
 	switch {
-	case r.Sampler.Filter == sampler.Linear || r.Sampler.MipFilter == sampler.Linear && r.Grid.HasLevels:
+	case filters && r.Tolerance != judge.Default():
+		cause = "the tolerance " + r.Tolerance.Name + " leaves a filter that much room"
+	case filters:
 		cause = "a filter's weights may have as few as 8 bits"
 	case r.Sampler.Normalized || r.Source.Descriptor().Type.IsCube():
 		cause += ", and may take either texel where the coordinate lies on an edge"

@@ -42,7 +42,7 @@ func Of(l *launch.Launch, j *kerneljudge.Output) *Output {
 		return Line{at.File, at.Line, findings.Excerpt(l.Kernel.SourceLine(at.File, at.Line), 0)}
 	}
 	o := &Output{
-		Name: j.Name, Unit: "element", Unwritten: !j.Written,
+		Name: j.Name, Unit: "element", Unwritten: !j.Written, Untouched: int64(j.Untouched),
 		Exact: int64(j.Exact), Permitted: int64(j.Permitted), Undecided: int64(j.Undecided), Failed: int64(j.Failed),
 	}
 	if j.Reference.Image != nil {

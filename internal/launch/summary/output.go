@@ -26,6 +26,8 @@ type Output struct {
 	Failed    int64  `json:"failed"`
 	// Unwritten is set if the kernel writes nothing there, so that nothing of the kernel was checked.
 	Unwritten bool `json:"unwritten,omitempty"`
+	// Untouched counts those of the exact values that the kernel does not write. They show nothing of its work.
+	Untouched int64 `json:"untouched,omitempty"`
 
 	// Failures has up to [ShownFailures] of the worst.
 	Failures []Failure `json:"failures,omitempty"`
@@ -95,12 +97,13 @@ func RoundUp(x float64) float64 {
 
 func (o *Output) total() int64 { return o.Exact + o.Permitted + o.Undecided + o.Failed }
 
-// Status is Fail if any value failed, and else Error if more than half are undecided or none is written.
+// Status is Fail if any value failed, and else Error if none is written, or if more than half are
+// undecided once the untouched ones are left aside.
 func (o *Output) Status() Status {
 	switch {
 	case o.Failed > 0:
 		return Fail
-	case 2*o.Undecided > o.total() || o.Unwritten:
+	case 2*o.Undecided > o.total()-o.Untouched || o.Unwritten:
 		return Error
 	}
 	return Pass
@@ -146,6 +149,9 @@ func (o *Output) Lines() []string {
 	}
 	for _, open := range o.Open {
 		add(open.Line, "undecided, %s: %s", text.Count(open.Count, o.Unit), open.Text)
+	}
+	if o.Untouched > 0 && !o.Unwritten {
+		add(Line{}, "untouched, %s: the kernel does not write them, and they count as exact", text.Count(o.Untouched, o.Unit))
 	}
 	if o.Tolerance != "" {
 		add(Line{}, "tolerance for a golden: %s", o.Tolerance)
