@@ -88,10 +88,11 @@ type Cause struct {
 	Difference float64
 }
 
-// Tolerance is an absolute difference that admits every device which takes the reference's decisions.
+// Tolerance admits every device which takes the reference's decisions.
 type Tolerance struct {
-	Limit float64
-	// Codes is set if it counts an integer format's codes.
+	// A value may be off by Limit, or by Share of itself.
+	Limit, Share float64
+	// Codes is set if Limit counts an integer format's codes.
 	Codes bool
 	// Outliers is the number of values to allow past it, for devices that take others.
 	Outliers int

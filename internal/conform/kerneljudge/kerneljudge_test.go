@@ -216,12 +216,14 @@ func TestTheCauseOfAPassAndAToleranceThatServes(t *testing.T) {
 			t.Errorf("%s: the cause is %#v", c.kernel, o.Cause)
 			continue
 		}
-		largest, want := 0.0, o.Reference.Image.Bytes()
+		largest, admitted, want := 0.0, true, o.Reference.Image.Bytes()
 		for at := 0; at < len(want); at += 4 {
 			value := func(data []byte) float64 { return float64(math.Float32frombits(binary.LittleEndian.Uint32(data[at:]))) }
-			largest = max(largest, math.Abs(value(want)-value(got[1].Image.Bytes())))
+			difference := math.Abs(value(want) - value(got[1].Image.Bytes()))
+			largest = max(largest, difference)
+			admitted = admitted && difference <= max(o.Tolerance.Limit, o.Tolerance.Share*math.Abs(value(want)))
 		}
-		if o.Cause.Difference != largest || o.Tolerance.Limit < largest || o.Tolerance.Limit > 20*largest {
+		if o.Cause.Difference != largest || o.Tolerance.Limit > 20*largest || !admitted {
 			t.Errorf("%s differs by %g: the cause has %g, and the tolerance is %g", c.kernel, largest, o.Cause.Difference, o.Tolerance.Limit)
 		}
 	}
@@ -231,6 +233,19 @@ func TestTheCauseOfCodesThatDifferByOne(t *testing.T) {
 	k := named(t, "resize8.cl")
 	if o := judged(t, k, onProfile(device.H100())(t, k)); o.Cause == nil || o.Cause.What != "8-bit filter weights" || o.Cause.Difference != 1 {
 		t.Errorf("the cause is %#v", o.Cause)
+	}
+}
+
+func TestOneBrightValueDoesNotHideTheRest(t *testing.T) {
+	const source = "// args: dst=100\n// global: 100\nkernel void k(global float *dst) { int i = get_global_id(0); dst[i] = EDIT; }"
+	const bright = "(i ? 1 : 1e17f) * "
+	o := variant{source, bright + "(i + 1) / 300.0f", bright + "(i + 1) / 300.0f"}.judged(t)
+	if tolerance := o.Tolerance; tolerance.Limit > 1e-6 || tolerance.Share > 1e-5 || tolerance.Share < 3*0x1p-23 {
+		t.Errorf("the tolerance is %+v", tolerance)
+	}
+	o = variant{source, "i ? (i < 50 ? sin(1e7f * (i / 3.0f)) : 1) : 1e17f", "i ? (i < 50 ? 0.123f : 1) : 1e17f"}.judged(t)
+	if o.Undecided < 45 || o.Permitted > 0 {
+		t.Errorf("of 49 values that could be anything, %d are undecided and %d permitted", o.Undecided, o.Permitted)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/base/parallel"
 	"github.com/climage/climage/internal/imagediff/texeldiff"
 	"github.com/climage/climage/internal/kernel/bound"
@@ -24,9 +25,10 @@ type output struct {
 	// verdicts and doubts go by the cell. A doubt is an index in the trial's reasons.
 	verdicts []texeldiff.Verdict
 	doubts   []uint32
-	// scale is the magnitude of the largest value, and widest the largest radius that tells something.
-	scale, widest float64
-	isWritten     bool
+	spectrum *spectrum
+	// scale is the magnitude of the larger values.
+	scale     float64
+	isWritten bool
 
 	mu sync.Mutex
 	// open has the cells that their own work-item's other paths may explain, and loose those that any's may.
@@ -51,9 +53,6 @@ func (d *difference) raise(other difference) {
 // grain is the number of cells in a goroutine's piece of work.
 const grain = 1 << 14
 
-// wideShare is the radius, as a share of an output's largest value, from which to be within it shows nothing.
-const wideShare = 1.0 / 8
-
 func (s *trial) newOutput(param int) *output {
 	same := s.bounds.Args[param].Same
 	o := &output{trial: s, param: param, same: same, Output: s.first.Outputs[same], surveyed: s.first.written[same]}
@@ -69,25 +68,33 @@ func (s *trial) newOutput(param int) *output {
 	}
 	o.verdicts, o.doubts = make([]texeldiff.Verdict, cells), make([]uint32, cells)
 	o.isWritten = o.Atomic != 0 || slices.ContainsFunc(o.surveyed.writers, func(writer uint32) bool { return writer != 0 })
-	o.measure(math.MaxFloat32)
-	if o.isWide(o.widest) {
-		o.measure(wideShare * o.scale)
+	o.spectrum = o.measureAll(math.Inf(1))
+	o.scale = o.spectrum.scale()
+	if o.spectrum.widestBelow(bands) > wideShare*o.scale {
+		o.spectrum = o.measureAll(o.scale)
 	}
 	return o
 }
 
-// measure finds the output's scale, and its widest radius up to a limit.
-func (o *output) measure(limit float64) {
-	o.widest = 0
+func (o *output) measureAll(scale float64) *spectrum {
+	all := new(spectrum)
 	parallel.For(len(o.surveyed.writers), grain, func(from, to int) {
-		magnitude, radius := o.largest(o.surveyed, from, to, limit)
+		var part spectrum
+		o.measure(&part, o.surveyed, from, to, scale)
 		o.mu.Lock()
 		defer o.mu.Unlock()
-		o.scale, o.widest = max(o.scale, magnitude), max(o.widest, radius)
+		all.merge(&part)
 	})
+	return all
 }
 
-func (o *output) isWide(radius float64) bool { return !(radius <= wideShare*o.scale) }
+func (o *output) isWide(r *reading) bool {
+	scale := o.scale
+	if r.digits != 0 && math.Abs(r.want) > scale {
+		scale = math.Abs(r.want)
+	}
+	return !(r.radius <= wideShare*scale) || math.IsInf(r.radius, 1)
+}
 
 // writer returns the work-item that wrote a cell in a run.
 func (w *written) writer(cell int) (item uint32, ok bool) {
@@ -195,8 +202,8 @@ func (s *scanner) within(cell int, item uint32) {
 	size := 0.0
 	for i := range s.readings {
 		r := &s.readings[i]
-		if r.differs() && s.isWide(r.radius) {
-			s.settle(cell, texeldiff.Undecided, s.tooWide(cell, item))
+		if r.differs() && s.isWide(r) {
+			s.settle(cell, texeldiff.Undecided, s.tooWide(cell, item, r))
 			return
 		}
 		if d := math.Abs(r.got - r.want); d > size {
@@ -208,9 +215,12 @@ func (s *scanner) within(cell int, item uint32) {
 }
 
 // tooWide returns the note of what left a value with a useless range, or else that of its store.
-func (o *output) tooWide(cell int, item uint32) int {
+func (o *output) tooWide(cell int, item uint32, r *reading) int {
 	if note := o.trial.record(item).Note(); o.trial.first.Notes[note].Reason == bound.Unbounded {
 		return note
+	}
+	if !num.Finite(r.want) {
+		return notFinite
 	}
 	return int(o.surveyed.stores[cell])
 }

@@ -174,7 +174,7 @@ func (f *search) check(c claim, items []uint32) {
 	}
 	size, near := 0.0, true
 	for _, r := range usual {
-		near = near && (r.inside || c.isNear(r, there)) && !c.isWide(r.radius)
+		near = near && (r.inside || c.isNear(r, there)) && !c.isWide(&r)
 		size = max(size, math.Abs(r.got-r.want))
 	}
 	if !near {
@@ -211,7 +211,7 @@ func (c claim) isNear(usual reading, there []reading) bool {
 	gap := usual.miss()
 	for _, r := range there {
 		if r.component == usual.component {
-			if c.isWide(r.radius) {
+			if c.isWide(&r) {
 				return false
 			}
 			gap = max(usual.allowed.Lo-r.allowed.Hi, r.allowed.Lo-usual.allowed.Hi)

@@ -15,11 +15,10 @@ type store interface {
 	width(w *written, cell int) int
 	// compare appends a reading for each component of a cell in which got differs from a run's result.
 	compare(readings []reading, got memory, w *written, cell int) []reading
-	// largest returns the largest finite magnitude of the values that a run wrote in some cells, and
-	// their largest radius that is no more than a limit.
-	largest(w *written, from, to int, limit float64) (magnitude, radius float64)
-	// tolerance returns what admits a radius in values of up to some magnitude.
-	tolerance(magnitude, radius float64) Tolerance
+	// measure adds the values that a run wrote in some cells to a spectrum.
+	measure(s *spectrum, w *written, from, to int, scale float64)
+	// tolerance returns what admits the radii of a spectrum once they are stored.
+	tolerance(s *spectrum) Tolerance
 	where(cell, component int) string
 }
 

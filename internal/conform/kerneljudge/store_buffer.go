@@ -172,15 +172,7 @@ func floatIn(got, want, radius float64, size int) reading {
 	return r
 }
 
-func (v *values) largest(w *written, from, to int, limit float64) (largest, widest float64) {
-	tell := func(magnitude, radius float64) {
-		if magnitude > largest && magnitude < math.Inf(1) {
-			largest = magnitude
-		}
-		if radius > widest && radius <= limit {
-			widest = radius
-		}
-	}
+func (v *values) measure(s *spectrum, w *written, from, to int, scale float64) {
 	for cell := from; cell < to; cell++ {
 		n := v.stored(w, cell)
 		if n.Reason != bound.Store {
@@ -190,17 +182,16 @@ func (v *values) largest(w *written, from, to int, limit float64) (largest, wide
 		value, radius := bitsAt(w.Buffer, offset, size), bitsAt(w.radii, offset, size)
 		switch kind := v.kindAt(offset); {
 		case n.Elem.Type().IsFloat():
-			tell(math.Abs(floatOf(value, size)), floatOf(radius, size))
+			s.add(math.Abs(floatOf(value, size)), floatOf(radius, size), scale)
 		case kind.IsInteger() && kind.IsSigned():
-			tell(math.Abs(float64(signExtended(value, size))), float64(radius))
+			s.add(math.Abs(float64(signExtended(value, size))), float64(radius), scale)
 		default:
-			tell(float64(value), float64(radius))
+			s.add(float64(value), float64(radius), scale)
 		}
 	}
-	return largest, widest
 }
 
-func (v *values) tolerance(_, radius float64) Tolerance { return Tolerance{Limit: radius} }
+func (v *values) tolerance(s *spectrum) Tolerance { return s.tolerance(0) }
 
 func (v *values) where(cell, _ int) string {
 	element, within := cell*v.cell/v.element, cell*v.cell%v.element

@@ -134,48 +134,39 @@ func floatRange(center, radius float32) judge.Range {
 	return judge.Range{Lo: float64(float32(float64(center) - slack)), Hi: float64(float32(float64(center) + slack))}
 }
 
-func (t *texels) largest(w *written, from, to int, limit float64) (magnitude, radius float64) {
+func (t *texels) measure(s *spectrum, w *written, from, to int, scale float64) {
 	from, to = from*t.components, to*t.components
 	centers, radii := view[uint32](w.centers)[from:to], view[uint32](w.radii)[from:to]
 	if !t.isFloat {
 		for i, center := range centers {
-			magnitude = max(magnitude, min(math.Abs(float64(int32(center))), float64(t.channels[0].Max())))
-			if float64(radii[i]) <= limit {
-				radius = max(radius, float64(radii[i]))
-			}
+			s.add(min(math.Abs(float64(int32(center))), float64(t.channels[0].Max())), float64(radii[i]), scale)
 		}
-		return magnitude, radius
+		return
 	}
-	magnitude, radius = largestUpTo(centers, math.MaxFloat32), largestUpTo(radii, limit)
+	most := ^uint32(0)
 	if e := t.channels[0].Encoding; e != formats.EncodingFloat && e != formats.EncodingHalf {
-		magnitude = min(magnitude, 1)
+		most = math.Float32bits(1)
 	}
-	return magnitude, radius
+	for i, center := range centers {
+		s.add(float64(math.Float32frombits(min(center&^signBit, most))), float64(math.Float32frombits(radii[i])), scale)
+	}
 }
 
-// largestUpTo takes the bits of floats, whose magnitudes have the order of integers.
-func largestUpTo(floats []uint32, limit float64) float64 {
-	largest, most := uint32(0), math.Float32bits(float32(limit))
-	for _, bits := range floats {
-		if magnitude := bits &^ signBit; magnitude > largest && magnitude <= most {
-			largest = magnitude
-		}
-	}
-	return float64(math.Float32frombits(largest))
-}
-
-func (t *texels) tolerance(magnitude, radius float64) Tolerance {
+func (t *texels) tolerance(s *spectrum) Tolerance {
 	// A store may be 0.6 of a code off, and the reference's own is 0.5. sRGB is steepest at black.
 	const stores, steepest = 0.6 + 0.5, 12.92
-	top := 0.0
+	top, radius := 0.0, s.widestBelow(bands)
 	for _, ch := range t.channels {
 		top = max(top, float64(ch.Max()))
 	}
 	switch t.channels[0].Encoding {
 	case formats.EncodingFloat:
-		return Tolerance{Limit: radius}
+		return s.tolerance(0)
 	case formats.EncodingHalf:
-		return Tolerance{Limit: radius + max(magnitude*0x1p-10, 0x1p-14)}
+		const step, flushed = 0x1p-10, 0x1p-14
+		tolerance := s.tolerance(step)
+		tolerance.Limit += flushed
+		return tolerance
 	case formats.EncodingSRGB:
 		return Tolerance{Limit: math.Floor(radius*steepest*top + stores), Codes: true}
 	case formats.EncodingUnorm, formats.EncodingSnorm:

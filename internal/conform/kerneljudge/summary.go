@@ -16,7 +16,7 @@ func (o *output) summary() *Output {
 	s := o.trial
 	out := &Output{
 		Param: o.param, Name: s.Kernel.Params[o.param].Name, Reference: (*launch.Memory)(&o.surveyed.memory), Written: o.isWritten,
-		Tolerance: o.tolerance(o.scale, o.widest),
+		Tolerance: o.tolerance(o.spectrum),
 	}
 	var doubts []uint32
 	out.Verdicts, doubts = o.byElement()
@@ -36,7 +36,9 @@ func (o *output) summary() *Output {
 		out.Doubts = append(out.Doubts, doubt)
 	}
 	slices.SortStableFunc(out.Doubts, func(a, b Doubt) int { return b.Count - a.Count })
-	out.Tolerance.Limit = max(out.Tolerance.Limit, o.furthest.size)
+	if out.Tolerance.Share == 0 {
+		out.Tolerance.Limit = max(out.Tolerance.Limit, o.furthest.size)
+	}
 	// Few decisions go the other way on any one device, and to allow for all could let every value pass.
 	flipped := out.Undecided - reasons[neverWritten]
 	out.Tolerance.Outliers = max(flipped, min(len(s.unsure), max(2*flipped, len(out.Verdicts)/1000)))

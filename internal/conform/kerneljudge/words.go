@@ -11,6 +11,7 @@ import (
 const (
 	neverWritten = 1<<24 + iota
 	excused
+	notFinite
 )
 
 // A phrase has NAME where a note's name goes, or the default that follows if it has none.
@@ -58,6 +59,8 @@ func (s *trial) doubt(index uint32) Doubt {
 	switch index {
 	case neverWritten:
 		return Doubt{Why: "the kernel does not write them, and the image was blank"}
+	case notFinite:
+		return Doubt{Why: "the reference gives a NaN or an infinity, and those have no bound"}
 	case excused:
 		return s.excuse
 	}

@@ -71,7 +71,7 @@ func Of(l *launch.Launch, j *kerneljudge.Output) *Output {
 	if j.Tolerance.Codes {
 		tolerance.Codes = int64(j.Tolerance.Limit)
 	} else {
-		tolerance.Abs = RoundUp(j.Tolerance.Limit)
+		tolerance.Abs, tolerance.Rel = RoundUp(j.Tolerance.Limit), RoundUp(j.Tolerance.Share)
 	}
 	if tolerance.Validate() == nil {
 		o.Tolerance = tolerance.Flags()
