@@ -175,9 +175,17 @@ func (a *Against) totals() (sum Verdict) {
 	return sum
 }
 
-// anyBad is false if there is no driver.
-func (a *Against) anyBad() bool {
-	return a != nil && slices.ContainsFunc(a.Kernels, func(v *Verdict) bool { return v.FirstBad != nil })
+// badKernels is 0 if there is no driver.
+func (a *Against) badKernels() (n int) {
+	if a == nil {
+		return 0
+	}
+	for _, v := range a.Kernels {
+		if v.FirstBad != nil {
+			n++
+		}
+	}
+	return n
 }
 
 // trouble says that too little was checked on the driver to call it right, or is "".

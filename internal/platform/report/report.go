@@ -59,7 +59,7 @@ type Kernel struct {
 
 // Found reports whether there is anything to hold against the program's use of OpenCL, or against the driver.
 func (r *Report) Found() bool {
-	return len(r.Findings) > 0 || r.Strict && r.RefusedCalls > 0 || r.Against.anyBad()
+	return len(r.Findings) > 0 || r.Strict && r.RefusedCalls > 0 || r.Against.badKernels() > 0
 }
 
 // Trouble lists why the job was not done, or not all of it.
@@ -108,6 +108,9 @@ func (r *Report) Summary() string {
 	parts := []string{text.Count(len(r.Findings), "finding") + " in " + work}
 	if !r.Sanitizer {
 		parts[0] = work + ", with the sanitizer off"
+	}
+	if bad := r.Against.badKernels(); bad > 0 {
+		parts = append(parts, "the driver fails on "+text.Count(bad, "kernel"))
 	}
 	if r.RefusedCalls > 0 {
 		parts = append(parts, text.Count(r.RefusedCalls, "refused call"))
