@@ -14,6 +14,7 @@ import (
 
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/internal/driver"
+	"github.com/climage/climage/internal/launch/summary"
 	"github.com/climage/climage/internal/platform"
 	"github.com/climage/climage/internal/platform/against"
 	"github.com/climage/climage/internal/platform/dump"
@@ -213,9 +214,9 @@ func endOfRun(result *report.Report) error {
 	switch {
 	case result.ExitCode != 0:
 		return exitStatus(result.ExitCode)
-	case result.Status() == report.Fail:
+	case result.Status() == summary.Fail:
 		return errFindings
-	case result.Status() == report.Error:
+	case result.Status() == summary.Error:
 		return exitStatus(exitTrouble)
 	}
 	return nil

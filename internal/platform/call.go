@@ -85,12 +85,13 @@ func (c *call) dispatch(b binding, args [14]uint64) (result uint64) {
 		return err
 	})
 	if at := address(args[b.errcode]); b.errcode != 0 && at != 0 {
-		c.attempt(func() error {
+		// What goes wrong after the call itself is logged, and changes no result.
+		_ = c.attempt(func() error {
 			c.store(at, uints(code), "errcode_ret")
 			return nil
 		})
 	}
-	c.attempt(func() error {
+	_ = c.attempt(func() error {
 		c.doDue()
 		return nil
 	})

@@ -52,12 +52,7 @@ func (c *call) enqueueTask(q *clQueue, k *clKernel, ev events) error {
 	return c.enqueueLaunch(q, k, commandTask, &Launch{Global: []int{1}, Group: []int{1}}, ev)
 }
 
-func (c *call) enqueueLaunch(q *clQueue, k *clKernel, t commandType, l *Launch, ev events) (err error) {
-	defer func() {
-		if err != nil {
-			c.log.Note("a launch of kernel " + k.code.Name + " was refused, and so was not checked")
-		}
-	}()
+func (c *call) enqueueLaunch(q *clQueue, k *clKernel, t commandType, l *Launch, ev events) error {
 	x := q.context
 	if err := x.owns(k.program.context, "the kernel"); err != nil {
 		return err

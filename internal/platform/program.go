@@ -136,7 +136,6 @@ func (c *call) produce(p *clProgram, options string, notify callback, step func(
 	p.status, p.options, p.log, p.product = buildSuccess, options, log, made
 	if err != nil {
 		p.status, p.log, p.product = buildError, clc.LogOf(err), product{}
-		c.log.Note("a program did not build, so its kernels were not checked")
 	}
 	c.host.drop(p)
 	if notify.Function != 0 {

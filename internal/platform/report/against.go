@@ -93,14 +93,14 @@ func (v *Verdict) Add(outputs []*summary.Output) (failed bool) {
 func (v *Verdict) Launches() int64 { return v.Passed + v.Failed + v.Crashed + v.Unchecked + v.Idle }
 
 // Status is Error if some launch is unchecked and none is bad.
-func (v *Verdict) Status() Status {
+func (v *Verdict) Status() summary.Status {
 	switch {
 	case v.FirstBad != nil:
-		return Fail
+		return summary.Fail
 	case v.Unchecked > 0:
-		return Error
+		return summary.Error
 	}
-	return Pass
+	return summary.Pass
 }
 
 // Headline says what is amiss with a kernel that did not pass.

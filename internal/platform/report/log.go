@@ -47,6 +47,13 @@ func (r Refusal) Headline() string {
 	return fmt.Sprintf("%s: %s returned %s", findings.Place(r.File, r.Line, 0), r.Call, r.Code)
 }
 
+// costsAKernel reports whether the program wanted to run a kernel, which then went unchecked.
+func (r Refusal) costsAKernel() bool {
+	return slices.Contains([]string{
+		"clBuildProgram", "clCompileProgram", "clLinkProgram", "clCreateKernel", "clEnqueueNDRangeKernel", "clEnqueueTask",
+	}, r.Call)
+}
+
 // maxListed bounds each list of messages, so that a program cannot fill memory or the terminal.
 const maxListed = 200
 

@@ -2,26 +2,16 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/launch/findings"
+	"github.com/climage/climage/internal/launch/summary"
 )
 
 // Version is that of the JSON.
 const Version = 1
-
-// Status is a run's verdict.
-type Status string
-
-// The statuses.
-const (
-	Pass Status = "pass"
-	// Fail is for findings, and for a program that failed.
-	Fail Status = "fail"
-	// Error is for a job that could not be done.
-	Error Status = "error"
-)
 
 // Report is the result of a run. Its tags are those of the JSON.
 type Report struct {
@@ -69,6 +59,8 @@ func (r *Report) Trouble() []string {
 	switch {
 	case idle && r.Processes == 0:
 		tooLittle = "the program never called the OpenCL platform, so nothing was checked"
+	case r.Launches == 0 && r.missedAKernel():
+		tooLittle = "the program tried to run a kernel, but was refused, and none ran"
 	case idle:
 		tooLittle = "the program ran no kernel and no image command, so nothing was checked"
 	case tooLittle == "":
@@ -77,15 +69,17 @@ func (r *Report) Trouble() []string {
 	return append([]string{tooLittle}, r.Errors...)
 }
 
-// Status returns the verdict.
-func (r *Report) Status() Status {
+func (r *Report) missedAKernel() bool { return slices.ContainsFunc(r.Refusals, Refusal.costsAKernel) }
+
+// Status is Fail for a program that failed too.
+func (r *Report) Status() summary.Status {
 	switch {
 	case r.ExitCode != 0 || r.Found():
-		return Fail
+		return summary.Fail
 	case len(r.Trouble()) > 0:
-		return Error
+		return summary.Error
 	}
-	return Pass
+	return summary.Pass
 }
 
 // Ending says how the program failed, or is "".
@@ -113,7 +107,11 @@ func (r *Report) Summary() string {
 		parts = append(parts, "the driver fails on "+text.Count(bad, "kernel"))
 	}
 	if r.RefusedCalls > 0 {
-		parts = append(parts, text.Count(r.RefusedCalls, "refused call"))
+		refused := text.Count(r.RefusedCalls, "refused call")
+		if r.missedAKernel() {
+			refused += ", so that some kernel did not run"
+		}
+		parts = append(parts, refused)
 	}
 	if r.Dumped > 0 {
 		parts = append(parts, text.Count(r.Dumped, "image")+" saved")

@@ -14,6 +14,7 @@ import (
 	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/imagediff/gallery"
 	"github.com/climage/climage/internal/launch/findings"
+	"github.com/climage/climage/internal/launch/summary"
 )
 
 // WriteText writes the report for a terminal. Refusals were printed as they came.
@@ -37,7 +38,7 @@ func (r *Report) WriteText(w io.Writer) error {
 
 func (a *Against) print(p text.Printer) {
 	for _, v := range a.Kernels {
-		if v.Status() == Pass {
+		if v.Status() == summary.Pass {
 			continue
 		}
 		p.Linef("%s", v.Headline())
@@ -63,8 +64,8 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", " ")
 	return encoder.Encode(struct {
-		Version int    `json:"climage_run"`
-		Status  Status `json:"status"`
+		Version int            `json:"climage_run"`
+		Status  summary.Status `json:"status"`
 		Report
 	}{Version, r.Status(), whole})
 }
@@ -87,8 +88,11 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		}
 	}
 	for _, refusal := range r.Refusals {
+		note := &junit.Note{Message: refusal.Reason}
 		if r.Strict {
-			tests = append(tests, junit.Test{Name: refusal.Headline(), Class: "host", Failure: &junit.Note{Message: refusal.Reason, Type: refusal.Code}})
+			tests = append(tests, junit.Test{Name: refusal.Headline(), Class: "host", Failure: note})
+		} else if refusal.costsAKernel() {
+			tests = append(tests, junit.Test{Name: refusal.Headline(), Class: "host", Skipped: note})
 		}
 	}
 	if r.Against != nil {

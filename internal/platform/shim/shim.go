@@ -33,7 +33,8 @@ func Library(architecture, socket string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	copy(library[bytes.Index(library, []byte(placeholder)):], socket+"\x00")
+	before, _, _ := bytes.Cut(library, []byte(placeholder))
+	copy(library[len(before):], socket+"\x00")
 	return library, nil
 }
 
