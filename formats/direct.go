@@ -103,7 +103,10 @@ func toUnorm8(bits uint32) byte {
 	if bits > infinity {
 		return 0
 	}
-	return byte(math.Float32bits(float32(math.Float32frombits(min(bits, one))*math.MaxUint8) + 0x1p23))
+	// Floats of this size are whole numbers, so the sum rounds and leaves the code in its low bits.
+	const rounder = 0x1p23
+	scaled := float32(math.Float32frombits(min(bits, one)) * math.MaxUint8)
+	return byte(math.Float32bits(scaled + rounder))
 }
 
 // encodeDirect needs plainWrite.

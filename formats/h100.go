@@ -45,5 +45,7 @@ func (ch Channel) quantizeH100(f float32) uint32 {
 
 // halfNaNH100 keeps the sign and the top of the payload, so a signalling NaN stays one.
 func halfNaNH100(bits uint32) uint16 {
-	return uint16(bits>>31<<15 | 0x7C00 | max(bits>>13&0x3FF, 1))
+	const infinity = 0x7C00
+	sign, payload := bits>>31, bits>>(23-10)&(1<<10-1)
+	return uint16(sign<<15 | infinity | max(payload, 1))
 }

@@ -11,22 +11,35 @@ import (
 // CoordBits is the most fraction bits that the H100 keeps of any coordinate.
 const CoordBits = 23
 
+// A float32's last bit is worth 2^(exponent − lastBitBias).
+const (
+	signBit       = 1 << 31
+	exponentField = 0xFF << 23
+	leadingOne    = 1 << 23
+	fractionField = leadingOne - 1
+	lastBitBias   = 127 + 23
+)
+
+func exponentOf(bits uint32) int { return int(bits & exponentField >> 23) }
+
 // toFixed returns ⌊s·2^fraction⌋. A NaN or a denormal gives 0. A huge or infinite s gives a
 // huge multiple of 2^31, which lies outside every image and which the repeating modes take for 0.
 func toFixed(s float32, fraction int) int64 {
+	const headroom = 31
 	bits := math.Float32bits(s)
-	exponent := int(bits >> 23 & 0xFF)
+	exponent := exponentOf(bits)
 	if exponent == 0 || s != s {
 		return 0
 	}
-	significand := negateIf(int64(bits&(1<<23-1)|1<<23), int64(int32(bits)))
-	return significand << 31 >> (num.Clamp(150+31-fraction-exponent, 0, 63) & 63)
+	significand := negateIf(int64(bits&fractionField|leadingOne), int64(int32(bits)))
+	return significand << headroom >> num.Clamp(lastBitBias+headroom-fraction-exponent, 0, 63)
 }
 
 // negateIf returns −x if like is negative, and else x. It has no branch to mispredict.
 func negateIf(x, like int64) int64 {
-	sign := like >> 63
-	return x ^ sign - sign
+	// Flipping every bit and adding 1 negates.
+	ones := like >> 63
+	return (x ^ ones) - ones
 }
 
 // An Axis turns the coordinates on one axis of one level into texels.
@@ -102,7 +115,7 @@ func precision(d image.Descriptor, size image.Point) [3]int {
 // span finds the texels that a coordinate with CoordBits fraction bits selects.
 func (a *Axis) span(coord int64) span {
 	const dropped = CoordBits - WeightBits
-	texels := min(max(coord, a.low), a.high) & a.mask * a.scale
+	texels := (num.Clamp(coord, a.low, a.high) & a.mask) * a.scale
 	position := texels >> CoordBits << WeightBits
 	if a.linear {
 		position = (texels+1<<(dropped-1))>>dropped - one/2

@@ -101,7 +101,7 @@ func cutBits(x int64, n int) int64 {
 
 // special returns the result if the live taps hold a NaN or an infinity, or are all −0.
 func (k *blockFloat) special(f *Format, data []byte, taps *footprint, slot int) (result uint32, ok bool) {
-	const sign, infinity = 1 << 31, 0xFF << 23
+	const sign, infinity = signBit, exponentField
 	var up, down bool
 	negativeZero := true
 	for _, q := range taps.quads[:taps.count] {
@@ -142,5 +142,6 @@ func (k *blockFloat) pack(sum int64, exponent int) uint32 {
 	if magnitude == 0 || field <= 0 {
 		return sign
 	}
-	return sign | uint32(field)<<23 | uint32(magnitude<<(64-length)>>40)&(1<<23-1)
+	significand := uint32(magnitude << (64 - length) >> (64 - 24))
+	return sign | uint32(field)<<23 | significand&fractionField
 }

@@ -50,5 +50,5 @@ func magnitude(x float32) int32 {
 	if x != x {
 		return -1
 	}
-	return int32(math.Float32bits(x) &^ (1 << 31))
+	return int32(math.Float32bits(x) &^ signBit)
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/x448/float16"
+
 	"github.com/climage/climage/formats"
 )
 
@@ -77,14 +79,19 @@ func (f *Format) decode(data []byte, at int) formats.Color {
 		switch code := f.code(data, at, slot); {
 		case ch.Encoding == formats.EncodingSRGB:
 			stored[slot] = DecodeSRGB(uint8(code))
-		case ch.Encoding == formats.EncodingHalf && code&0x7FFF > 0x7C00:
-			// A signalling NaN stays one.
-			stored[slot] = code>>15<<31 | 0xFF<<23 | code&0x3FF<<13
+		case ch.Encoding == formats.EncodingHalf && float16.Frombits(uint16(code)).IsNaN():
+			stored[slot] = widenNaN(code)
 		default:
 			stored[slot] = ch.Decode(code)
 		}
 	}
 	return f.swizzle(&stored)
+}
+
+// widenNaN moves the sign and the payload of a half, so a signalling NaN stays one.
+func widenNaN(half uint32) uint32 {
+	sign, payload := half>>15, half&(1<<10-1)
+	return sign<<31 | exponentField | payload<<(23-10)
 }
 
 // SRGB returns what a code stands for: significand·2^(exponent−18).

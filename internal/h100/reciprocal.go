@@ -10,19 +10,19 @@ import (
 func Reciprocal(x float32) float32 {
 	const roundingBias = 2023
 	bits := math.Float32bits(x)
-	exponent := int64(bits >> 23 & 0xFF)
-	sign := bits & (1 << 31)
+	exponent := int64(exponentOf(bits))
+	sign := bits & signBit
 	switch {
 	case x != x:
 		return math.Float32frombits(singles.nan)
 	case exponent == 0:
-		return math.Float32frombits(sign | 0xFF<<23)
+		return math.Float32frombits(sign | exponentField)
 	}
 	c, offset := &Parabolas[bits>>16&0x7F], int64(bits&0xFFFF)
 	// In 2^−24ths, from a half to 1. Added to the exponent field, a 1 carries into it.
 	significand := (int64(c[0])<<13 - int64(c[1])*offset + int64(c[2])*int64(roughSquares()[uint16(offset)]) + roundingBias) >> 15
 	result := (252-exponent)<<23 + significand
-	if result < 1<<23 {
+	if result < leadingOne {
 		return math.Float32frombits(sign)
 	}
 	return math.Float32frombits(sign | uint32(result))

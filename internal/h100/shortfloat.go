@@ -26,7 +26,7 @@ func cutFloat(m int64, e, precision int) shortFloat {
 
 // widen returns x with 24 bits. A NaN or a denormal gives 0, and an infinity is only large.
 func widen(x float32) shortFloat {
-	e := int(math.Float32bits(x)>>23&0xFF) - 150
+	e := exponentOf(math.Float32bits(x)) - lastBitBias
 	return shortFloat{toFixed(x, -e), e}
 }
 

@@ -9,7 +9,8 @@ import (
 
 // integer returns the channel's code in a word, sign-extended if it has a sign.
 func (c *channel) integer(word uint32) int32 {
-	return int32((word>>(c.shift&31)&c.mask ^ c.sign) - c.sign)
+	code := word >> (c.shift & 31) & c.mask
+	return int32(code - 2*(code&c.sign))
 }
 
 func decodeWord(dst, words []uint32, _ *channel) { copy(dst, words) }

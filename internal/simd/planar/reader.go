@@ -2,6 +2,7 @@ package planar
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
@@ -197,7 +198,7 @@ var upperHalves = [...]channel{1: {shift: 8, mask: math.MaxUint8}, 2: {shift: 16
 func (r *Reader) fetchTaps(s *scratch, taps []plane, g *grid, f *footprint) {
 	size, words, n := r.format.size, r.format.words, f.lanes
 	// Two taps side by side are fetched as one element of twice the size.
-	paired := f.inner && g.blended > 0 && size <= 8 && size&(size-1) == 0
+	paired := f.inner && g.blended > 0 && size <= 8 && bits.OnesCount(uint(size)) == 1
 	for tap := 0; tap < 1<<g.blended; tap++ {
 		at, data := g.tap(f, tap)
 		dst := taps[tap*words:]
@@ -277,8 +278,8 @@ func (r *Reader) blendQuads(s *scratch, color *columns, quads int) {
 		if r.stages.blend[source.blender](color[i], taps, step, s.weights[:4*quads], &source.channel) {
 			continue
 		}
-		for lane, bits := range color[i] {
-			if v := math.Float32frombits(bits); v != v {
+		for lane, v := range floats(color[i]) {
+			if v != v {
 				s.left.add(lane)
 			}
 		}
