@@ -178,6 +178,10 @@ func (cmd *command) perform() error {
 func (c *call) conclude(e *clEvent, s status) (ready []*clEvent) {
 	e.status, e.times.ended = s, c.now()
 	e.work, e.around = nil, nil
+	if e.departure != nil {
+		// Until the program waits, the digest will do.
+		e.departure.data = nil
+	}
 	e.noteSettled()
 	e.notify()
 	for _, m := range e.uses {

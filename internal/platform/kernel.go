@@ -89,8 +89,6 @@ func (c *call) setKernelArg(k *clKernel, index uint32, size int, at address) err
 	}
 	arg, err := c.loadArgument(p, size, at)
 	if err != nil {
-		// Otherwise a launch would run with the value before, which the program did not mean.
-		k.args[index] = argument{}
 		return clerr.Errorf(clerr.Of(err), "kernel %s, parameter %d (%v): %s", k.code.Name, index, p, clerr.Reason(err))
 	}
 	arg.set = true

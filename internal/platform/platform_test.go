@@ -43,6 +43,10 @@ func TestAKernelRunsAndItsFindingsAreGrouped(t *testing.T) {
 	expectBytes(t, "the result", h.read(buffer, 3), 2, 4, 6)
 	h.expectFindings()
 
+	h.expect(clerr.InvalidArgSize, "clSetKernelArg", kernel, 0, 4, h.put(buffer))
+	h.do("clEnqueueTask", h.queue, kernel, 0, 0, 0)
+	expectBytes(t, "the result after a refused argument", h.read(buffer, 3), 4, 4, 6)
+
 	h.launch(kernel, buffer, 5)
 	h.launch(kernel, buffer, 4)
 	h.expectFindings("U8", "U9")

@@ -25,8 +25,8 @@ import (
 // It shares the process group of climage and the program. A signal that reaches it too was sent to
 // the whole group, as by Ctrl-C, and must not be passed on a second time.
 
-// keeperMarker makes a process a keeper. Its value is the run's folder.
-const keeperMarker = "CLIMAGE_KEEPER"
+// A process with this name and this variable is a keeper. The value is the run's folder.
+const keeperName, keeperMarker = "keeper", "CLIMAGE_KEEPER"
 
 // order is a message to the keeper. The first has Args.
 type order struct {
@@ -45,7 +45,7 @@ type news struct {
 
 // Any program that imports this package can be its own keeper, a test binary included.
 func init() {
-	if home := folder(os.Getenv(keeperMarker)); home != "" {
+	if home := folder(os.Getenv(keeperMarker)); home != "" && os.Args[0] == keeperName {
 		keep(home)
 		home.remove()
 		os.Exit(0)

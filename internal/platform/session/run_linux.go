@@ -60,7 +60,7 @@ func startKeeper(home folder, program Program) (*keeperLink, error) {
 		return nil, err
 	}
 	cmd := &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{"keeper"}, Env: append(os.Environ(), keeperMarker+"="+string(home)),
+		Path: "/proc/self/exe", Args: []string{keeperName}, Env: append(os.Environ(), keeperMarker+"="+string(home)),
 		Stdin: program.Stdin, Stdout: program.Stdout, Stderr: program.Stderr, WaitDelay: time.Second,
 	}
 	if err := cmd.Start(); err != nil {
