@@ -220,8 +220,10 @@ func (d *diffCommand) finish(cmd *cobra.Command, out io.Writer) error {
 	case report.Outcome() != "pass":
 		outcome = errFindings
 	}
-	if report.Outcome() != "error" {
+	if outcome == nil || errors.Is(outcome, errFindings) {
 		d.files.noteUnused(cmd)
+	} else {
+		report.Incomplete = outcome.Error()
 	}
 	return d.reports.finish(cmd, reportWriters{report.WriteJSON, report.WriteJUnit, report.WriteHTML}, outcome)
 }

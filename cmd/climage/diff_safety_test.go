@@ -61,7 +61,7 @@ func TestEveryReportListsWhatWasSkipped(t *testing.T) {
 	for _, report := range []string{"got/r.json", "got/r.xml", "got/r.html"} {
 		wantPhrases(t, report, names...)
 	}
-	command(t, "diff want got --exclude *.pgm").expect(t, exitTrouble, "nothing was compared")
+	command(t, "diff want got --exclude *.pgm --json -").expect(t, exitTrouble, `"incomplete": "nothing was compared`)
 }
 
 func doubles(values ...float64) string {

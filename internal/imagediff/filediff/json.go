@@ -20,6 +20,7 @@ type (
 		Skipped   []string            `json:"skipped,omitempty"`
 		// SkipReasons has one for each of Skipped.
 		SkipReasons []string `json:"skip_reasons,omitempty"`
+		Incomplete  string   `json:"incomplete,omitempty"`
 	}
 	jsonFile struct {
 		Name      string          `json:"name"`
@@ -84,7 +85,7 @@ type (
 
 // WriteJSON writes the report for programs.
 func (r *Report) WriteJSON(w io.Writer) error {
-	out := jsonReport{Version: 1, Status: r.Outcome(), Tolerance: r.Tolerance, Files: []jsonFile{}}
+	out := jsonReport{Version: 1, Status: r.Outcome(), Tolerance: r.Tolerance, Files: []jsonFile{}, Incomplete: r.Incomplete}
 	for _, skip := range r.Skipped {
 		out.Skipped = append(out.Skipped, skip.Path)
 		out.SkipReasons = append(out.SkipReasons, skip.Reason)

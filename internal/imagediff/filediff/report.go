@@ -17,6 +17,8 @@ type Report struct {
 	Entries   []Entry
 	Skipped   []Skip
 	Album     Album
+	// Incomplete says why the job could not be done, or is "".
+	Incomplete string
 }
 
 // Count returns how many entries have a status.

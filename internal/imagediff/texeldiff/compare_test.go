@@ -128,7 +128,8 @@ func TestOneCodeIsFound(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
 	for i, format := range formats.All() {
 		d := image.Descriptor{Type: image.Types()[i%8], Format: format, Width: 20, Height: 20, Depth: 3, ArraySize: 2, RowPitch: 24 * format.ElementSize()}
-		if pixels, _ := imagetest.Wrap(t, d).Layout().Codec().Group(); i%3 == 0 && pixels == 1 && d.Type != image.Type1DBuffer {
+		pixels, _ := imagetest.Wrap(t, d).Layout().Codec().Group()
+		if i%3 == 0 && pixels == 1 && d.Type != image.Type1DBuffer {
 			d.RowPitch, d.MipLevels = 0, 3
 		}
 		want := imagetest.Noise(t, d, byte(i))
