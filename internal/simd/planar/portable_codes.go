@@ -98,12 +98,9 @@ func filterWordx2(dst []uint32, taps []plane, step int, fractions *[3]plane, _ *
 
 func filterWordx4(dst []uint32, taps []plane, step int, fractions *[3]plane, _ *channel) {
 	a, b, c, d := quad(taps, step, len(dst))
-	xs, ys := fractions[0][:len(dst)], fractions[1][:len(dst)]
+	xs, ys, f := floats(fractions[0][:len(dst)]), floats(fractions[1][:len(dst)]), math.Float32frombits
 	for i := range dst {
-		x := math.Float32frombits(xs[i])
-		top := mix(math.Float32frombits(a[i]), math.Float32frombits(b[i]), x)
-		bottom := mix(math.Float32frombits(c[i]), math.Float32frombits(d[i]), x)
-		dst[i] = num.Quiet(mix(top, bottom, math.Float32frombits(ys[i])))
+		dst[i] = num.Quiet(bilerp(f(a[i]), f(b[i]), f(c[i]), f(d[i]), xs[i], ys[i]))
 	}
 }
 
@@ -120,11 +117,8 @@ func filterWordx8(dst []uint32, taps []plane, step int, fractions *[3]plane, _ *
 func filterTablex4(dst []uint32, taps []plane, step int, fractions *[3]plane, ch *channel) {
 	v, shift := (*[1 << 8]float32)(floats(ch.table)), ch.shift&31
 	a, b, c, d := quad(taps, step, len(dst))
-	xs, ys := fractions[0][:len(dst)], fractions[1][:len(dst)]
+	xs, ys := floats(fractions[0][:len(dst)]), floats(fractions[1][:len(dst)])
 	for i := range dst {
-		x := math.Float32frombits(xs[i])
-		top := mix(v[uint8(a[i]>>shift)], v[uint8(b[i]>>shift)], x)
-		bottom := mix(v[uint8(c[i]>>shift)], v[uint8(d[i]>>shift)], x)
-		dst[i] = math.Float32bits(mix(top, bottom, math.Float32frombits(ys[i])))
+		dst[i] = math.Float32bits(bilerp(v[uint8(a[i]>>shift)], v[uint8(b[i]>>shift)], v[uint8(c[i]>>shift)], v[uint8(d[i]>>shift)], xs[i], ys[i]))
 	}
 }

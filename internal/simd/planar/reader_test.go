@@ -11,35 +11,53 @@ import (
 	"github.com/climage/climage/internal/h100"
 )
 
+func TestPortableRGBAGoesThroughSingleStages(t *testing.T) {
+	// A stage that is missing would panic.
+	spy := *Portable()
+	spy.fetch = [len(spy.fetch)]moveStage{}
+	for _, channelType := range []formats.ChannelType{formats.UnormInt8, formats.HalfFloat, formats.Float} {
+		checkRedBatch(t, &spy, redImage(t, channelType), sampling.State{Linear: true})
+	}
+	checkRedBatch(t, &spy, redImage(t, formats.UnormInt8), sampling.State{})
+}
+
+var red = formats.FloatColor([4]float32{1, 0, 0, 1})
+
+func redImage(t *testing.T, channelType formats.ChannelType) *image.Image {
+	img, err := image.New(image.Descriptor{Type: image.Type2D, Format: formats.Format{Order: formats.RGBA, Type: channelType}, Width: 3, Height: 3})
+	if err != nil {
+		t.Fatal(err)
+	}
+	img.Fill(red)
+	return img
+}
+
+// checkRedBatch reads the middle of the image, as a part of a large batch.
+func checkRedBatch(t *testing.T, stages *Stages, img *image.Image, s sampling.State) {
+	const n = 1 << 12 // so that the results are aligned
+	dst := make([]formats.Color, n)
+	NewReader(stages, img, s).ReadBatch(dst, slices.Repeat([]float32{1.25}, 2*n), 1<<24, nil)
+	if dst[0] != red || dst[n-1] != red {
+		t.Errorf("%v, %+v gives %v", img, s, dst[0])
+	}
+}
+
 func TestRGBAGoesThroughSingleStages(t *testing.T) {
 	if Best() == Portable() {
-		t.Skip("only the assembly has them")
+		t.Skip("there is no assembly for this build or CPU")
 	}
 	// A stage that is missing would panic.
 	spy := *Best()
 	spy.fetch, spy.interleave = [len(spy.fetch)]moveStage{}, nil
 	spy.store[4] = func([]uint32, []byte, *columns) { t.Error("a write takes several stages") }
-	const n = 1 << 12 // so that the results are aligned
-	dst, coords := make([]formats.Color, n), slices.Repeat([]float32{1.25}, 2*n)
 	for _, channelType := range []formats.ChannelType{formats.UnormInt8, formats.HalfFloat, formats.Float} {
-		img, err := image.New(image.Descriptor{Type: image.Type2D, Format: formats.Format{Order: formats.RGBA, Type: channelType}, Width: 3, Height: 3})
-		if err != nil {
-			t.Fatal(err)
-		}
-		want := formats.FloatColor([4]float32{1, 0, 0, 1})
-		img.Fill(want)
 		for _, s := range []sampling.State{{}, {Linear: true}, {Linear: true, H100: true}} {
-			clear(dst)
-			NewReader(&spy, img, s).ReadBatch(dst, coords, 1<<24, nil)
-			if dst[0] != want || dst[n-1] != want {
-				t.Errorf("%v, %+v gives %v", img, s, dst[0])
-			}
-		}
-		if channelType == formats.UnormInt8 {
-			column := zeros[:vector]
-			NewWriter(&spy, img, 0, formats.Arithmetic{}).Write(&Access{N: vector, Coords: [3][]uint32{column, column}, Color: columns{column, column, column, column}}, nil)
+			checkRedBatch(t, &spy, redImage(t, channelType), s)
 		}
 	}
+	column := zeros[:vector]
+	a := &Access{N: vector, Coords: [3][]uint32{column, column}, Color: columns{column, column, column, column}}
+	NewWriter(&spy, redImage(t, formats.UnormInt8), 0, formats.Arithmetic{}).Write(a, nil)
 }
 
 func TestDirectionsFallWhereTheH100PutsThem(t *testing.T) {

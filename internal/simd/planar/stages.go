@@ -108,7 +108,9 @@ var portable = Stages{
 		fromUnorm8: {2: filterTablex4},
 		fromTable:  {2: filterTablex4},
 	},
-	deal: deal,
+	read:     [decodings]func(_ []uint32, _ []byte, _ *columns, _, _ []uint32){fromWord: readWord, fromUnorm8: readUnorm8},
+	bilinear: [decodings]bilinearStage{fromWord: bilinearWord, fromUnorm8: bilinearUnorm8, fromHalf: bilinearHalf},
+	deal:     deal,
 	blend: [...]func([]uint32, []plane, int, []plane, *channel) bool{
 		unorm8s: blendUnorm8, unorm16s: blendUnorm16, snorm8s: blendSnorm8, snorm16s: blendSnorm16,
 		singles: singleFloats.blend, halves: halfFloats.blend, srgbs: srgbFloats.blend,
