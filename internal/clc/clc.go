@@ -175,6 +175,7 @@ func (b *builder) grant(o ir.Options) {
 	all := &b.freedoms
 	b.looseDivision = b.looseDivision || !o.CorrectDivideSqrt
 	all.CorrectDivideSqrt = !b.looseDivision
+	all.Unoptimized = all.Unoptimized || o.Unoptimized
 	all.FlushDenormals = all.FlushDenormals || o.FlushDenormals
 	all.MadEnable = all.MadEnable || o.MadEnable
 	all.NoSignedZeros = all.NoSignedZeros || o.NoSignedZeros

@@ -50,7 +50,7 @@ var compilerOptions = optionSet{
 		"-cl-std=CL1.2":                          func(o *options) { o.version = 120 },
 		"-cl-std=CL2.0":                          func(o *options) { o.version = 200 },
 		"-cl-std=CL3.0":                          func(o *options) { o.version = 300 },
-		"-cl-opt-disable":                        noEffect,
+		"-cl-opt-disable":                        func(o *options) { o.arithmetic.Unoptimized = true },
 		"-cl-strict-aliasing":                    noEffect,
 		"-cl-uniform-work-group-size":            noEffect,
 		"-cl-kernel-arg-info":                    noEffect,

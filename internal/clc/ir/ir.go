@@ -53,6 +53,8 @@ type Kernel struct {
 type Options struct {
 	// CorrectDivideSqrt is -cl-fp32-correctly-rounded-divide-sqrt.
 	CorrectDivideSqrt bool
+	// Unoptimized is -cl-opt-disable.
+	Unoptimized bool
 	// The rest are freedoms, which the reference does not use.
 	FlushDenormals, MadEnable, NoSignedZeros, FiniteMath, UnsafeMath bool
 }
@@ -155,6 +157,8 @@ const (
 	ToShort
 	// Async marks a Load or a Store of an asynchronous copy, which the work-item only does on its group's behalf.
 	Async
+	// Term marks an FMul that the source writes as an operand of + or −, with nothing between.
+	Term
 )
 
 // Rounding is the Imm of a Convert or a RoundHalf.

@@ -26,6 +26,7 @@ const (
 	// Integer arithmetic wraps. And, Or and Xor also take Bools.
 	Add
 	Sub
+	// Mul has the Name "mul24" or "umul24" if a device may ignore its arguments' top 8 bits.
 	Mul
 	MulHighS
 	MulHighU
@@ -126,6 +127,8 @@ const (
 	// Check takes a Bool, and then what a finding needs to be worded. The executor adds it before it
 	// optimizes, and reports a finding where the Bool holds.
 	Check
+	// Note takes a Bool, and tells the caller of a run the number in Imm if that ever holds. A profile adds it.
+	Note
 
 	// ReadImage takes the coordinates and the [Detail], and gives four components. WriteImage takes
 	// the same and then four components. A depth is the first.
@@ -165,7 +168,7 @@ var opNames = [ops]string{
 	ExtendS: "extend_s", ExtendU: "extend_u", Narrow: "narrow", Convert: "convert", RoundHalf: "round_half",
 	Bitcast: "bitcast", HalfToBits: "half_to_bits", HalfFromBits: "half_from_bits",
 	Call: "call", Advance: "advance", QueryImage: "query_image", Get: "get", Set: "set",
-	Load: "load", Store: "store", Atomic: "atomic", Unset: "unset", CheckIndex: "check_index", Check: "check",
+	Load: "load", Store: "store", Atomic: "atomic", Unset: "unset", CheckIndex: "check_index", Check: "check", Note: "note",
 	ReadImage: "read_image", WriteImage: "write_image", Barrier: "barrier", Fence: "fence", Print: "print",
 	If: "if", Block: "block", Loop: "loop", Break: "break",
 }

@@ -139,7 +139,14 @@ func (n integers) madHi(x []*ir.Value) *ir.Value {
 }
 
 // mul24 takes all 32 bits. What it gives for operands past 24 bits is the device's choice.
-func (n integers) mul24(x []*ir.Value) *ir.Value { return n.Op(ir.Mul, x[0], x[1]) }
+func (n integers) mul24(x []*ir.Value) *ir.Value {
+	product := n.Op(ir.Mul, x[0], x[1])
+	product.Def.Name = "umul24"
+	if n.kind.IsSigned() {
+		product.Def.Name = "mul24"
+	}
+	return product
+}
 
 func (n integers) mad24(x []*ir.Value) *ir.Value { return n.Op(ir.Add, n.mul24(x), x[2]) }
 

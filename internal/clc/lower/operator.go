@@ -107,6 +107,10 @@ func (l *lowerer) binary(e *typed.Binary) value {
 		flags = overflowFlags(k)
 	}
 	x, y := l.operands(e.X, e.Y)
+	if op == ir.FAdd || op == ir.FSub {
+		markTerm(e.X, x)
+		markTerm(e.Y, y)
+	}
 	return vector(len(x), func(i int) *ir.Value {
 		right := y[i]
 		if isNarrow(k) && (e.Op == typed.Shl || e.Op == typed.Shr) {
@@ -114,6 +118,19 @@ func (l *lowerer) binary(e *typed.Binary) value {
 		}
 		return l.fit(l.flagged(op, flags, x[i], right), k)
 	})
+}
+
+// markTerm flags the components of an operand of a sum, if it is a product.
+func markTerm(operand typed.Expr, parts []*ir.Value) {
+	product, isBinary := operand.(*typed.Binary)
+	if !isBinary || product.Op != typed.Mul {
+		return
+	}
+	for _, part := range parts {
+		if part.Def.Op == ir.FMul {
+			part.Def.Flags |= ir.Term
+		}
+	}
 }
 
 func (l *lowerer) compare(e *typed.Compare) value {

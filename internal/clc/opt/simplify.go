@@ -195,6 +195,7 @@ func (s *simplifier) pure(in *ir.Instr) []*ir.Value {
 	if simpler := s.fold(in); simpler != nil {
 		return []*ir.Value{simpler}
 	}
+	in.Flags &^= ir.Term
 	if !s.faithful {
 		in.Flags &^= ir.NoOverflow | ir.Contract | ir.Saturate | ir.ToByte | ir.ToShort
 	}
@@ -249,7 +250,7 @@ func (s *simplifier) evaluated(in *ir.Instr) []*ir.Value {
 // effect places an instruction that is not pure, unless it is sure to find nothing and change nothing.
 func (s *simplifier) effect(in *ir.Instr) []*ir.Value {
 	switch in.Op {
-	case ir.Check:
+	case ir.Check, ir.Note:
 		if is(in.Args[0], 0) {
 			return nil
 		}

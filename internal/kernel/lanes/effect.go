@@ -13,6 +13,8 @@ func (g *generator) effect(in *ir.Instr) {
 	switch {
 	case in.Op == ir.Check:
 		g.check(in)
+	case in.Op == ir.Note:
+		g.note(in)
 	case in.Op == ir.Print:
 		g.print(in)
 	case in.Op == ir.Load && !g.varies(in.Results[0]):
@@ -107,6 +109,16 @@ func (g *generator) check(in *ir.Instr) {
 			m.usedUnset(origin, lanes, details[0], names)
 		default:
 			m.badArithmetic(origin, lanes, details)
+		}
+		return true
+	})
+}
+
+func (g *generator) note(in *ir.Instr) {
+	holds := g.pack(g.operand(in.Args[0]), g.position)
+	g.add(func(m *machine) bool {
+		if noted := &m.noted[in.Imm]; !noted.Load() && m.mask(holds).keep(m.active) {
+			noted.Store(true)
 		}
 		return true
 	})

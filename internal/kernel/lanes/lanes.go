@@ -39,6 +39,8 @@ type Options struct {
 	// Printf receives what the kernel prints: group by group, and between two barriers work-item by
 	// work-item. It may be nil.
 	Printf io.Writer
+	// Noted has a flag for the number of each [ir.Note], which the run sets if that holds.
+	Noted []atomic.Bool
 }
 
 // Stopped is the error of a run whose context ended.
@@ -161,7 +163,7 @@ func isWorkItemFunction(op ir.Op) bool { return ir.GlobalID <= op && op <= ir.Wo
 // Run runs every work-item of a launch, and leaves [builtin.Launch.Finish] to its caller. If the
 // context ends first, the error is a [*Stopped].
 func (k *Kernel) Run(ctx context.Context, launch *builtin.Launch, o Options) error {
-	r := &run{launch: launch, layout: layoutOf(k.traits, launch), printf: o.Printf}
+	r := &run{launch: launch, layout: layoutOf(k.traits, launch), printf: o.Printf, noted: o.Noted}
 	if r.layout.blocks() == 0 {
 		return nil
 	}
@@ -201,6 +203,7 @@ type run struct {
 	printf   io.Writer
 	printErr error
 
+	noted     []atomic.Bool
 	cancelled atomic.Bool
 }
 

@@ -81,7 +81,7 @@ func (n *instrumenter) check(b *ir.Builder, in *ir.Instr, found *ir.Value, detai
 
 func (n *instrumenter) instr(b *ir.Builder, in *ir.Instr) ([]*ir.Value, bool) {
 	switch in.Op {
-	case ir.Block, ir.Loop, ir.Break:
+	case ir.Block, ir.Loop, ir.Break, ir.Note:
 	case ir.Undef:
 		n.shadows[in.Results[0]] = b.Bits(ir.I32, n.number(in.Name))
 	case ir.Get:
