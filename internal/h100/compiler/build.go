@@ -1,0 +1,255 @@
+package compiler
+
+import (
+	"slices"
+
+	"github.com/climage/climage/internal/clc/ir"
+)
+
+// The optimizer unrolls a loop whose turns it can count, if their number times its nodes is small.
+// It measures a loop in its own way, and the source may ask for more, so the limit is only known to
+// lie in a range.
+const (
+	leastUnrolling  = 200
+	likelyUnrolling = 750
+	mostUnrolling   = 20000
+	// mostWork is the number of instructions to visit, after which no more loops are unrolled.
+	mostWork = 1 << 20
+)
+
+// A builder walks a kernel's instructions, and makes its graph.
+type builder struct {
+	*graph
+	ir.Options
+	unrolling int
+	inMemory  map[int]bool
+
+	// values has the node of each value of the source.
+	values []*node
+	// block is nil where nothing arrives.
+	block *block
+	loop  *loop
+	in    *ir.Instr
+	list  []*step
+	exits []exit
+
+	known map[expression]*node
+	// writes lists the slots that were set, in order.
+	writes []slot
+	// changed has the slots that each loop of the source was seen to set, tooLong the loops that do
+	// not end within the limit, and counted those whose latest test had a known outcome.
+	changed          map[*ir.Instr]map[slot]bool
+	tooLong, counted map[*ir.Instr]bool
+	// sizes has the bytes of the element at each place in a private object.
+	sizes map[slot]int
+	// size counts the nodes that take an instruction, and work the instructions visited.
+	size, work int
+}
+
+// An exit is a way out of a Block or a Loop.
+type exit struct {
+	region *ir.Instr
+	from   *block
+}
+
+func build(k *ir.Kernel, unrolling int, inMemory map[int]bool) *graph {
+	b := &builder{
+		graph: &graph{kernel: k}, Options: k.Options, unrolling: unrolling, inMemory: inMemory,
+		values: make([]*node, k.Values), known: map[expression]*node{}, sizes: map[slot]int{},
+		changed: map[*ir.Instr]map[slot]bool{}, tooLong: map[*ir.Instr]bool{}, counted: map[*ir.Instr]bool{},
+	}
+	b.block = b.newBlock()
+	b.steps = b.nested(func() { b.walk(k.Body) })
+	return b.graph
+}
+
+func (b *builder) newBlock(preds ...*block) *block {
+	next := &block{id: b.blocks, preds: preds, loop: b.loop, defs: map[slot]*node{}}
+	b.blocks++
+	if len(preds) == 0 {
+		return next
+	}
+	next.dominator = preds[0]
+	for _, pred := range preds[1:] {
+		next.dominator = commonDominator(next.dominator, pred)
+	}
+	next.depth, next.guard = next.dominator.depth+1, next.dominator.guard
+	return next
+}
+
+// join goes on where some ways meet. A nil block is no way.
+func (b *builder) join(ways ...*block) {
+	ways = slices.DeleteFunc(ways, func(way *block) bool { return way == nil })
+	switch {
+	case len(ways) == 0:
+		b.block = nil
+	case len(ways) == 1 && ways[0].loop == b.loop:
+		b.block = ways[0]
+	default:
+		b.block = b.newBlock(ways...)
+	}
+}
+
+// nested returns the steps that walk makes, as a list of their own.
+func (b *builder) nested(walk func()) []*step {
+	outer := b.list
+	b.list = nil
+	walk()
+	inner := b.list
+	b.list = outer
+	return inner
+}
+
+func (b *builder) walk(list []*ir.Instr) {
+	for _, in := range list {
+		if b.block == nil {
+			return
+		}
+		b.in = in
+		b.work++
+		switch in.Op {
+		case ir.If:
+			b.branch(in)
+		case ir.Block:
+			b.leave(&step{in: in, body: b.nested(func() { b.walk(in.Body) })})
+		case ir.Loop:
+			b.repeat(in)
+		case ir.Break:
+			b.effect(ir.Break)
+			b.list = append(b.list, &step{in: in})
+			b.exits = append(b.exits, exit{in.Target, b.block})
+			b.block = nil
+		default:
+			b.instr(in)
+		}
+	}
+}
+
+func (b *builder) branch(in *ir.Instr) {
+	condition, lists := b.values[in.Args[0].ID], [2][]*ir.Instr{in.Body, in.Else}
+	if condition.isConstant() && !b.Unoptimized {
+		if len(in.Body) == 1 && in.Body[0].Op == ir.Break {
+			b.counted[in.Body[0].Target] = true
+		}
+		b.walk(lists[1-condition.imm])
+		return
+	}
+	head, guard := b.block, b.add(operation{op: ir.If}, condition)
+	var arms [2][]*step
+	var ends [2]*block
+	for i, list := range lists {
+		b.block = b.newBlock(head)
+		b.block.guard = guard
+		arms[i] = b.nested(func() { b.walk(list) })
+		ends[i] = b.block
+	}
+	b.list = append(b.list, &step{in: in, body: arms[0], other: arms[1]})
+	b.join(ends[:]...)
+}
+
+// leave adds the step of a Block or a Loop, and goes on after it.
+func (b *builder) leave(region *step) {
+	b.list = append(b.list, region)
+	var ways []*block
+	b.exits = slices.DeleteFunc(b.exits, func(e exit) bool {
+		if e.region == region.in {
+			ways = append(ways, e.from)
+		}
+		return e.region == region.in
+	})
+	b.join(append(ways, b.block)...)
+}
+
+// checkpoint returns a function that takes back all that is walked from now on. That must start in a new block.
+func (b *builder) checkpoint() (undo func()) {
+	start, exits, roots, size, largest := b.block, len(b.exits), len(b.roots), b.size, b.largestUnrolled
+	return func() {
+		b.block, b.exits, b.roots, b.size, b.largestUnrolled = start, b.exits[:exits], b.roots[:roots], size, largest
+	}
+}
+
+func (b *builder) repeat(in *ir.Instr) {
+	undo, before := b.checkpoint(), b.size
+	b.counted[in] = false
+	if !b.Unoptimized && !b.tooLong[in] && b.work < mostWork && b.isCounted(in) {
+		b.rolled(in)
+		size := max(b.size-before, 1)
+		undo()
+		if region := b.unrolled(in, size); region != nil {
+			b.leave(region)
+			return
+		}
+		undo()
+	}
+	b.leave(b.rolled(in))
+}
+
+// isCounted reports whether the first test of a loop has a known outcome, or follows its body.
+func (b *builder) isCounted(in *ir.Instr) bool {
+	test := slices.IndexFunc(in.Body, func(inner *ir.Instr) bool { return !inner.Op.Pure() && inner.Op != ir.Get })
+	if test < 0 || in.Body[test].Op != ir.If {
+		return true
+	}
+	defer b.checkpoint()()
+	b.block = b.newBlock(b.block)
+	b.nested(func() { b.walk(in.Body[:test+1]) })
+	return b.counted[in]
+}
+
+// unrolled walks all turns of a loop of some size. It returns nil if those are too many or not known.
+func (b *builder) unrolled(in *ir.Instr, size int) *step {
+	b.block = b.newBlock(b.block)
+	b.block.continues = true
+	region := &step{in: in, unrolled: true}
+	for turns := 0; turns*size <= b.unrolling && b.work < mostWork; turns++ {
+		b.counted[in] = false
+		region.body = append(region.body, b.nested(func() { b.walk(in.Body) })...)
+		switch {
+		case b.block == nil:
+			b.largestUnrolled = max(b.largestUnrolled, turns*size)
+			return region
+		case !b.counted[in]:
+			return nil
+		}
+	}
+	b.tooLong[in], b.refused = true, true
+	return nil
+}
+
+// rolled walks a loop's body, again if that sets something which it took for unchanged.
+func (b *builder) rolled(in *ir.Instr) *step {
+	if b.changed[in] == nil {
+		b.changed[in] = map[slot]bool{}
+	}
+	for undo := b.checkpoint(); ; undo() {
+		l := &loop{outer: b.loop, preheader: b.newBlock(b.block), changed: b.changed[in], assumed: map[slot]bool{}}
+		b.loop = l
+		l.header = b.newBlock(l.preheader)
+		b.block = l.header
+		writes := len(b.writes)
+		body := b.nested(func() { b.walk(in.Body) })
+		b.loop = l.outer
+
+		sound := true
+		for _, s := range b.writes[writes:] {
+			l.changed[s] = true
+			sound = sound && !l.assumed[s]
+		}
+		if sound {
+			b.close(l)
+			return &step{in: in, body: body}
+		}
+	}
+}
+
+// close leads the end of a loop's body back to its start.
+func (b *builder) close(l *loop) {
+	if b.block != nil {
+		l.header.preds = append(l.header.preds, b.block)
+	}
+	l.closed = true
+	for _, open := range l.open {
+		b.fill(open)
+	}
+	b.block = nil
+}
