@@ -39,6 +39,7 @@ type Device struct {
 	// extra holds the rules that are asked for, and ignored those that are not wanted.
 	extra, ignored []Rule
 	found          func(Finding)
+	inexact        func(Inexact)
 	printed        io.Writer
 	padMaps        bool
 	workers        int

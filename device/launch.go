@@ -53,11 +53,11 @@ func (d *Device) Launch(ctx context.Context, p *Program, kernel string, r NDRang
 	if err := d.checkLocalMemory(k, bound); err != nil {
 		return err
 	}
-	code, err := clc.Derive(k, newExecutable)
+	code, err := d.profile.executable(k)
 	if err != nil {
 		return err
 	}
-	return d.execute(ctx, code, groups, bound)
+	return d.execute(ctx, code, groups, bound, len(r.group) == 0 && k.RequiredSize == [3]int{})
 }
 
 // groups returns the range divided into work-groups.

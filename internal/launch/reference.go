@@ -34,13 +34,15 @@ type Result struct {
 	// Unwritten has the finding for each of the Outputs that holds what was never written. It is at
 	// the parameter's declaration.
 	Unwritten map[int]device.Finding
+	// Inexact has the lines at which the GPU that the profile stands for may give other bits.
+	Inexact []device.Inexact
 }
 
 // OnReference runs the launch on a new device, and then reads the memory of some parameters. After an
 // error the result still has the findings so far.
 func (l *Launch) OnReference(ctx context.Context, options []device.Option, read ...int) (Result, error) {
 	r := &referenceRun{Launch: l, objects: map[*Memory]device.Memory{}}
-	r.device = device.New(append(slices.Clip(options), device.WithQueue(r), device.WithFindings(r.found))...)
+	r.device = device.New(append(slices.Clip(options), device.WithQueue(r), device.WithFindings(r.found), device.WithInexact(r.noted))...)
 	err := r.run(ctx)
 	if err == nil {
 		err = r.read(read)
@@ -60,6 +62,7 @@ type referenceRun struct {
 func (r *referenceRun) Enqueue(work func() error)       { r.failure = cmp.Or(r.failure, work()) }
 func (r *referenceRun) Caller() (file string, line int) { return "", 0 }
 func (r *referenceRun) found(f device.Finding)          { r.Findings = append(r.Findings, f) }
+func (r *referenceRun) noted(i device.Inexact)          { r.Inexact = append(r.Inexact, i) }
 
 func (r *referenceRun) run(ctx context.Context) error {
 	args := make([]any, len(r.Args))

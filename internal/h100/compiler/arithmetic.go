@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"math"
+	"slices"
 
 	"github.com/climage/climage/internal/clc/ir"
 )
@@ -120,13 +121,26 @@ func (b *builder) instruction(o operation, args []*node) *node {
 	switch o.op {
 	case ir.Sqrt:
 		return b.sqrt(args[0])
-	case ir.FMin, ir.FMax:
-		return b.opaque(o.op, args...)
+	case ir.FMax:
+		return b.maximum(args[0], args[1])
 	case ir.Ceil:
 		o.form = b.plain(o.t)
 	}
 	o.form |= intrinsic
 	return b.pure(o, args...)
+}
+
+// maximum is fmax. The assembler makes one saturation of it and a fmin with 1, which turns a NaN into 0.
+func (b *builder) maximum(x, y *node) *node {
+	if x.isConstant() {
+		x, y = y, x
+	}
+	isOne := func(n *node) bool { return n.is(1) }
+	if x.op == ir.FMin && x.t == ir.F32 && y.is(0) && slices.ContainsFunc(x.args, isOne) {
+		inner := x.args[1-slices.IndexFunc(x.args, isOne)]
+		return b.clamp(inner, 0, 1)
+	}
+	return b.opaque(ir.FMax, x, y)
 }
 
 // sourceSum fuses a product that is written as a term, the left one if both are.
@@ -163,6 +177,7 @@ func (b *builder) fused(x, y, z *node) *node {
 		x, y = y, x
 	}
 	switch {
+	case b.Unoptimized:
 	case y.is(1):
 		return b.sum(x, z)
 	case y.is(-1):
@@ -172,12 +187,12 @@ func (b *builder) fused(x, y, z *node) *node {
 }
 
 func (b *builder) sum(x, y *node) *node {
-	if x.isKnown() {
-		x, y = y, x
-	}
 	switch {
+	case b.Unoptimized:
 	case y.is(math.Copysign(0, -1)):
 		return x
+	case x.is(math.Copysign(0, -1)):
+		return y
 	case y.op == ir.FNeg:
 		return b.difference(x, y.args[0])
 	case x.op == ir.FNeg:
@@ -188,6 +203,7 @@ func (b *builder) sum(x, y *node) *node {
 
 func (b *builder) difference(x, y *node) *node {
 	switch {
+	case b.Unoptimized:
 	case y.isKnown() || y.op == ir.FNeg:
 		return b.sum(x, b.negative(y))
 	case x.is(math.Copysign(0, -1)):
@@ -208,6 +224,7 @@ func (b *builder) product(x, y *node) *node {
 		x, y = y, x
 	}
 	switch {
+	case b.Unoptimized:
 	case y.is(1):
 		return x
 	case y.is(-1):
@@ -248,6 +265,9 @@ func (b *builder) quotient(x, y *node) *node {
 // approximateQuotient is PTX's div.full, or with the form unscaled its div.approx.
 func (b *builder) approximateQuotient(f form, x, y *node) *node {
 	o := operation{op: ir.FDiv, t: ir.F32, form: f | approximate}
+	if b.Unoptimized {
+		return b.pure(o, x, b.hidden(y))
+	}
 	if x.isConstant() && y.isConstant() {
 		// The assembler divides by multiplying, as it does any other number by a constant.
 		scale, reciprocal := constantReciprocal(o.form, float32(y.value()))

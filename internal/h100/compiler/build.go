@@ -36,15 +36,28 @@ type builder struct {
 	known map[expression]*node
 	// writes lists the slots that were set, in order.
 	writes []slot
-	// changed has the slots that each loop of the source was seen to set, tooLong the loops that do
-	// not end within the limit, and counted those whose latest test had a known outcome.
-	changed          map[*ir.Instr]map[slot]bool
-	tooLong, counted map[*ir.Instr]bool
+	// changed has the slots that each loop of the source was seen to set, and tooLong the loops that
+	// do not end within the limit.
+	changed map[*ir.Instr]map[slot]bool
+	tooLong map[*ir.Instr]bool
+	// turning is the innermost loop that is being unrolled, and counted has what each one's latest turn showed.
+	turning *ir.Instr
+	counted map[*ir.Instr]counting
 	// sizes has the bytes of the element at each place in a private object.
 	sizes map[slot]int
 	// size counts the nodes that take an instruction, and work the instructions visited.
 	size, work int
 }
+
+// counting says how much of a loop's test has a known outcome.
+type counting uint8
+
+const (
+	uncounted counting = iota
+	// byPart is as in "i < 40 && sum < 1".
+	byPart
+	byTest
+)
 
 // An exit is a way out of a Block or a Loop.
 type exit struct {
@@ -56,7 +69,7 @@ func build(k *ir.Kernel, unrolling int, inMemory map[int]bool) *graph {
 	b := &builder{
 		graph: &graph{kernel: k}, Options: k.Options, unrolling: unrolling, inMemory: inMemory,
 		values: make([]*node, k.Values), known: map[expression]*node{}, sizes: map[slot]int{},
-		changed: map[*ir.Instr]map[slot]bool{}, tooLong: map[*ir.Instr]bool{}, counted: map[*ir.Instr]bool{},
+		changed: map[*ir.Instr]map[slot]bool{}, tooLong: map[*ir.Instr]bool{}, counted: map[*ir.Instr]counting{},
 	}
 	b.block = b.newBlock()
 	b.steps = b.nested(func() { b.walk(k.Body) })
@@ -128,9 +141,7 @@ func (b *builder) walk(list []*ir.Instr) {
 func (b *builder) branch(in *ir.Instr) {
 	condition, lists := b.values[in.Args[0].ID], [2][]*ir.Instr{in.Body, in.Else}
 	if condition.isConstant() && !b.Unoptimized {
-		if len(in.Body) == 1 && in.Body[0].Op == ir.Break {
-			b.counted[in.Body[0].Target] = true
-		}
+		b.count(in)
 		b.walk(lists[1-condition.imm])
 		return
 	}
@@ -145,6 +156,26 @@ func (b *builder) branch(in *ir.Instr) {
 	}
 	b.list = append(b.list, &step{in: in, body: arms[0], other: arms[1]})
 	b.join(ends[:]...)
+}
+
+// count notes that a branch has a known outcome, if it may be a loop's test or a part of that.
+func (b *builder) count(branch *ir.Instr) {
+	isTest := len(branch.Body) == 1 && branch.Body[0].Op == ir.Break
+	switch {
+	case isTest:
+		b.counted[branch.Body[0].Target] = byTest
+	case branch.Args[0].Def.Op != ir.Const && b.turning != nil && slices.Contains(b.turning.Body, branch):
+		b.counted[b.turning] = max(b.counted[b.turning], byPart)
+	}
+}
+
+// turn walks some of a loop's body, and says how its turns are counted.
+func (b *builder) turn(in *ir.Instr, body []*ir.Instr) ([]*step, counting) {
+	outer := b.turning
+	b.turning, b.counted[in] = in, uncounted
+	steps := b.nested(func() { b.walk(body) })
+	b.turning = outer
+	return steps, b.counted[in]
 }
 
 // leave adds the step of a Block or a Loop, and goes on after it.
@@ -170,7 +201,6 @@ func (b *builder) checkpoint() (undo func()) {
 
 func (b *builder) repeat(in *ir.Instr) {
 	undo, before := b.checkpoint(), b.size
-	b.counted[in] = false
 	if !b.Unoptimized && !b.tooLong[in] && b.work < mostWork && b.isCounted(in) {
 		b.rolled(in)
 		size := max(b.size-before, 1)
@@ -186,14 +216,14 @@ func (b *builder) repeat(in *ir.Instr) {
 
 // isCounted reports whether the first test of a loop has a known outcome, or follows its body.
 func (b *builder) isCounted(in *ir.Instr) bool {
-	test := slices.IndexFunc(in.Body, func(inner *ir.Instr) bool { return !inner.Op.Pure() && inner.Op != ir.Get })
+	test := slices.IndexFunc(in.Body, func(inner *ir.Instr) bool { return !inner.Op.Pure() && inner.Var == nil })
 	if test < 0 || in.Body[test].Op != ir.If {
 		return true
 	}
 	defer b.checkpoint()()
 	b.block = b.newBlock(b.block)
-	b.nested(func() { b.walk(in.Body[:test+1]) })
-	return b.counted[in]
+	_, counted := b.turn(in, in.Body[:test+1])
+	return counted != uncounted
 }
 
 // unrolled walks all turns of a loop of some size. It returns nil if those are too many or not known.
@@ -202,14 +232,17 @@ func (b *builder) unrolled(in *ir.Instr, size int) *step {
 	b.block.continues = true
 	region := &step{in: in, unrolled: true}
 	for turns := 0; turns*size <= b.unrolling && b.work < mostWork; turns++ {
-		b.counted[in] = false
-		region.body = append(region.body, b.nested(func() { b.walk(in.Body) })...)
+		steps, counted := b.turn(in, in.Body)
+		region.body = append(region.body, steps...)
 		switch {
 		case b.block == nil:
 			b.largestUnrolled = max(b.largestUnrolled, turns*size)
 			return region
-		case !b.counted[in]:
+		case counted == uncounted || counted == byPart && b.unrolling == leastUnrolling:
 			return nil
+		case counted == byPart:
+			// Only the assembler unrolls such a loop.
+			b.largestUnrolled = max(b.largestUnrolled, leastUnrolling+1)
 		}
 	}
 	b.tooLong[in], b.refused = true, true

@@ -28,8 +28,6 @@ var anyPrecision = map[string]formula{
 	"smoothstep": scalarOf((*builder).smoothstep),
 	"step":       binary((*builder).step),
 	"sign":       unary((*builder).sign),
-	"degrees":    times(180 / math.Pi),
-	"radians":    times(math.Pi / 180),
 	"fdim":       binary((*builder).fdim),
 	"dot":        scalarOf((*builder).dot),
 	"cross":      (*builder).cross,
@@ -57,6 +55,8 @@ var ofFloats = map[string]formula{
 	"native_recip":  unary((*builder).nativeRecip),
 	"half_recip":    unary((*builder).nativeRecip),
 	"half_divide":   binary((*builder).quotient),
+	"degrees":       times(180 / float64(float32(math.Pi))),
+	"radians":       times(math.Pi / 180),
 	"fract":         (*builder).fract,
 
 	"hypot":          binary((*builder).hypot),
@@ -90,18 +90,19 @@ func (b *builder) call(in *ir.Instr, args []*node) []*node {
 }
 
 // arguments applies a built-in function. In a kernel that is not optimized it is a real call, which
-// hides its arguments from it, and its results from the caller.
+// hides its arguments from it.
 func (b *builder) arguments(args []*node, apply func([]*node) []*node) []*node {
 	if !b.Unoptimized {
 		return apply(args)
 	}
-	hide := func(n *node) *node {
-		hidden := b.add(operation{op: copied, t: n.t}, n)
-		b.compute(hidden)
-		return hidden
-	}
-	results := apply(each(args, hide))
-	return each(results, hide)
+	return apply(each(args, b.hidden))
+}
+
+// hidden returns a value of which the compiler knows nothing.
+func (b *builder) hidden(n *node) *node {
+	hidden := b.add(operation{op: copied, t: n.t}, n)
+	b.compute(hidden)
+	return hidden
 }
 
 // copied is the operation of a node that has its argument's value.
@@ -224,6 +225,8 @@ func (b *builder) nativePowr(x, y *node) *node {
 	return b.approximation(exp2Approx, 0, b.roundedProduct(b.approximation(log2Approx, 0, x), y))
 }
 
-func (b *builder) nativeDivide(x, y *node) *node { return b.approximateQuotient(intrinsic|unscaled, x, y) }
+func (b *builder) nativeDivide(x, y *node) *node {
+	return b.approximateQuotient(intrinsic|unscaled, x, y)
+}
 
 func (b *builder) nativeRecip(x *node) *node { return b.nativeDivide(b.float(x.t, 1), x) }

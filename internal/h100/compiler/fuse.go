@@ -28,6 +28,9 @@ type fuser struct {
 
 // decide makes the likely choices, and doubts those that another policy makes otherwise.
 func (g *graph) decide() {
+	if g.kernel.Options.Unoptimized {
+		return
+	}
 	choices := g.place(likely).fuse()
 	for _, n := range g.nodes {
 		n.choice = choices[n.id]
@@ -82,7 +85,7 @@ func (n *node) isInverseRoot() bool { return n.isReciprocal() && n.args[1].name 
 
 // operands returns the indices of a sum's arguments, in the order that the optimizer leaves them in.
 func (f *fuser) operands(sum *node) [2]int {
-	if sum.op == ir.FAdd && f.ranks[sum.args[1].id] < f.ranks[sum.args[0].id] && !f.kernel.Options.Unoptimized {
+	if sum.op == ir.FAdd && f.ranks[sum.args[1].id] < f.ranks[sum.args[0].id] {
 		return [2]int{1, 0}
 	}
 	return [2]int{0, 1}
@@ -125,18 +128,49 @@ func (f *fuser) generatorTakes(product *node) bool {
 	return true
 }
 
-// assemblerUses counts the uses of a product that are left, or returns 0 unless all are sums in its block.
+// staysProduct reports whether the assembler gets a multiplication. The generator doubles by adding,
+// and a reciprocal that flushes needs no scaling.
+func (n *node) staysProduct() bool {
+	if n.op == ir.FDiv {
+		return n.isProduct() && (!n.isReciprocal() || n.form&flushes == 0)
+	}
+	return n.isProduct() && !n.args[1].is(2)
+}
+
+// factors returns those factors of a product that are values of the source.
+func (n *node) factors() []*node {
+	if n.op == ir.FDiv && !n.args[1].isConstant() {
+		return nil
+	}
+	return n.args
+}
+
+// needsNoRegister reports whether a value is a constant or a kernel's argument, which an instruction can name.
+func (f *fuser) needsNoRegister(n *node) bool {
+	return n.isConstant() || f.isArgument(n)
+}
+
+func (g *graph) isArgument(n *node) bool {
+	if n.op != ir.Load || len(n.args) == 0 {
+		return false
+	}
+	object, _ := g.objectAt(n.args[0])
+	return object != nil && object.Param != 0
+}
+
+// assemblerUses counts the uses of a product that are left, or returns 0 unless all are sums. Those
+// must be in its block, unless fusing takes no more registers than keeping the product would.
 func (f *fuser) assemblerUses(product *node) (uses int) {
-	// A reciprocal that flushes needs no scaling, and so has no multiplication.
-	if !product.isProduct() || f.choices[product.id] == asRsqrt || product.isReciprocal() && product.form&flushes != 0 {
+	if !product.staysProduct() || f.choices[product.id] == asRsqrt {
 		return 0
 	}
+	travels := slices.ContainsFunc(product.factors(), f.needsNoRegister)
 	for _, user := range usersThroughSigns(product) {
 		if f.hasFused(user, product) {
 			continue
 		}
 		open := user.isSum() && f.choices[user.id] == asWritten && user.args[0].unsigned() != user.args[1].unsigned()
-		if !open || user.form&flushes != product.form&flushes || !f.together(assembler, product, user) {
+		if !open || user.form&flushes != product.form&flushes || !travels && !f.together(assembler, product, user) {
 			return 0
 		}
 		uses++

@@ -18,8 +18,7 @@ type nans struct {
 func (n *node) passes() bool { return n.op == phi || n.op == ir.Select || n.op == copied }
 
 func (n *node) makesNaN() bool {
-	fromInteger := n.op == ir.Convert && !n.args[0].t.IsFloat()
-	return n.computed && n.t.IsFloat() && !n.passes() && n.op != ir.Bitcast && n.op != ir.CopySign && !fromInteger
+	return n.computed && n.t.IsFloat() && !n.passes() && n.op != ir.Bitcast && n.op != ir.CopySign && n.op != ir.Convert
 }
 
 // showsBits reports whether the bits of a NaN in argument i bear on the node.
@@ -46,7 +45,7 @@ func findNaNs(g *graph) nans {
 		switch {
 		case n.makesNaN():
 			spread(s.made, n)
-		case n.t.IsFloat() && !n.passes() && n.op != ir.Convert && n.op != ir.Undef && (!n.isConstant() || n.isNaN()):
+		case n.isConverted() || n.t.IsFloat() && !n.passes() && n.op != ir.Convert && n.op != ir.Undef && (!n.isConstant() || n.isNaN()):
 			spread(s.kept, n)
 		}
 	}
@@ -75,17 +74,34 @@ func findNaNs(g *graph) nans {
 
 // observed returns the value of a node whose bits show.
 func (e *emitter) observed(n *node, x *ir.Value) *ir.Value {
-	if !x.Type.IsFloat() || !e.made[n] || e.kept[n] || e.early[n] {
-		return x
+	switch {
+	case !x.Type.IsFloat() || e.early[n]:
+	case e.kept[n] && (n.passes() || n.isConverted()):
+		e.doubtPayload(x)
+	case e.made[n] && !e.kept[n]:
+		return e.withGPUNaN(x)
 	}
-	return e.withGPUNaN(x)
+	return x
+}
+
+// isConverted reports whether a float comes from one of another width.
+func (n *node) isConverted() bool {
+	return n.op == ir.Convert && n.args[0].t.IsFloat() || n.op == ir.Load && n.imm == uint64(ir.Float16)
+}
+
+// doubtPayload watches a NaN that may or may not keep its bits. The assembler turns some selections into fmin and fmax.
+func (e *emitter) doubtPayload(x *ir.Value) {
+	unsure := e.Test(ir.FNe, x, x)
+	if x.Type == ir.F32 {
+		unsure = e.Op(ir.And, unsure, e.Test(ir.Ne, e.To(ir.I32, ir.Bitcast, x), e.Bits(ir.I32, h100.NaN)))
+	}
+	e.note(doubtOfNaN, unsure)
 }
 
 func (e *emitter) withGPUNaN(x *ir.Value) *ir.Value {
-	isNaN := e.Test(ir.FNe, x, x)
 	if x.Type == ir.F64 {
-		e.note(doubtOfNaN, isNaN)
+		e.doubtPayload(x)
 		return x
 	}
-	return e.Op(ir.Select, isNaN, e.Bits(ir.F32, h100.NaN), x)
+	return e.Op(ir.Select, e.Test(ir.FNe, x, x), e.Bits(ir.F32, h100.NaN), x)
 }

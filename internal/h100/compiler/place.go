@@ -10,7 +10,9 @@ import (
 type policy struct {
 	// speculation is the most operations in an arm of a branch that becomes a selection.
 	speculation int
-	sinking     sinking
+	// speculatesLoads counts a load as such an operation, as if its address were known to be good.
+	speculatesLoads bool
+	sinking         sinking
 	// hoistsLoads and hoistsIntrinsics move those out of loops too, where they do not vary.
 	hoistsLoads, hoistsIntrinsics bool
 	// callRank is how much each load or call outranks the one before, when operands are put in order.
@@ -35,7 +37,7 @@ var (
 	likely = policy{speculation: 4, sinking: intoBranches, hoistsLoads: true, hoistsIntrinsics: true, callRank: 1}
 	others = []policy{
 		{speculation: 2, sinking: intoArm, callRank: 0, forward: true},
-		{speculation: 8, sinking: anywhere, hoistsLoads: true, hoistsIntrinsics: true, callRank: 100},
+		{speculation: 8, speculatesLoads: true, sinking: anywhere, hoistsLoads: true, hoistsIntrinsics: true, callRank: 100},
 	}
 )
 
@@ -55,11 +57,9 @@ func (g *graph) place(p policy) *layout {
 	for _, n := range g.nodes {
 		l.homes[n.id] = n.block
 	}
-	if !g.kernel.Options.Unoptimized {
-		l.hoist()
-		l.speculate()
-		l.sink()
-	}
+	l.hoist()
+	l.speculate()
+	l.sink()
 	for _, n := range g.nodes {
 		if n.splits != 0 {
 			l.splitters[l.home(n)] = append(l.splitters[l.home(n)], n)
@@ -111,12 +111,12 @@ func (l *layout) hoist() {
 }
 
 // cost is what running a node for nothing costs.
-func (n *node) cost() int {
+func (l *layout) cost(n *node) int {
 	const prohibitive = 1000
 	switch {
 	case n.op == ir.Note || n.op == ir.Break || n.op == ir.If || n.op == ir.Undef || n.op == ir.Bitcast || n.op == ir.Param:
 		return 0
-	case n.op == phi:
+	case n.op == phi || n.op == ir.Load && l.speculatesLoads:
 		return 1
 	case !n.isMovable() || n.op == ir.FDiv || n.form&intrinsic != 0:
 		return prohibitive
@@ -139,7 +139,7 @@ func (l *layout) speculate() {
 	for _, n := range l.nodes {
 		if !n.isConstant() {
 			add(n.block)
-			costs[l.home(n)] += n.cost()
+			costs[l.home(n)] += l.cost(n)
 		}
 	}
 	for _, join := range blocks {
@@ -233,8 +233,8 @@ func (l *layout) ranks() []int {
 		switch {
 		case n.op == phi && at == n.block:
 			ranks[n.id] = (at.id + 1) * perBlock
-		case n.op == ir.Load && len(n.args) == 1 && n.args[0].isConstant():
-			ranks[n.id] = ir.Pointer(n.args[0].imm).Object() * l.callRank // It is a parameter.
+		case l.isArgument(n):
+			ranks[n.id] = ir.Pointer(n.args[0].imm).Object() * l.callRank
 		case n.op != phi && (!n.isMovable() || n.form&intrinsic != 0) && n.t != 0 && n.op != ir.ReadImage, n.op == ir.ReadImage && n.t == 0:
 			latest[at] += l.callRank
 			ranks[n.id] = (at.id+1)*perBlock + latest[at]

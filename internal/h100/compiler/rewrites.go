@@ -17,6 +17,7 @@ func (g *graph) doubtRewrites() {
 			e := expressionOf(n.operation, n.args)
 			twins[e] = append(twins[e], n)
 			doubtSigns(n)
+			doubtArms(n)
 		}
 		if n.form&approximate != 0 || n.name == sqrtApprox {
 			doubtConstants(n)
@@ -24,7 +25,7 @@ func (g *graph) doubtRewrites() {
 	}
 	// A product that is computed in several branches may be computed once.
 	for _, products := range twins {
-		if len(products) > 1 && !g.kernel.Options.Unoptimized {
+		if len(products) > 1 {
 			for _, product := range products {
 				doubtSums(product, isFused)
 			}
@@ -59,7 +60,9 @@ func (n *node) alternatives() []*node {
 	return n.args
 }
 
-func (n *node) isCarried() bool { return n.op == phi && n.block.loop != nil && n.block.loop.header == n.block }
+func (n *node) isCarried() bool {
+	return n.op == phi && n.block.loop != nil && n.block.loop.header == n.block
+}
 
 // mayBeFused reports whether a rounded product has no use but in sums and in one other node.
 func mayBeFused(n, other *node) bool {
@@ -121,6 +124,17 @@ func doubtAlike(meeting, x, y *node) {
 				n.doubt = doubtOfConstants
 			}
 		}
+	}
+}
+
+// doubtArms looks at a product whose sums lie in different arms, whose ends may become one.
+func doubtArms(n *node) {
+	sums := usersThroughSigns(n)
+	isApart := func(sum *node) bool {
+		return !sum.block.dominates(sums[0].block) && !sums[0].block.dominates(sum.block)
+	}
+	if mayBeFused(n, nil) && slices.ContainsFunc(sums, isApart) {
+		doubtSums(n, func(sum *node) bool { return !isFused(sum) })
 	}
 }
 

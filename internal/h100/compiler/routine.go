@@ -76,7 +76,9 @@ const (
 	denormalScale = 0x1p24
 )
 
-func times32(x uint32, factor float32) uint32 { return math.Float32bits(math.Float32frombits(x) * factor) }
+func times32(x uint32, factor float32) uint32 {
+	return math.Float32bits(math.Float32frombits(x) * factor)
+}
 
 func magnitude(x uint32) float32 { return math.Float32frombits(x << 1 >> 1) }
 
@@ -133,6 +135,9 @@ func shortReciprocal(divisor uint32) (scale, reciprocal uint32) {
 
 // constantReciprocal is that of the assembler, which is correctly rounded.
 func constantReciprocal(f form, divisor float32) (scale, reciprocal float32) {
+	if f&flushes != 0 && magnitude(math.Float32bits(divisor)) < leastNormal {
+		divisor *= 0
+	}
 	scale = divisorScale(f, math.Float32bits(divisor))
 	return scale, 1 / float32(divisor*scale)
 }

@@ -155,6 +155,7 @@ func (b *builder) instr(in *ir.Instr) {
 	b.list = append(b.list, s)
 	for i, result := range in.Results {
 		b.values[result.ID] = s.results[i]
+		s.results[i].needed = s.results[i].needed || s.replaced
 	}
 }
 
