@@ -38,6 +38,9 @@ func (j *kernelJob) do(ctx context.Context) error {
 	kept, printErr := printed.Finish()
 	j.run.report.Printed = kept
 	j.noteFindings(result)
+	for _, inexact := range result.Inexact {
+		j.run.loader.Notices = append(j.run.loader.Notices, inexact.String())
+	}
 	if err := cmp.Or(err, printErr); err != nil {
 		return err
 	}

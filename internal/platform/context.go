@@ -98,6 +98,7 @@ func (c *call) newContext(given properties) *clContext {
 	options := []device.Option{
 		device.WithProfile(c.options.Profile), device.WithQueue(x), device.WithFindings(x.found), device.WithPrintf(&x.printed),
 		device.WithRules(c.options.Extra...), device.WithoutRules(c.options.Allowed...),
+		device.WithInexact(func(i device.Inexact) { x.log.Note(i.String()) }),
 	}
 	if c.options.NoSanitizer {
 		options = append(options, device.WithoutSanitizer())

@@ -74,7 +74,7 @@ var rows = [][]string{
 
 	{"sanitize", "kernel/mathlib", "kernel/imageio"},
 	{"kernel/scalar", "kernel/builtin", "kernel/bound"},
-	{"kernel/lanes"},
+	{"kernel/lanes", "h100/compiler"},
 	{"device"},
 
 	{"conform/cases"},
