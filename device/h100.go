@@ -21,7 +21,7 @@ func H100() Profile {
 		},
 		Formats:    map[Use][]formats.Format{},
 		Extensions: append([]string{"cl_khr_3d_image_writes"}, wideExtensions...),
-		Languages:  allLanguages(),
+		Languages:  []int{110, 120, 200, 300},
 		Kernels:    h100Kernels,
 		Reads:      sampler.H100(),
 		Writes:     formats.H100(),

@@ -29,7 +29,7 @@ var (
 		ConstantArgs: 8, Samplers: 16, ReadImages: 128, WriteImages: 64,
 	}
 	h100Kernels = KernelLimits{
-		GroupSize: 1024, GroupSizes: [3]int{1024, 1024, 64}, LocalBytes: 48 << 10, ConstantBytes: 64 << 10, ParameterBytes: 4352,
+		GroupSize: 1024, GroupSizes: [3]int{1024, 1024, 64}, LocalBytes: 48 << 10, ConstantBytes: 64 << 10, ParameterBytes: 32764,
 		ConstantArgs: 9, Samplers: 32, ReadImages: 256, WriteImages: 32,
 	}
 )
