@@ -10,11 +10,10 @@ import (
 
 // The fields of a float.
 const (
-	signBit      = 1 << 31
 	fractionBits = 23
-	fractionMask = 1<<fractionBits - 1
+
 	exponentBias = 127
-	infinityBits = 0xFF << fractionBits
+	infinityBits = exponentField
 	oneBits      = exponentBias << fractionBits
 )
 
@@ -43,7 +42,7 @@ func (c *curve) at(x uint32) int64 {
 	return int64(piece[0])<<14 + int64(piece[1])*int64(offset) + 2*int64(piece[2])*square + c.bias
 }
 
-func exponentOf(x uint32) int32 { return int32(x&infinityBits>>fractionBits) - exponentBias }
+func binade(x uint32) int32 { return int32(exponentOf(x)) - exponentBias }
 
 func isFlushed(x uint32) bool { return x&infinityBits == 0 }
 
@@ -63,8 +62,8 @@ func truncated(value int64) uint32 {
 
 // halved splits a positive float into m·4^exponent, and returns the place of m on a curve from 1 to 4.
 func halved(x uint32) (place uint32, exponent int32) {
-	e := exponentOf(x)
-	return uint32(e&1)<<fractionBits | x&fractionMask, e >> 1
+	e := binade(x)
+	return uint32(e&1)<<fractionBits | x&fractionField, e >> 1
 }
 
 // Sqrt is MUFU.SQRT.
@@ -100,8 +99,8 @@ func Rsqrt(x uint32) uint32 {
 
 // fixed returns the low bits of |x|·2^shift, cut to a whole number.
 func fixed(x uint32, shift int32) uint32 {
-	significand := x&fractionMask | 1<<fractionBits
-	shift += exponentOf(x) - fractionBits
+	significand := x&fractionField | leadingOne
+	shift += binade(x) - fractionBits
 	if shift < 0 {
 		return significand >> -shift
 	}
@@ -122,13 +121,13 @@ func Exp2(x uint32) uint32 {
 	power := int32(fixed(x, fractionBits))
 	switch {
 	case x&signBit == 0:
-	case power&fractionMask == 0:
+	case power&fractionField == 0:
 		power = -power
 	default:
 		// A fraction is negated by inverting its bits.
 		power = ^power
 	}
-	return scaled(powerOfTwo.at(uint32(power&fractionMask)), power>>fractionBits)
+	return scaled(powerOfTwo.at(uint32(power&fractionField)), power>>fractionBits)
 }
 
 // Log2 is MUFU.LG2.
@@ -145,7 +144,7 @@ func Log2(x uint32) uint32 {
 	}
 	// The sum has 36 fraction bits, and is negated by inverting those.
 	const dropped = 1<<(curveBits-36) - 1
-	sum := int64(exponentOf(x))<<curveBits + logarithm.at(x&fractionMask)
+	sum := int64(binade(x))<<curveBits + logarithm.at(x&fractionField)
 	if sum < 0 {
 		return signBit | truncated(^sum&^dropped)
 	}
@@ -177,5 +176,5 @@ func wave(x, quarters, sign uint32) uint32 {
 	if quadrant&2 != 0 {
 		sign ^= signBit
 	}
-	return sign | truncated(sine.at(angle&fractionMask))
+	return sign | truncated(sine.at(angle&fractionField))
 }

@@ -166,6 +166,7 @@ func (c *checker) forStmt(s *syntax.For, out *[]typed.Stmt) typed.Stmt {
 	}
 	return &typed.Loop{
 		StmtAt: stmtAt(s), Cond: c.loopHead(s.Cond, c.condition), Post: c.loopHead(s.Post, c.discarded), Body: c.loopBody(s.Body),
+		Unroll: s.Unroll,
 	}
 }
 

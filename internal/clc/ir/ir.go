@@ -159,6 +159,8 @@ const (
 	Async
 	// Term marks an FMul that the source writes as an operand of + or −, with nothing between.
 	Term
+	// InVector marks an FDiv that is one component of a division of vectors.
+	InVector
 )
 
 // Rounding is the Imm of a Convert or a RoundHalf.

@@ -146,6 +146,7 @@ const (
 	// If runs Body or Else, by a Bool.
 	If
 	// Block runs Body once, and Loop runs it again and again. Break leaves Target, which holds it.
+	// The Imm of a Loop is the number of turns that #pragma unroll asks to unroll, or 0.
 	Block
 	Loop
 	Break

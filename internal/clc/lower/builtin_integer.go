@@ -148,7 +148,7 @@ func (n integers) mul24(x []*ir.Value) *ir.Value {
 	return product
 }
 
-func (n integers) mad24(x []*ir.Value) *ir.Value { return n.Op(ir.Add, n.mul24(x), x[2]) }
+func (n integers) mad24(x []*ir.Value) *ir.Value { return n.Op(ir.Add, n.Op(ir.Mul, x[0], x[1]), x[2]) }
 
 func (n integers) upsample(x []*ir.Value) *ir.Value {
 	wide := n.kind + types.Short - types.Char // The kinds of each size are a pair.

@@ -107,6 +107,9 @@ func (l *lowerer) binary(e *typed.Binary) value {
 		flags = overflowFlags(k)
 	}
 	x, y := l.operands(e.X, e.Y)
+	if op == ir.FDiv && len(x) > 1 {
+		flags |= ir.InVector
+	}
 	if op == ir.FAdd || op == ir.FSub {
 		markTerm(e.X, x)
 		markTerm(e.Y, y)

@@ -72,6 +72,7 @@ func (l *lowerer) branch(s *typed.If) {
 func (l *lowerer) loop(s *typed.Loop) {
 	broken, continued := l.broken, l.continued
 	l.Region(ir.Loop, func(loop *ir.Instr) {
+		loop.Imm = uint64(s.Unroll)
 		test := func(inside labels) {
 			if s.Cond == nil {
 				return

@@ -195,7 +195,7 @@ func (s *simplifier) pure(in *ir.Instr) []*ir.Value {
 	if simpler := s.fold(in); simpler != nil {
 		return []*ir.Value{simpler}
 	}
-	in.Flags &^= ir.Term
+	in.Flags &^= ir.Term | ir.InVector
 	if !s.faithful {
 		in.Flags &^= ir.NoOverflow | ir.Contract | ir.Saturate | ir.ToByte | ir.ToShort
 	}

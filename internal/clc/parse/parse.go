@@ -45,6 +45,8 @@ type parser struct {
 	// depth is that of the node being parsed, and deepest that of the deepest node inside it so far.
 	depth, deepest int
 	stringBytes    int
+	// unroll is what a pragma asks of the for that follows it.
+	unroll int
 }
 
 func (p *parser) at() syntax.At { return syntax.At(p.tok.Pos) }

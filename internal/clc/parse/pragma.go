@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,8 +42,23 @@ func (p *parser) pragma() *syntax.Pragma {
 		if !slices.Contains([]token.Kind{token.For, token.While, token.Do, token.PragmaStart, token.Attribute}, p.tok.Kind) {
 			p.log.Errorf(p.tok.Pos, "expected a for, while, or do-while loop to follow '#pragma %s'", first)
 		}
+		if p.tok.Kind == token.For {
+			p.unroll = turnsToUnroll(words)
+		}
 	}
 	return nil
+}
+
+// turnsToUnroll reads "nounroll", "unroll", "unroll 4" or "unroll(4)". It gives 0 for a count that is no plain number.
+func turnsToUnroll(words []string) int {
+	switch {
+	case words[0] == "nounroll":
+		return 1
+	case len(words) == 1:
+		return math.MaxInt32
+	}
+	turns, _ := strconv.ParseUint(strings.Trim(strings.Join(words[1:], ""), "()"), 10, 31)
+	return int(turns)
 }
 
 // extension reads EXTENSION name : enable or disable.

@@ -159,7 +159,8 @@ func (p *parser) doWhile() syntax.Stmt {
 
 func (p *parser) forLoop() syntax.Stmt {
 	const inHeader = "in 'for' statement specifier"
-	s := &syntax.For{At: syntax.At(p.advance().Pos)}
+	s := &syntax.For{At: syntax.At(p.advance().Pos), Unroll: p.unroll}
+	p.unroll = 0
 	opener := p.expect(token.LParen, "after 'for'")
 	mark := p.scope.mark()
 	switch {

@@ -2,8 +2,7 @@ package syntax
 
 import "github.com/climage/climage/internal/clc/source"
 
-// Attributes of statements and #pragma unroll are hints that change no result: the parser checks
-// their form and drops them.
+// Attributes of statements are hints that change no result: the parser checks their form and drops them.
 type (
 	// Block is { Stmts }.
 	Block struct {
@@ -63,6 +62,8 @@ type (
 		Init       Stmt
 		Cond, Post Expr
 		Body       Stmt
+		// Unroll is the number of turns that a pragma asks to unroll: 0 with none, and very many for all.
+		Unroll int
 	}
 
 	// Labeled is Label: Body.

@@ -52,6 +52,7 @@ type (
 		Body      *Block
 		Post      Expr // may be nil
 		BodyFirst bool // do … while
+		Unroll    int  // as in the syntax of a for
 	}
 
 	// Switch enters the clause that lists Tag's value, or else the default one,

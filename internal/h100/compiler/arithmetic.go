@@ -25,7 +25,7 @@ func (n *node) isDenormal() bool {
 
 // is reports whether the optimizer knows the node to be x, with its sign.
 func (n *node) is(x float64) bool {
-	return n.isKnown() && n.value() == x && math.Signbit(n.value()) == math.Signbit(x)
+	return n.isKnown() && n.t.IsFloat() && n.value() == x && math.Signbit(n.value()) == math.Signbit(x)
 }
 
 // isPowerOfTwo reports whether the node is a constant by which floats are multiplied and divided exactly.
@@ -60,6 +60,9 @@ func (b *builder) opaque(op ir.Op, args ...*node) *node {
 }
 
 func (b *builder) test(op ir.Op, x, y *node) *node {
+	if op == ir.FLt && x == y {
+		return b.constant(ir.Bool, 0)
+	}
 	return b.pure(operation{op: op, t: ir.Bool, form: b.plain(x.t)}, x, y)
 }
 
@@ -136,7 +139,7 @@ func (b *builder) maximum(x, y *node) *node {
 		x, y = y, x
 	}
 	isOne := func(n *node) bool { return n.is(1) }
-	if x.op == ir.FMin && x.t == ir.F32 && y.is(0) && slices.ContainsFunc(x.args, isOne) {
+	if x.op == ir.FMin && y.isKnown() && y.value() == 0 && slices.ContainsFunc(x.args, isOne) {
 		inner := x.args[1-slices.IndexFunc(x.args, isOne)]
 		return b.clamp(inner, 0, 1)
 	}
@@ -194,9 +197,9 @@ func (b *builder) sum(x, y *node) *node {
 	case x.is(math.Copysign(0, -1)):
 		return y
 	case y.op == ir.FNeg:
-		return b.difference(x, y.args[0])
+		return withSignMoved(b.difference(x, y.args[0]))
 	case x.op == ir.FNeg:
-		return b.difference(y, x.args[0])
+		return withSignMoved(b.difference(y, x.args[0]))
 	}
 	return b.op(ir.FAdd, x, y)
 }
@@ -205,11 +208,16 @@ func (b *builder) difference(x, y *node) *node {
 	switch {
 	case b.Unoptimized:
 	case y.isKnown() || y.op == ir.FNeg:
-		return b.sum(x, b.negative(y))
+		return withSignMoved(b.sum(x, b.negative(y)))
 	case x.is(math.Copysign(0, -1)):
 		return b.negative(y)
 	}
 	return b.op(ir.FSub, x, y)
+}
+
+func withSignMoved(sum *node) *node {
+	sum.signMoved = true
+	return sum
 }
 
 func (b *builder) negative(x *node) *node {
@@ -255,16 +263,20 @@ func (b *builder) quotient(x, y *node) *node {
 		return b.foldedExactly(operation{op: ir.FDiv, t: x.t, form: b.plain(x.t)}, x, y)
 	case y.isKnown() && y.isPowerOfTwo():
 		return b.product(x, b.float(y.t, 1/y.value()))
+	case x.op == ir.FNeg:
+		return b.negative(b.quotient(x.args[0], y))
+	case y.op == ir.FNeg && !x.isKnown():
+		return b.negative(b.quotient(x, y.args[0]))
 	}
 	if x.t == ir.F64 || b.CorrectDivideSqrt {
-		return b.splitting(assembler, b.op(ir.FDiv, x, y))
+		return b.splitting(assembler, b.pure(operation{op: ir.FDiv, t: x.t, flags: b.in.Flags & ir.InVector, form: b.plain(x.t)}, x, y))
 	}
 	return b.approximateQuotient(b.plain(x.t), x, y)
 }
 
 // approximateQuotient is PTX's div.full, or with the form unscaled its div.approx.
 func (b *builder) approximateQuotient(f form, x, y *node) *node {
-	o := operation{op: ir.FDiv, t: ir.F32, form: f | approximate}
+	o := operation{op: ir.FDiv, t: ir.F32, flags: b.in.Flags & ir.InVector, form: f | approximate}
 	if b.Unoptimized {
 		return b.pure(o, x, b.hidden(y))
 	}

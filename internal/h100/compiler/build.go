@@ -7,12 +7,13 @@ import (
 )
 
 // The optimizer unrolls a loop whose turns it can count, if their number times its nodes is small.
-// It measures a loop in its own way, and the source may ask for more, so the limit is only known to
-// lie in a range.
+// It measures a loop in its own way, so the limit is only known to lie in a range.
 const (
 	leastUnrolling  = 200
 	likelyUnrolling = 750
 	mostUnrolling   = 20000
+	// mostAsked is the most that is unrolled here where a pragma asks.
+	mostAsked = 50000
 	// mostWork is the number of instructions to visit, after which no more loops are unrolled.
 	mostWork = 1 << 20
 )
@@ -54,7 +55,7 @@ type counting uint8
 
 const (
 	uncounted counting = iota
-	// byPart is as in "i < 40 && sum < 1".
+	// byPart is as in "i < 40 && sum < 1", or a test with another way out beside it.
 	byPart
 	byTest
 )
@@ -67,7 +68,7 @@ type exit struct {
 
 func build(k *ir.Kernel, unrolling int, inMemory map[int]bool) *graph {
 	b := &builder{
-		graph: &graph{kernel: k}, Options: k.Options, unrolling: unrolling, inMemory: inMemory,
+		graph: &graph{kernel: k, unsure: map[*ir.Instr]string{}}, Options: k.Options, unrolling: unrolling, inMemory: inMemory,
 		values: make([]*node, k.Values), known: map[expression]*node{}, sizes: map[slot]int{},
 		changed: map[*ir.Instr]map[slot]bool{}, tooLong: map[*ir.Instr]bool{}, counted: map[*ir.Instr]counting{},
 	}
@@ -124,11 +125,12 @@ func (b *builder) walk(list []*ir.Instr) {
 		case ir.If:
 			b.branch(in)
 		case ir.Block:
-			b.leave(&step{in: in, body: b.nested(func() { b.walk(in.Body) })})
+			guard := b.enter(in)
+			b.leave(&step{in: in, body: b.nested(func() { b.walk(in.Body) })}, guard)
 		case ir.Loop:
-			b.repeat(in)
+			guard := b.enter(in)
+			b.leave(b.repeat(in), guard)
 		case ir.Break:
-			b.effect(ir.Break)
 			b.list = append(b.list, &step{in: in})
 			b.exits = append(b.exits, exit{in.Target, b.block})
 			b.block = nil
@@ -178,17 +180,33 @@ func (b *builder) turn(in *ir.Instr, body []*ir.Instr) ([]*step, counting) {
 	return steps, b.counted[in]
 }
 
+// goOn starts a block that is one basic block with the current one.
+func (b *builder) goOn(guard *node) {
+	b.block = b.newBlock(b.block)
+	b.block.continues, b.block.guard = true, guard
+}
+
+// enter starts a Block or a Loop, and returns its guard. That uses its breaks, which so matter only if its body does.
+func (b *builder) enter(region *ir.Instr) *node {
+	b.goOn(b.newNode(b.block, operation{op: region.Op}))
+	return b.block.guard
+}
+
 // leave adds the step of a Block or a Loop, and goes on after it.
-func (b *builder) leave(region *step) {
+func (b *builder) leave(region *step, guard *node) {
 	b.list = append(b.list, region)
 	var ways []*block
 	b.exits = slices.DeleteFunc(b.exits, func(e exit) bool {
 		if e.region == region.in {
 			ways = append(ways, e.from)
+			guard.args = append(guard.args, b.newNode(e.from, operation{op: ir.Break}))
 		}
 		return e.region == region.in
 	})
 	b.join(append(ways, b.block)...)
+	if b.block != nil {
+		b.goOn(guard.block.guard)
+	}
 }
 
 // checkpoint returns a function that takes back all that is walked from now on. That must start in a new block.
@@ -199,19 +217,18 @@ func (b *builder) checkpoint() (undo func()) {
 	}
 }
 
-func (b *builder) repeat(in *ir.Instr) {
+func (b *builder) repeat(in *ir.Instr) *step {
 	undo, before := b.checkpoint(), b.size
-	if !b.Unoptimized && !b.tooLong[in] && b.work < mostWork && b.isCounted(in) {
+	if !b.Unoptimized && !b.tooLong[in] && b.isCounted(in) {
 		b.rolled(in)
 		size := max(b.size-before, 1)
 		undo()
 		if region := b.unrolled(in, size); region != nil {
-			b.leave(region)
-			return
+			return region
 		}
 		undo()
 	}
-	b.leave(b.rolled(in))
+	return b.rolled(in)
 }
 
 // isCounted reports whether the first test of a loop has a known outcome, or follows its body.
@@ -228,13 +245,22 @@ func (b *builder) isCounted(in *ir.Instr) bool {
 
 // unrolled walks all turns of a loop of some size. It returns nil if those are too many or not known.
 func (b *builder) unrolled(in *ir.Instr, size int) *step {
-	b.block = b.newBlock(b.block)
-	b.block.continues = true
+	b.goOn(b.block.guard)
 	region := &step{in: in, unrolled: true}
-	for turns := 0; turns*size <= b.unrolling && b.work < mostWork; turns++ {
+	limit, asked := b.unrolling, in.Imm > 0
+	if asked {
+		limit = int(min(in.Imm*uint64(size), mostAsked))
+	}
+	for turns := 0; turns*size <= limit && b.work < mostWork; turns++ {
+		exits := len(b.exits)
 		steps, counted := b.turn(in, in.Body)
+		if len(b.exits) > exits {
+			counted = min(counted, byPart)
+		}
 		region.body = append(region.body, steps...)
 		switch {
+		case b.block == nil && asked:
+			return region
 		case b.block == nil:
 			b.largestUnrolled = max(b.largestUnrolled, turns*size)
 			return region
@@ -245,7 +271,10 @@ func (b *builder) unrolled(in *ir.Instr, size int) *step {
 			b.largestUnrolled = max(b.largestUnrolled, leastUnrolling+1)
 		}
 	}
-	b.tooLong[in], b.refused = true, true
+	b.tooLong[in], b.refused = true, b.refused || !asked
+	if limit == mostAsked || b.work >= mostWork {
+		b.unsure[in] = doubtOfSize
+	}
 	return nil
 }
 

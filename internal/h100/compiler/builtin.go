@@ -23,14 +23,13 @@ func scalarOf(f func(b *builder, x []*node) *node) formula {
 
 // anyPrecision has the functions whose formula is the same for floats and doubles.
 var anyPrecision = map[string]formula{
-	"mad":        scalarOf(func(b *builder, x []*node) *node { return b.opaque(ir.FMA, x...) }),
-	"mix":        scalarOf((*builder).mix),
-	"smoothstep": scalarOf((*builder).smoothstep),
-	"step":       binary((*builder).step),
-	"sign":       unary((*builder).sign),
-	"fdim":       binary((*builder).fdim),
-	"dot":        scalarOf((*builder).dot),
-	"cross":      (*builder).cross,
+	"mad":   scalarOf(func(b *builder, x []*node) *node { return b.opaque(ir.FMA, x...) }),
+	"mix":   scalarOf((*builder).mix),
+	"step":  binary((*builder).step),
+	"sign":  unary((*builder).sign),
+	"fdim":  binary((*builder).fdim),
+	"dot":   scalarOf((*builder).dot),
+	"cross": (*builder).cross,
 }
 
 var ofFloats = map[string]formula{
@@ -57,6 +56,7 @@ var ofFloats = map[string]formula{
 	"half_divide":   binary((*builder).quotient),
 	"degrees":       times(180 / float64(float32(math.Pi))),
 	"radians":       times(math.Pi / 180),
+	"smoothstep":    scalarOf((*builder).smoothstep),
 	"fract":         (*builder).fract,
 
 	"hypot":          binary((*builder).hypot),

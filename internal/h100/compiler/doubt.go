@@ -13,7 +13,10 @@ import (
 const (
 	doubtOfFusion    = "NVIDIA's compiler may or may not fuse this sum with a product"
 	doubtOfConstants = "NVIDIA's compiler may or may not compute this ahead from constants, which rounds differently"
-	doubtOfRsqrt     = "NVIDIA's compiler may or may not turn this division into rsqrt"
+	doubtOfSize      = "the loop is too large to follow NVIDIA's compiler in unrolling it"
+	doubtOfUnderflow = "a product underflows or overflows, and NVIDIA's compiler may or may not round it before its next use"
+	doubtOfZero      = "NVIDIA's compiler may or may not turn this comparison into fmin or fmax, which changes the sign of a zero"
+	doubtOfRsqrt     = "NVIDIA's compiler may or may not join this division with the operation before it"
 	doubtOfDoubles   = "NVIDIA's compiler may or may not compute this in floats"
 	doubtOfRange     = "a float is converted to an integer that cannot hold it"
 	doubtOfExtremes  = "the function gets or gives an infinity, a NaN or a denormal"
@@ -209,9 +212,6 @@ func (g *graph) summaries() map[*ir.Instr]uint8 {
 
 // compare doubts the instructions that come out otherwise, or are in doubt, with other loops unrolled.
 func (g *graph) compare(other *graph) {
-	if g.unsure == nil {
-		g.unsure = map[*ir.Instr]string{}
-	}
 	ours, theirs := g.summaries(), other.summaries()
 	for _, all := range []map[*ir.Instr]uint8{ours, theirs} {
 		for in := range all {

@@ -162,8 +162,12 @@ func (e *emitter) compute(n *node) {
 	if n.live {
 		e.doubt(n.doubt)
 		e.watchDenormals(n)
+		e.watchZero(n)
 	}
 	value := e.flushedIf(n, e.operation(n))
+	if n.fragile && n.t == ir.F32 {
+		e.watchRange(value)
+	}
 	if e.early[n] {
 		value = e.withGPUNaN(value)
 	}
@@ -284,18 +288,4 @@ func (e *emitter) flushedIf(n *node, x *ir.Value) *ir.Value {
 		return x
 	}
 	return e.Op(ir.Select, e.isTiny(x), e.Op(ir.CopySign, e.Float(ir.F32, 0), x), x)
-}
-
-// watchDenormals raises a doubt where a denormal reaches an operation that the optimizer may turn
-// into one that flushes, or the other way round.
-func (e *emitter) watchDenormals(n *node) {
-	if !e.kernel.Options.FlushDenormals || n.op != ir.FLt && n.op != ir.FLe && n.op != ir.FNeg {
-		return
-	}
-	for _, arg := range n.args {
-		if arg.t == ir.F32 && arg.form&flushes == 0 {
-			x := e.get(arg)
-			e.note(doubtOfDenormal, e.Op(ir.And, e.isTiny(x), e.Test(ir.FNe, x, e.Float(ir.F32, 0))))
-		}
-	}
 }

@@ -40,6 +40,8 @@ func (g *graph) decide() {
 		for _, n := range g.nodes {
 			if n.outcome(choices[n.id]) != n.outcome(n.choice) {
 				n.doubt = doubtOfChoice(n)
+			} else if choices[n.id] != n.choice {
+				n.args[max(choices[n.id], n.choice)-fusesFirst].unsigned().fragile = true
 			}
 		}
 	}
@@ -78,14 +80,16 @@ func (l *layout) fuse() []choice {
 }
 
 func (n *node) isReciprocal() bool {
-	return n.op == ir.FDiv && n.form&(approximate|intrinsic) == approximate && n.args[0].is(1)
+	return n.op == ir.FDiv && n.form&intrinsic == 0 && n.args[0].is(1)
 }
 
-func (n *node) isInverseRoot() bool { return n.isReciprocal() && n.args[1].name == sqrtApprox }
+func (n *node) isInverseRoot() bool {
+	return n.isReciprocal() && n.args[1].name == sqrtApprox && n.flags&ir.InVector == 0
+}
 
 // operands returns the indices of a sum's arguments, in the order that the optimizer leaves them in.
 func (f *fuser) operands(sum *node) [2]int {
-	if sum.op == ir.FAdd && f.ranks[sum.args[1].id] < f.ranks[sum.args[0].id] {
+	if sum.op == ir.FAdd && !f.keepsOrder && f.ranks[sum.args[1].id] < f.ranks[sum.args[0].id] {
 		return [2]int{1, 0}
 	}
 	return [2]int{0, 1}
@@ -106,12 +110,30 @@ func (f *fuser) inGenerator() {
 	}
 	for _, sum := range sums {
 		for _, i := range f.operands(sum) {
-			if sum.op == ir.FAdd && f.generatorTakes(sum.args[i]) {
+			if f.isAddition(sum) && f.generatorTakes(sum.args[i]) {
 				f.choices[sum.id] = fusesFirst + choice(i)
 				break
 			}
 		}
 	}
+}
+
+// isAddition reports whether the generator sees an addition. It makes one of a subtraction whose
+// second argument it can negate for free, in a constant factor.
+func (f *fuser) isAddition(n *node) bool {
+	const depth = 6
+	return n.op == ir.FAdd || n.op == ir.FSub && f.negatesFreely(n.args[1], n, depth)
+}
+
+func (f *fuser) negatesFreely(n, user *node, depth int) bool {
+	if n.isConstant() {
+		inBlock := func(other *node) bool { return other != user && f.home(other) == f.home(user) }
+		return n.isKnown() && (f.negation == ofAny || f.negation == ofUnshared && !slices.ContainsFunc(n.users, inBlock))
+	}
+	if n.op != ir.FMul && n.op != ir.FDiv || n.form&intrinsic != 0 || depth == 0 || len(n.users) > 1 || !f.together(generator, n, user) {
+		return false
+	}
+	return f.negatesFreely(n.args[0], n, depth-1) || f.negatesFreely(n.args[1], n, depth-1)
 }
 
 func (f *fuser) generatorTakes(product *node) bool {
@@ -120,8 +142,8 @@ func (f *fuser) generatorTakes(product *node) bool {
 		return false
 	}
 	for _, user := range product.users {
-		isAddition := user.op == ir.FAdd && f.choices[user.id] == asWritten && f.together(generator, product, user)
-		if !isAddition && !f.hasFused(user, product) {
+		open := f.isAddition(user) && f.choices[user.id] == asWritten && f.together(generator, product, user)
+		if !open && !f.hasFused(user, product) {
 			return false
 		}
 	}

@@ -30,6 +30,8 @@ type node struct {
 	base   *node
 	offset uint64
 	wraps  bool
+	// signMoved marks a sum that took in a negation. The optimizer may have put that elsewhere.
+	signMoved bool
 	// seen marks a store that some load may have read.
 	seen bool
 
@@ -39,6 +41,8 @@ type node struct {
 	choice choice
 	// doubt says why the GPU's value is not known. That of a Note holds only where its argument does.
 	doubt string
+	// fragile marks a product that is known only while it neither underflows nor overflows.
+	fragile bool
 }
 
 // An operation is what a node does with its arguments. The first fields are those of an [ir.Instr].
@@ -101,7 +105,7 @@ type block struct {
 	dominator *block
 	depth     int
 	loop      *loop
-	// guard is the innermost branch that decides whether the block runs.
+	// guard is the innermost branch, Block or Loop that decides whether the block runs.
 	guard *node
 	// continues says that it is one basic block with its only predecessor.
 	continues bool
@@ -198,7 +202,11 @@ func (g *graph) findUsers() {
 			}
 		}
 	}
-	slices.SortFunc(g.nodes, func(a, b *node) int { return cmp.Compare(a.id, b.id) })
+	byID := func(a, b *node) int { return cmp.Compare(a.id, b.id) }
+	slices.SortFunc(g.nodes, byID)
+	for _, n := range g.nodes {
+		slices.SortFunc(n.users, byID)
+	}
 }
 
 // findEscapes adds the private objects whose address is still in use, so that they cannot be held in

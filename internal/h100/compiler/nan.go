@@ -17,6 +17,9 @@ type nans struct {
 // passes reports whether a node's value is one of its arguments.
 func (n *node) passes() bool { return n.op == phi || n.op == ir.Select || n.op == copied }
 
+// setsSign reports whether a node may become a part of the selection that uses it, and then keeps a payload.
+func (n *node) setsSign() bool { return n.op == ir.FNeg || n.op == ir.FAbs }
+
 func (n *node) makesNaN() bool {
 	return n.computed && n.t.IsFloat() && !n.passes() && n.op != ir.Bitcast && n.op != ir.CopySign && n.op != ir.Convert
 }
@@ -45,6 +48,11 @@ func findNaNs(g *graph) nans {
 		switch {
 		case n.makesNaN():
 			spread(s.made, n)
+			for _, user := range n.users {
+				if n.setsSign() && user.passes() {
+					spread(s.kept, user)
+				}
+			}
 		case n.isConverted() || n.t.IsFloat() && !n.passes() && n.op != ir.Convert && n.op != ir.Undef && (!n.isConstant() || n.isNaN()):
 			spread(s.kept, n)
 		}
@@ -55,8 +63,8 @@ func findNaNs(g *graph) nans {
 		if visited[n] || !s.made[n] {
 			return
 		}
-		visited[n], s.early[n] = true, !n.passes()
-		if n.passes() {
+		visited[n], s.early[n] = true, !n.passes() && !n.setsSign()
+		if n.passes() || n.setsSign() {
 			for _, arg := range n.args {
 				trace(arg)
 			}

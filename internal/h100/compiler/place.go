@@ -17,27 +17,44 @@ type policy struct {
 	hoistsLoads, hoistsIntrinsics bool
 	// callRank is how much each load or call outranks the one before, when operands are put in order.
 	callRank int
+	// keepsOrder leaves operands as the source has them, as happens where ranks arise only after unrolling.
+	keepsOrder bool
+	negation   negation
 	// forward has the generator go through a block from its start.
 	forward bool
 }
 
-// sinking says which values move down to where they are used.
+// sinking says how far a value moves down to the block that has all its uses.
 type sinking uint8
 
 const (
-	// intoArm moves one with a single use into an arm of the next branch.
-	intoArm sinking = iota
-	// intoBranches moves it into any branch.
-	intoBranches
-	// anywhere moves each value whose uses share a block, unless that is in a deeper loop.
-	anywhere
+	// intoArms moves one with a single use into an arm of a branch, and sharedIntoArms any.
+	intoArms sinking = 1 << iota
+	sharedIntoArms
+	// pastJoins moves it past whole branches and loops, and pastCalls past functions that branch.
+	pastJoins
+	pastCalls
+)
+
+// negation says which constants the generator negates to turn a subtraction into an addition.
+type negation uint8
+
+const (
+	ofNone negation = iota
+	// ofUnshared is those with one use in their block.
+	ofUnshared
+	ofAny
 )
 
 var (
-	likely = policy{speculation: 4, sinking: intoBranches, hoistsLoads: true, hoistsIntrinsics: true, callRank: 1}
+	likely = policy{speculation: 4, sinking: intoArms | pastCalls, hoistsLoads: true, hoistsIntrinsics: true, callRank: 1, negation: ofUnshared}
 	others = []policy{
-		{speculation: 2, sinking: intoArm, callRank: 0, forward: true},
-		{speculation: 8, speculatesLoads: true, sinking: anywhere, hoistsLoads: true, hoistsIntrinsics: true, callRank: 100},
+		{speculation: 2, callRank: 0, forward: true},
+		{speculation: 4, sinking: intoArms, keepsOrder: true, negation: ofUnshared},
+		{
+			speculation: 8, speculatesLoads: true, sinking: intoArms | sharedIntoArms | pastJoins | pastCalls,
+			hoistsLoads: true, hoistsIntrinsics: true, callRank: 100, negation: ofAny,
+		},
 	}
 )
 
@@ -85,7 +102,10 @@ func (l *layout) home(n *node) *block { return l.basic(l.homes[n.id]) }
 
 // together reports whether a stage sees two nodes in one basic block.
 func (l *layout) together(s stage, first, second *node) bool {
-	between := func(n *node) bool { return n.splits <= s && first.id < n.id && n.id < second.id }
+	passed := func(n *node) bool {
+		return n.splits == generator && l.sinking&pastCalls != 0 && n.id < first.users[0].id
+	}
+	between := func(n *node) bool { return n.splits <= s && !passed(n) && first.id < n.id && n.id < second.id }
 	return l.home(first) == l.home(second) && !slices.ContainsFunc(l.splitters[l.home(first)], between)
 }
 
@@ -114,7 +134,7 @@ func (l *layout) hoist() {
 func (l *layout) cost(n *node) int {
 	const prohibitive = 1000
 	switch {
-	case n.op == ir.Note || n.op == ir.Break || n.op == ir.If || n.op == ir.Undef || n.op == ir.Bitcast || n.op == ir.Param:
+	case n.op == ir.Note || n.op >= ir.If || n.op == ir.Undef || n.op == ir.Bitcast || n.op == ir.Param:
 		return 0
 	case n.op == phi || n.op == ir.Load && l.speculatesLoads:
 		return 1
@@ -210,14 +230,14 @@ func (l *layout) sinks(n *node, to *block) bool {
 	switch {
 	case !to.loop.holds(from):
 		return false
-	case l.sinking == anywhere || to.loop != from.loop:
+	case to.loop != from.loop:
 		return true
+	case len(to.preds) > 1:
+		return l.sinking&pastJoins != 0
 	case len(n.users) > 1:
-		return false
-	case l.sinking == intoBranches:
-		return len(to.preds) == 1
+		return l.sinking&sharedIntoArms != 0
 	}
-	return len(to.preds) == 1 && l.basic(to.preds[0]) == from
+	return l.sinking&intoArms != 0
 }
 
 // ranks orders the values as the optimizer does, which puts the lower operand of a sum first. A load

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"math"
 	"slices"
 
 	"github.com/climage/climage/internal/clc/ir"
@@ -18,6 +19,15 @@ func (g *graph) doubtRewrites() {
 			twins[e] = append(twins[e], n)
 			doubtSigns(n)
 			doubtArms(n)
+			doubtRepeatedBranches(n)
+			findScaling(n)
+		case n.isSum() && n.signMoved && mayBeFused(n.args[0], nil) && mayBeFused(n.args[1], nil):
+			n.doubt = doubtOfFusion
+		case n.op == ir.Store:
+			doubtOverwritten(n)
+		}
+		if n.isReciprocal() && n.form&flushes != 0 && n.choice != asRsqrt && (n.args[1].op == ir.Call || n.args[1].isReciprocal()) {
+			n.doubt = doubtOfRsqrt
 		}
 		if n.form&approximate != 0 || n.name == sqrtApprox {
 			doubtConstants(n)
@@ -84,6 +94,9 @@ func doubtMeeting(n *node) {
 		}
 		return
 	}
+	if hasProduct && n.op == phi && slices.ContainsFunc(n.block.preds, (*block).isRetested) {
+		doubtSums(n, func(sum *node) bool { return sum.block.isRetested() })
+	}
 	if len(n.users) == 1 && slices.ContainsFunc(values, (*node).isConstant) {
 		// An operation with a constant moves into the arms.
 		user := n.users[0]
@@ -136,6 +149,68 @@ func doubtArms(n *node) {
 	if mayBeFused(n, nil) && slices.ContainsFunc(sums, isApart) {
 		doubtSums(n, func(sum *node) bool { return !isFused(sum) })
 	}
+}
+
+// isRetested reports whether a block lies under a branch whose condition another branch has too. The
+// optimizer may then lead the ways straight from one to the other, and find that some values go unused.
+func (b *block) isRetested() bool {
+	for guard := b.guard; guard != nil; guard = guard.block.guard {
+		isOther := func(user *node) bool { return user != guard && user.op == ir.If }
+		if guard.op == ir.If && slices.ContainsFunc(guard.args[0].users, isOther) {
+			return true
+		}
+	}
+	return false
+}
+
+// doubtRepeatedBranches looks at a product that is kept from being fused only by uses under such branches.
+func doubtRepeatedBranches(n *node) {
+	users := usersThroughSigns(n)
+	isWeak := func(user *node) bool { return user.block != n.block && user.block.isRetested() }
+	isFirm := func(user *node) bool { return !user.isSum() && user.op != phi && !isWeak(user) }
+	if !n.isExactProduct() && slices.ContainsFunc(users, isWeak) && !slices.ContainsFunc(users, isFirm) {
+		doubtSums(n, func(sum *node) bool { return !isFused(sum) })
+	}
+}
+
+// doubtOverwritten looks at a store of products to a place that is written again. The optimizer may drop it.
+func doubtOverwritten(store *node) {
+	address := store.args[0]
+	isLater := func(user *node) bool {
+		return user.op == ir.Store && user.id > store.id && store.block.dominates(user.block)
+	}
+	for _, value := range store.args[1:] {
+		if !mayBeFused(value, store) || !slices.ContainsFunc(address.users, isLater) {
+			continue
+		}
+		doubtSums(value.unsigned(), always)
+		for _, load := range address.users {
+			if load.op == ir.Load && load.id > store.id {
+				doubtSums(load, always)
+			}
+		}
+	}
+}
+
+// findScaling marks a product that the assembler may multiply by a small power of two in the same instruction.
+func findScaling(n *node) {
+	if len(n.users) != 1 || n.t != ir.F32 {
+		return
+	}
+	isScale := func(factor *node) bool {
+		return factor.isPowerOfTwo() && 0.125 <= math.Abs(factor.value()) && math.Abs(factor.value()) <= 8
+	}
+	user := n.users[0]
+	if user.op == ir.FMul && slices.ContainsFunc(user.args, isScale) && !user.isAlwaysFused() {
+		n.fragile = true
+	}
+}
+
+func (n *node) isAlwaysFused() bool {
+	keeps := func(user *node) bool {
+		return user.choice != fusesFirst && user.choice != fusesSecond || user.args[user.choice-fusesFirst].unsigned() != n
+	}
+	return !slices.ContainsFunc(usersThroughSigns(n), keeps)
 }
 
 // doubtSigns looks at a product whose sign or whose factor of 1 the compiler may move or drop.

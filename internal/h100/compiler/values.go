@@ -139,6 +139,7 @@ func (b *builder) instr(in *ir.Instr) {
 		s.results = []*node{b.constant(in.Results[0].Type, in.Imm)}
 	case in.Op == ir.Get:
 		s.results = []*node{b.get(slot{v: in.Var}, in.Var.Type)}
+	case in.Op == ir.Set && s.args[0] == b.block.defs[slot{v: in.Var}]:
 	case in.Op == ir.Set:
 		b.write(slot{v: in.Var}, s.args[0])
 	case in.Op == ir.Undef:
