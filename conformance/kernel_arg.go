@@ -91,6 +91,10 @@ func LocalMemory(size int) Arg {
 // is an *image.Image or a slice, of the argument's own format and size.
 func (a Arg) Got(result any) Arg {
 	a.got = result
+	if result == nil {
+		// Otherwise the device would run, and be judged in the place of the result.
+		a.invalid = errors.New("the result that Got was given is nil")
+	}
 	return a
 }
 

@@ -243,6 +243,10 @@ func TestJudgeHoldsGivenResultsToTheKernelsBound(t *testing.T) {
 	if _, err := k.Judge(t.Context(), conformance.Buffer([]float32{1}).Got([]float32{1, 2})); err == nil {
 		t.Error("a result of another size was accepted")
 	}
+	k.Device = "reference"
+	if _, err := k.Judge(t.Context(), conformance.Buffer([]float32{1}).Got(nil)); err == nil {
+		t.Error("a result of nil passed")
+	}
 	k.Source, k.Device = "kernel void third(global float *x) {}", "reference"
 	if _, err := k.Judge(t.Context(), conformance.Buffer([]float32{1})); err == nil {
 		t.Error("a kernel that writes nothing passed")
