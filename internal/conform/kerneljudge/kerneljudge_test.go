@@ -116,8 +116,8 @@ func TestVerdicts(t *testing.T) {
 		"more than the undefined can excuse": {
 			variant{ofEight("int", "int a[7] = {0}; dst[i] = EDIT;"), "a[i]", "1"}, counts{Failed: 8}, "",
 		},
-		"a work-group of the device's choice": {
-			variant{ofEight("int", "dst[i] = EDIT;"), "get_local_id(0)", "i % 4"}, counts{Exact: 4, Undecided: 4}, "work-group",
+		"a look at the work-group that changes nothing": {
+			variant{ofEight("int", "dst[i] = get_group_id(0) * get_local_size(0) + get_local_id(0) EDIT;"), "", "+ i / 7"}, counts{Exact: 7, Failed: 1}, "",
 		},
 		"a flushed denormal": {
 			variant{ofEight("float", "float x = 1e-20f * (i + 1); dst[i] = i ? EDIT : 1;"), "x * x * 0.01f", "0"}, counts{Exact: 1, Permitted: 7}, "",
@@ -253,6 +253,15 @@ func TestAToleranceDoesNotAdmitEveryValueThatHasADecision(t *testing.T) {
 	k := named(t, "bilinear.cl") // Over half of its work-items round a whole number.
 	if o := judged(t, k, sloppy(t, k)); o.Tolerance.Outliers == 0 || o.Tolerance.Outliers > len(o.Verdicts)/100 {
 		t.Errorf("%d of %d values may be outliers", o.Tolerance.Outliers, len(o.Verdicts))
+	}
+}
+
+func TestAWorkGroupOfTheDevicesChoiceIsNeitherPassedNorFailed(t *testing.T) {
+	l, _ := kerneltest.Of(ofEight("int", "dst[i] = get_local_id(0);")).Launch(t, device.Reference())
+	got := onProfile(device.Reference())(t, kerneltest.Of(ofEight("int", "dst[i] = i % 4;")))
+	_, err := Judge(t.Context(), l, Options{Got: got, Profile: device.Reference()})
+	if err == nil || !strings.Contains(err.Error(), "test.cl:5: ") || !strings.Contains(err.Error(), "--local") {
+		t.Error(err)
 	}
 }
 

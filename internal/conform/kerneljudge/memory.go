@@ -45,6 +45,13 @@ func (m memory) restore(original memory) error {
 	return nil
 }
 
+func (m memory) data() []byte {
+	if m.Image != nil {
+		return m.Image.Bytes()
+	}
+	return m.Buffer
+}
+
 func (m memory) argument() builtin.Arg {
 	if m.Image != nil {
 		return builtin.Pixels(m.Image)

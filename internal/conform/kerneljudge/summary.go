@@ -40,7 +40,7 @@ func (o *output) summary() *Output {
 		out.Tolerance.Limit = max(out.Tolerance.Limit, o.furthest.size)
 	}
 	// Few decisions go the other way on any one device, and to allow for all could let every value pass.
-	flipped := out.Undecided - reasons[neverWritten]
+	flipped := out.Undecided - reasons[neverWritten] - reasons[excused]
 	out.Tolerance.Outliers = max(flipped, min(len(s.unsure), max(2*flipped, len(out.Verdicts)/1000)))
 	if out.Failed > 0 {
 		out.Failures = o.failures()

@@ -1,10 +1,12 @@
 package kerneljudge
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/climage/climage/device"
@@ -13,16 +15,17 @@ import (
 	"github.com/climage/climage/internal/sanitize"
 )
 
-// excuseUndefined turns the failures into doubts if the kernel or its launch may be to blame.
+// excuseUndefined turns the failures into doubts if the kernel may be to blame.
 func (s *trial) excuseUndefined(ctx context.Context) (err error) {
 	failing := s.failingItems()
 	if failing == 0 {
 		return nil
 	}
-	s.excuse = s.chosenGroup()
-	if s.excuse.Why == "" {
-		s.excuse, err = s.breach(ctx, failing)
+	err = s.checkGroup(ctx)
+	if err != nil {
+		return err
 	}
+	s.excuse, err = s.breach(ctx, failing)
 	if s.excuse.Why == "" {
 		return err
 	}
@@ -36,17 +39,32 @@ func (s *trial) excuseUndefined(ctx context.Context) (err error) {
 	return nil
 }
 
-// chosenGroup excuses a kernel that looks at its work-group, if the device chose the size of that.
-func (s *trial) chosenGroup() (excuse Doubt) {
-	if len(s.Local) > 0 || s.Kernel.RequiredSize != [3]int{} {
-		return excuse
-	}
+// checkGroup refuses to accuse a device that chose the size of the work-groups, if the results depend on that.
+func (s *trial) checkGroup(ctx context.Context) error {
+	var look *ir.Site
 	ir.Walk(s.bounds.Kernel.Body, func(in *ir.Instr) {
-		if excuse.Why == "" && slices.Contains([]ir.Op{ir.LocalID, ir.GroupID, ir.LocalSize, ir.NumGroups}, in.Op) {
-			excuse = Doubt{Why: "the kernel looks at its work-group, whose size was not given", Place: Place{in.Site.File, in.Site.Line}}
+		if look == nil && slices.Contains([]ir.Op{ir.LocalID, ir.GroupID, ir.LocalSize, ir.NumGroups}, in.Op) {
+			look = in.Site
 		}
 	})
-	return excuse
+	if look == nil || len(s.Local) > 0 || s.Kernel.RequiredSize != [3]int{} {
+		return nil
+	}
+	alone := *s.Launch
+	alone.Local = slices.Repeat([]int{1}, len(s.Global))
+	options := []device.Option{device.WithProfile(s.Profile), device.WithoutSanitizer(), device.WithPrintf(io.Discard)}
+	result, err := alone.OnReference(ctx, options, slices.Collect(maps.Keys(s.Got))...)
+	if err != nil {
+		return err
+	}
+	differs := func(o *output) bool {
+		return !bytes.Equal(memoryOf(result.Outputs[o.param]).tight().data(), o.surveyed.data())
+	}
+	if s.items.GroupItems() > 1 && !slices.ContainsFunc(s.outputs, differs) {
+		return nil
+	}
+	return fmt.Errorf("%s:%d: the results differ, but they depend on the size of the work-groups, which was not given: "+
+		"give the device's with --local, or in Go with Kernel.Local", look.File, look.Line)
 }
 
 // breach runs the sanitizer. Each breach of a rule can spoil what two work-items write, or their groups
