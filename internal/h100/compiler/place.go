@@ -103,7 +103,8 @@ func (l *layout) home(n *node) *block { return l.basic(l.homes[n.id]) }
 // together reports whether a stage sees two nodes in one basic block.
 func (l *layout) together(s stage, first, second *node) bool {
 	passed := func(n *node) bool {
-		return n.splits == generator && l.sinking&pastCalls != 0 && n.id < first.users[0].id
+		sinks := l.sinking&pastJoins != 0 && l.home(first) != l.basic(first.block) || n.splits == generator && l.sinking&pastCalls != 0
+		return sinks && n.id < first.users[0].id
 	}
 	between := func(n *node) bool { return n.splits <= s && !passed(n) && first.id < n.id && n.id < second.id }
 	return l.home(first) == l.home(second) && !slices.ContainsFunc(l.splitters[l.home(first)], between)

@@ -97,6 +97,9 @@ func doubtMeeting(n *node) {
 	if hasProduct && n.op == phi && slices.ContainsFunc(n.block.preds, (*block).isRetested) {
 		doubtSums(n, func(sum *node) bool { return sum.block.isRetested() })
 	}
+	if hasProduct && n.op == phi {
+		doubtSums(n, func(sum *node) bool { return sum.block == n.block && sum.endsArm() })
+	}
 	if len(n.users) == 1 && slices.ContainsFunc(values, (*node).isConstant) {
 		// An operation with a constant moves into the arms.
 		user := n.users[0]
@@ -112,6 +115,12 @@ func doubtMeeting(n *node) {
 			doubtAlike(n, x, y)
 		}
 	}
+}
+
+// endsArm reports whether a value goes on to a meeting of branches. The generator copies a short
+// block that ends an arm into the blocks before it.
+func (n *node) endsArm() bool {
+	return slices.ContainsFunc(n.users, func(user *node) bool { return user.op == phi && !user.isCarried() })
 }
 
 // doubtAlike looks at two alternatives. If they are one operation with a common argument, that may follow the choice.
@@ -217,6 +226,12 @@ func (n *node) isAlwaysFused() bool {
 func doubtSigns(n *node) {
 	if n.isInverseRoot() && slices.ContainsFunc(n.users, func(user *node) bool { return user.op == ir.FNeg }) {
 		n.doubt = doubtOfRsqrt
+	}
+	for _, user := range n.users {
+		// A negation that flushes is an operation, so it moves into a product of its own.
+		if user.op == ir.FNeg && user.form&flushes != 0 && !n.isExactProduct() {
+			doubtSums(user, func(sum *node) bool { return !isFused(sum) })
+		}
 	}
 	if !mayBeFused(n, n.users[0]) {
 		return
