@@ -89,6 +89,22 @@ func TestVerdicts(t *testing.T) {
 			variant{ofEight("int", "local int n; n = 0; barrier(CLK_LOCAL_MEM_FENCE); dst[EDIT atomic_inc(&n)] = i;"), "", "7 -"},
 			counts{Undecided: 8}, "order of atomics",
 		},
+		"a list that shares its buffer with its count": {
+			variant{ofEight("int", "if (i < 4) dst[1 + EDIT atomic_inc(dst)] = 100 * i;"), "", "3 -"},
+			counts{Exact: 4, Undecided: 4}, "order of atomics",
+		},
+		"a list beside its count, which a decision may lengthen": {
+			variant{ofEight("int", "if (EDIT < 1) dst[1 + atomic_inc(dst)] = 100 * i;"), "third", justBelow},
+			counts{Exact: 6, Undecided: 2}, "",
+		},
+		"a decided value beside a count": {
+			variant{ofEight("int", "if (i) dst[i] = EDIT < 1 ? 100 : 200; else atomic_inc(dst);"), "third", justBelow},
+			counts{Exact: 7, Undecided: 1}, "comparison",
+		},
+		"a value beside a count that neither way gives": {
+			variant{ofEight("int", "if (i) dst[i] = third < 1 ? 100 : EDIT; else atomic_inc(dst);"), "200", "i == 3 ? 150 : 200"},
+			counts{Exact: 7, Failed: 1}, "",
+		},
 		"atomics whose order leaves no trace": {
 			variant{ofEight("int", "atomic_add(&dst[i / 4], EDIT);"), "i", "i + i / 7"}, counts{Exact: 7, Failed: 1}, "",
 		},

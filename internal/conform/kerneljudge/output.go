@@ -177,8 +177,10 @@ func (s *scanner) value(cell, width int) {
 	}
 	s.settle(cell, texeldiff.Failed, 0)
 	switch record := s.trial.record(item); {
-	case s.Atomic != 0:
-		s.afterAtomics(cell)
+	case s.Atomic != 0 && s.atomicsMayExplain():
+		s.settle(cell, texeldiff.Undecided, s.trial.record(s.trial.unsure[0]).Note())
+	case s.Atomic != 0 && !s.Plain:
+		// No other path stores here, so the value has failed.
 	case isWritten && record.Count() == bound.Countless:
 		s.settle(cell, texeldiff.Undecided, record.Note())
 	case isWritten && record.Count() > 0 && !s.Scattered:
@@ -225,15 +227,10 @@ func (o *output) tooWide(cell int, item uint32, r *reading) int {
 	return int(o.surveyed.stores[cell])
 }
 
-// afterAtomics settles a value of a buffer that atomics change. Those that leave no trace of their
-// order give every device the same, unless some work-item has a decision.
-func (s *scanner) afterAtomics(cell int) {
-	unsure := s.trial.unsure
-	if len(unsure) == 0 {
-		return
-	}
+// atomicsMayExplain reports whether a buffer's atomics could give the value that was just read. Those
+// that leave no trace of their order give every device the same, unless some work-item has a decision.
+func (s *scanner) atomicsMayExplain() bool {
+	unsure := len(s.trial.unsure)
 	r := s.readings[0]
-	if s.Step == 0 || s.Cell < 4 || math.Abs(r.got-r.want) <= float64(len(unsure))*float64(s.Step) {
-		s.settle(cell, texeldiff.Undecided, s.trial.record(unsure[0]).Note())
-	}
+	return unsure > 0 && (s.Step == 0 || s.Cell < 4 || math.Abs(r.got-r.want) <= float64(unsure)*float64(s.Step))
 }

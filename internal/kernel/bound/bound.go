@@ -77,6 +77,8 @@ type Output struct {
 	// atomics can add or take away, or 0 if that is not known.
 	Atomic int
 	Step   uint64
+	// Plain is set if something other than atomics stores there, as in a list that starts with its count.
+	Plain bool
 }
 
 // A Plane is a parameter that was added. It starts as zeros.

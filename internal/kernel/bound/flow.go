@@ -23,7 +23,7 @@ type usage struct {
 	loaded, stored, storedFloat bool
 	narrowest                   int
 	atomics                     []*ir.Instr
-	scattered                   bool
+	scattered, plain            bool
 }
 
 // flow holds the facts of a whole kernel.
@@ -193,6 +193,7 @@ func (u *usage) add(in *ir.Instr, steered bool) {
 		u.narrowest = size
 	}
 	u.stored = true
+	u.plain = u.plain || in.Op == ir.Store
 	u.storedFloat = u.storedFloat || in.Access.Elem.Type().IsFloat()
 	u.scattered = u.scattered || steered
 }

@@ -60,7 +60,7 @@ func (r *rewriter) addPlane(of target, p Plane) {
 
 func (r *rewriter) addOutput(t target, param int) {
 	u, arg := &r.usages[t], r.Args[param]
-	out := &Output{Read: u.loaded, Scattered: u.scattered}
+	out := &Output{Read: u.loaded, Scattered: u.scattered, Plain: u.plain}
 	r.program.Outputs[param] = out
 	bytes := arg.Bytes
 	if arg.Layout == nil {
