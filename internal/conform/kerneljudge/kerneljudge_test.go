@@ -177,6 +177,19 @@ kernel void k(write_only image2d_t dst) { write_imagef(dst, (int2)(get_global_id
 	}
 }
 
+// Otherwise the rest of a long buffer would make a pass of a sum or a list that is all undecided.
+func TestWhatAtomicsLeaveAloneIsUntouched(t *testing.T) {
+	for body, want := range map[string]int{
+		"atomic_inc(&dst[i / 4]);":                 6,
+		"if (i < 4) dst[1 + atomic_inc(dst)] = i;": 3,
+		"atomic_xchg(dst, EDIT + i);":              7,
+	} {
+		if o := (variant{ofEight("int", body), "1", "2"}).judged(t); o.Untouched != want {
+			t.Errorf("%s leaves %d elements untouched, want %d", body, o.Untouched, want)
+		}
+	}
+}
+
 func TestLevelsAndPitches(t *testing.T) {
 	const source = `// args: dst=4x4,R/FLOAT,levels=3
 // options: -cl-std=CL2.0

@@ -1,6 +1,7 @@
 package kerneljudge
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -48,16 +49,25 @@ func (o *output) summary() *Output {
 	return out
 }
 
-// untouched counts the exact elements that no work-item stores to. What atomics change is not known.
+// untouched counts the exact elements that no work-item stores to, and that no atomics change.
 func (o *output) untouched(verdicts []texeldiff.Verdict) (count int) {
 	element, cell := 1, 1
 	if v, isBuffer := o.store.(*values); isBuffer {
 		element, cell = v.element, v.cell
 	}
+	changedByAtomics := func(i int) bool {
+		if o.Atomic == 0 {
+			return false
+		}
+		before, after := o.trial.before(o.param).Buffer, o.surveyed.Buffer
+		from, to := i*element, min((i+1)*element, len(after))
+		return !bytes.Equal(before[from:to], after[from:to])
+	}
 	writers := o.surveyed.writers
 	for i, verdict := range verdicts {
 		own := writers[min(i*element/cell, len(writers)):min(((i+1)*element+cell-1)/cell, len(writers))]
-		if verdict == texeldiff.Exact && o.Atomic == 0 && !slices.ContainsFunc(own, func(writer uint32) bool { return writer != 0 }) {
+		isStored := slices.ContainsFunc(own, func(writer uint32) bool { return writer != 0 })
+		if verdict == texeldiff.Exact && !isStored && !changedByAtomics(i) {
 			count++
 		}
 	}
