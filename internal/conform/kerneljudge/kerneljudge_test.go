@@ -85,6 +85,13 @@ func TestVerdicts(t *testing.T) {
 		"a float past an integer's range": {
 			variant{ofEight("uint", "dst[i] = EDIT;"), "(uint)(i - 2.0f)", "i - 2"}, counts{Exact: 6, Undecided: 2}, "may not fit",
 		},
+		"a fast sine past 2¹⁶": {
+			variant{ofEight("float", "dst[i] = EDIT;"), "half_sin(i * 1e4f + 1e4f)", "NAN"}, counts{Undecided: 2, Failed: 6}, "half_sin",
+		},
+		"a fast_normalize whose squares overflow or vanish": {
+			variant{ofEight("float", "float2 p = (float2)(i < 2 ? 1e30f : i < 4 ? 1e-25f : 1, 0); dst[i] = EDIT;"), "fast_normalize(p).x", "i < 2 ? 1 : p.x / 2"},
+			counts{Undecided: 4, Failed: 4}, "fast_normalize",
+		},
 		"the order of atomics": {
 			variant{ofEight("int", "local int n; n = 0; barrier(CLK_LOCAL_MEM_FENCE); dst[EDIT atomic_inc(&n)] = i;"), "", "7 -"},
 			counts{Undecided: 8}, "order of atomics",

@@ -57,6 +57,9 @@ var shapes = map[string]shape{
 // fastULPs is the bound of the half_ functions, which we also give to the native_ ones.
 const fastULPs = 8192
 
+// fastAngles is the largest argument for which half_sin, half_cos and half_tan are defined.
+const fastAngles = 0x1p16
+
 // plainName returns a function's name without the prefix of a fast form, and whether it had one.
 func plainName(name string) (string, bool) {
 	for _, prefix := range []string{"native_", "half_", "fast_"} {
@@ -202,6 +205,10 @@ func (r *rewriter) ownError(in *ir.Instr, s shape, result bounded) *ir.Value {
 		// Before OpenCL C 2.0 nothing bounds a function under that option, and compilers use the native_ form.
 		n.Reason = Native
 		ulps, absolute = fastULPs, r.fastFloor(in, s, result)
+		if s.floor == sineFloor {
+			angle := r.abs(r.of(in.Args[0]).value)
+			r.giveUp(r.Test(ir.FLt, r.like(angle, fastAngles), angle), Note{Reason: Domain, Name: in.Name})
+		}
 	}
 	// The reference's own result is within one ulp.
 	radius := r.within(in, ulps+1, n, result)

@@ -92,7 +92,22 @@ func (r *rewriter) normalize(in *ir.Instr) {
 		r.remark(r.Not(r.below(turn, 1)), Note{Reason: Unbounded, Name: in.Name})
 	}
 	n, ulps := r.lengthError(in, len(args))
+	if n.Reason == Native {
+		r.checkSquares(in, args)
+	}
 	for i, value := range results {
 		r.known[in.Results[i].ID].radius = r.within(in, ulps, n, bounded{value: value, radius: turn})
+	}
+}
+
+// hugeSquares is the component from which the sum of a vector's squares may overflow.
+const hugeSquares = 0x1p62
+
+// checkSquares gives up where "Geometric Functions" leaves fast_normalize open: squares that overflow or vanish.
+func (r *rewriter) checkSquares(in *ir.Instr, p []bounded) {
+	for _, x := range p {
+		size := r.abs(x.value)
+		vanishes := r.Op(ir.And, r.below(size, lostSquares), r.Not(r.isZero(size)))
+		r.giveUp(r.Op(ir.Or, vanishes, r.Not(r.below(size, hugeSquares))), Note{Reason: Domain, Name: in.Name})
 	}
 }
