@@ -302,6 +302,10 @@ func TestASavedLaunchRunsTheSame(t *testing.T) {
 	if saved, err := imagefile.Read("saved/2-dst.got.raw"); err != nil || !bytes.Equal(saved.Bytes(), got.Image.Bytes()) {
 		t.Errorf("the result was saved as %v, with %v", saved, err)
 	}
+	script, err := os.ReadFile("saved/replay.sh")
+	if err != nil || strings.Contains(string(script), "saved") || !strings.Contains(string(script), " --got dst=2-dst.got.raw ") {
+		t.Errorf("the script does not name the files from their own folder: %v\n%s", err, script)
+	}
 	source, err := clc.ReadFile(words[2])
 	if err != nil {
 		t.Fatal(err)

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,7 @@ import (
 	"github.com/climage/climage/image/imagefile"
 	"github.com/climage/climage/internal/base/atomicfile"
 	"github.com/climage/climage/internal/base/npy"
+	"github.com/climage/climage/internal/base/text"
 )
 
 // Write saves what a parameter's memory holds, in the kind of file that the path's extension names.
@@ -67,8 +69,9 @@ func CheckWritable(img *image.Image, path string) error {
 
 // Save writes the source and the arguments into a folder, with what some device left in the memory
 // of the parameters in got. It returns the words of the `climage kernel` line that runs the launch
-// again, and judges those. The files' names are made of numbers and of the parameters' ASCII letters.
-func (l *Launch) Save(dir string, got map[int]*Memory) ([]string, error) {
+// again, and judges those; more ends that line. The folder gets it too, as a script that works
+// wherever the folder is sent. The files' names are made of numbers and of the parameters' ASCII letters.
+func (l *Launch) Save(dir string, got map[int]*Memory, more ...string) ([]string, error) {
 	source, err := l.Program.Standalone()
 	if err != nil {
 		return nil, err
@@ -76,27 +79,48 @@ func (l *Launch) Save(dir string, got map[int]*Memory) ([]string, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir, "kernel.cl")
-	if err := atomicfile.Write(path, func(w io.Writer) error { _, err := io.WriteString(w, source); return err }); err != nil {
+	if err := writeText(filepath.Join(dir, savedSource), source); err != nil {
 		return nil, err
 	}
-	words := append([]string{"climage", "kernel", path}, l.flags()...)
-	for i, p := range l.Kernel.Params {
-		value, err := l.saveArgument(i, dir)
+	values := make([]string, len(l.Args))
+	for i := range l.Args {
+		values[i], err = l.saveArgument(i, dir)
+		if err == nil && got[i] != nil {
+			err = l.Write(i, got[i], l.pathFor(i, dir, gotSuffix))
+		}
 		if err != nil {
 			return nil, err
 		}
-		words = append(words, p.Name+"="+value)
-		if got[i] == nil {
-			continue
-		}
-		path := l.pathFor(i, dir, ".got")
-		if err := l.Write(i, got[i], path); err != nil {
-			return nil, err
-		}
-		words = append(words, "--got", p.Name+"="+path)
 	}
-	return words, nil
+	script := scriptStart + text.ShellLine(append(l.replay("", values, got), more...)) + ` "$@"` + "\n"
+	return append(l.replay(dir, values, got), more...), writeText(filepath.Join(dir, savedScript), script)
+}
+
+// The parts of a saved launch.
+const (
+	savedSource = "kernel.cl"
+	savedScript = "replay.sh"
+	gotSuffix   = ".got"
+	scriptStart = "#!/bin/sh\n# climage_launch 1\ncd -- \"$(dirname -- \"$0\")\" || exit 2\nexec "
+)
+
+func writeText(path, content string) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, content)
+		return err
+	})
+}
+
+// replay returns the command for a launch whose files are in dir. A value of "" stands for the argument's file.
+func (l *Launch) replay(dir string, values []string, got map[int]*Memory) []string {
+	words := append([]string{"climage", "kernel", filepath.Join(dir, savedSource)}, l.flags()...)
+	for i, p := range l.Kernel.Params {
+		words = append(words, p.Name+"="+cmp.Or(values[i], l.pathFor(i, dir, "")))
+		if got[i] != nil {
+			words = append(words, "--got", p.Name+"="+l.pathFor(i, dir, gotSuffix))
+		}
+	}
+	return words
 }
 
 func (l *Launch) flags() []string {
@@ -131,7 +155,7 @@ func (l *Launch) pathFor(param int, dir, suffix string) string {
 	return filepath.Join(dir, fmt.Sprintf("%d-%.*s%s.raw", param, longest, name, suffix))
 }
 
-// saveArgument returns what follows NAME=, and writes the file that it names, if any.
+// saveArgument returns what follows NAME=, or else writes the argument's file and returns "".
 func (l *Launch) saveArgument(param int, dir string) (string, error) {
 	p, arg := l.Kernel.Params[param], l.Args[param]
 	path := l.pathFor(param, dir, "")
@@ -147,7 +171,7 @@ func (l *Launch) saveArgument(param int, dir string) (string, error) {
 		if err == nil && !p.Type.IsRecord() && bytes.Equal(parsed, arg.Value) {
 			return numbers, nil
 		}
-		return path, writeBuffer(path, p.Type, arg.Value)
+		return "", writeBuffer(path, p.Type, arg.Value)
 	case arg.Memory == nil:
 		return nullWord, nil
 	case l.first(param) < param:
@@ -155,7 +179,7 @@ func (l *Launch) saveArgument(param int, dir string) (string, error) {
 	case arg.Memory.Blank && arg.Memory.Image != nil:
 		return blankWords(arg.Memory.Image.Descriptor()), nil
 	}
-	return path, l.Write(param, arg.Memory, path)
+	return "", l.Write(param, arg.Memory, path)
 }
 
 func blankWords(d image.Descriptor) string {

@@ -2,6 +2,7 @@ package platform
 
 import (
 	"bytes"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -220,7 +221,11 @@ func TestUnitsAreLinkedAndTheBinaryRunsElsewhere(t *testing.T) {
 
 // Programs keep binaries in their caches.
 func TestABinaryOfVersionOneOpens(t *testing.T) {
-	const stored = `{"climage_binary":1,"type":4,"units":[{"name":"<source>","dir":"/","options":"LUROPTE=","text":"a2VybmVsIHZvaWQgaygpe30=","headers":{},"files":{}}],"link_options":""}`
+	sample, err := os.ReadFile("testdata/v1/binary.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	stored := strings.TrimSpace(string(sample))
 	b, err := parseBinary([]byte(stored))
 	if err != nil || b.Type != executableBinary || b.Units[0].Text != "kernel void k(){}" || b.Units[0].Options != "-DN=1" {
 		t.Errorf("got %+v, %v", b, err)

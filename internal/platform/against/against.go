@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -141,14 +142,14 @@ func (j *Judge) keep(l *platform.Launch, inputs *launch.Launch, verdict *report.
 	if strings.HasPrefix(folder, "-") {
 		folder = "./" + folder
 	}
-	words, err := inputs.Save(folder, judgedOf(inputs, got, bad.Outputs))
+	flags := j.options.Flags
+	if got == nil {
+		flags = slices.Concat(flags, j.options.DriverFlags)
+	}
+	words, err := inputs.Save(folder, judgedOf(inputs, got, bad.Outputs), flags...)
 	if err != nil {
 		j.log.Trouble(fmt.Sprintf("saving launch %d of kernel %s: %v", l.Number, l.Kernel.Name, err))
 		return
-	}
-	words = append(words, j.options.Flags...)
-	if got == nil {
-		words = append(words, j.options.DriverFlags...)
 	}
 	bad.Folder, bad.Replay = folder, text.ShellLine(words)
 }
