@@ -303,6 +303,9 @@ func TestASavedLaunchRunsTheSame(t *testing.T) {
 		t.Errorf("the result was saved as %v, with %v", saved, err)
 	}
 	script, err := os.ReadFile("saved/replay.sh")
+	if !bytes.HasPrefix(script, []byte("#!/bin/sh\n# climage_launch 1\n")) {
+		t.Errorf("the script does not start with its version:\n%s", script)
+	}
 	if err != nil || strings.Contains(string(script), "saved") || !strings.Contains(string(script), " --got dst=2-dst.got.raw ") {
 		t.Errorf("the script does not name the files from their own folder: %v\n%s", err, script)
 	}
