@@ -86,6 +86,9 @@ func (c *call) createImageFrom(x *clContext, flags device.Flags, desc image.Desc
 		if err == nil && ptr != 0 {
 			return clerr.Errorf(clerr.InvalidHostPtr, "an image over another object takes no host_ptr")
 		}
+		if parent.buffer != nil {
+			return c.overBuffer(desc, err)
+		}
 		return err
 	})
 }
@@ -136,7 +139,11 @@ func (c *call) getImageFormats(x *clContext, flags device.Flags, t image.Type, l
 // isUnlisted is for formats that would trip a program which walks the list. No command takes a stencil,
 // and programs know of the packed RAW formats by their extension.
 func isUnlisted(f formats.Format) bool {
-	return f.Order == formats.DepthStencil || f.Type == formats.UnsignedIntRaw10 || f.Type == formats.UnsignedIntRaw12
+	return f.Order == formats.DepthStencil || isRaw(f)
+}
+
+func isRaw(f formats.Format) bool {
+	return f.Type == formats.UnsignedIntRaw10 || f.Type == formats.UnsignedIntRaw12
 }
 
 func formatBytes(f formats.Format) []byte { return uints(uint32(f.Order), uint32(f.Type)) }

@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -57,18 +58,41 @@ func (c *call) getImageRequirements(x *clContext, list address, flags device.Fla
 		}
 		size = layout.ByteSize()
 	}
-	// The answers must be powers of two.
-	texelBytes := 16
-	if formatAt != 0 {
-		texelBytes = 1 << bits.Len(uint(desc.Format.ElementSize()-1))
-	}
-	limits := c.options.Profile.Limits
+	pitch, base := c.alignments(desc)
 	return c.answer(q, answers{
 		requiredSize:           words(size),
-		requiredRowAlignment:   words(max(limits.PitchAlignment, 1) * texelBytes),
-		requiredSliceAlignment: words(max(limits.PitchAlignment, 1) * texelBytes),
-		requiredBaseAlignment:  words(max(limits.BaseAlignment, 1) * texelBytes),
+		requiredRowAlignment:   words(pitch),
+		requiredSliceAlignment: words(pitch),
+		requiredBaseAlignment:  words(base),
 	})
+}
+
+// alignments returns the bytes that the device demands of the pitches and the host address of an image
+// over a buffer, and no more, since a program may count on a refusal. What desc leaves at 0 may be anything.
+func (p *Platform) alignments(desc image.Descriptor) (pitch, base int) {
+	const widestTexel = 16
+	texel := cmp.Or(desc.Format.ElementSize(), widestTexel)
+	// Alignments are powers of two, so three channels count as one.
+	unit := 1 << bits.TrailingZeros(uint(texel))
+	if isRaw(desc.Format) {
+		unit = 1
+	}
+	limits := p.options.Profile.Limits
+	pitch = max(limits.PitchAlignment, 1) * unit
+	if desc.Type == image.Type1DBuffer {
+		return pitch, 1
+	}
+	return pitch, max(limits.BaseAlignment, 1) * unit
+}
+
+// overBuffer gives a refusal the code that OpenCL has for a misaligned pitch over a buffer. To the
+// device, a pitch that splits a texel is a bad descriptor wherever the image lies.
+func (p *Platform) overBuffer(desc image.Descriptor, refusal error) error {
+	pitch, _ := p.alignments(desc)
+	if desc.RowPitch%pitch == 0 && desc.SlicePitch%pitch == 0 {
+		return refusal
+	}
+	return clerr.Replace(refusal, clerr.InvalidImageDescriptor, clerr.InvalidImageFormatDescriptor)
 }
 
 // loadPartialDescriptor leaves 0 for what is not given.
