@@ -145,6 +145,14 @@ func TestRunServesACProgram(t *testing.T) {
 		}
 	})
 	t.Run("dumps", func(t *testing.T) { testDumps(t, host) })
+	t.Run("a link does not lead a dump out of its folder", func(t *testing.T) {
+		scratch(t, "outside.png", "the user's")
+		got, _ := runs(t, "--dump", "out", "--", "sh", "-c", `ln -s ../outside.png out/ramp.launch0001.dst.png && "$0" 4`, host)
+		got.expect(t, exitOK, "1 image saved")
+		if now := contentsOf(t, "outside.png"); now != "the user's" {
+			t.Errorf("the file outside now holds %q", now)
+		}
+	})
 }
 
 func testDumps(t *testing.T, host string) {

@@ -3,10 +3,13 @@ package dump
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"sync/atomic"
 
 	"github.com/climage/climage/device"
@@ -37,7 +40,8 @@ func Open(folder string, kernels platform.Patterns, log *report.Log) (*Folder, e
 		return nil, err
 	}
 	for _, entry := range entries {
-		if m := dumpName.FindStringSubmatch(entry.Name()); m != nil && f.kernels.Match(m[1]) {
+		m := dumpName.FindStringSubmatch(entry.Name())
+		if m != nil && f.kernels.Match(m[1]) && slices.Contains(suffixes, m[2]) {
 			if err := os.Remove(filepath.Join(folder, entry.Name())); err != nil {
 				return nil, err
 			}
@@ -66,14 +70,29 @@ func (f *Folder) Observe(_ context.Context, l *platform.Launch, run func() error
 }
 
 func (f *Folder) save(stem string, written *device.Image) error {
+	stem = filepath.Join(f.path, stem)
 	snapshot, err := written.Snapshot()
 	if err == nil {
-		err = write(filepath.Join(f.path, stem), snapshot)
+		err = vacate(stem)
+	}
+	if err == nil {
+		err = write(stem, snapshot)
 	}
 	if err == nil {
 		f.saved.Add(1)
 	}
 	return err
+}
+
+// vacate removes what has taken an image's names since Open. A write would follow a link out of the
+// folder, and wait for ever at a pipe.
+func vacate(stem string) error {
+	for _, suffix := range suffixes {
+		if err := os.Remove(stem + "." + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
 }
 
 // write takes the handiest kind of file that holds an image without loss.
@@ -87,5 +106,8 @@ func write(stem string, img *image.Image) (err error) {
 	return err
 }
 
-// dumpName matches the names of saved files, and little else. Its group is the kernel.
-var dumpName = regexp.MustCompile(`^([\w-]+)\.launch\d{4,}\.[\w-]+\.(png|ktx2|raw|raw\.json)$`)
+// suffixes are those of all the files that write may make.
+var suffixes = []string{"png", "ktx2", "raw", "raw.json"}
+
+// dumpName matches the names of saved files. Its groups are the kernel and the suffix.
+var dumpName = regexp.MustCompile(`^([\w-]+)\.launch\d{4,}\.[\w-]+\.([\w.]+)$`)
