@@ -161,6 +161,9 @@ const (
 	Term
 	// InVector marks an FDiv that is one component of a division of vectors.
 	InVector
+	// Signed24 and Unsigned24 mark the Mul of a mul24 or a mad24, which OpenCL leaves open for wider factors.
+	Signed24
+	Unsigned24
 )
 
 // Rounding is the Imm of a Convert or a RoundHalf.

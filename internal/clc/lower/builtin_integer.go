@@ -138,9 +138,18 @@ func (n integers) madHi(x []*ir.Value) *ir.Value {
 	return n.fit(n.Op(ir.Add, n.mulHi(x), x[2]), n.kind)
 }
 
-// mul24 takes all 32 bits. What it gives for operands past 24 bits is the device's choice.
-func (n integers) mul24(x []*ir.Value) *ir.Value {
+// product24 takes all 32 bits. What it gives for operands past 24 bits is the device's choice.
+func (n integers) product24(x []*ir.Value) *ir.Value {
 	product := n.Op(ir.Mul, x[0], x[1])
+	product.Def.Flags = ir.Unsigned24
+	if n.kind.IsSigned() {
+		product.Def.Flags = ir.Signed24
+	}
+	return product
+}
+
+func (n integers) mul24(x []*ir.Value) *ir.Value {
+	product := n.product24(x)
 	product.Def.Name = "umul24"
 	if n.kind.IsSigned() {
 		product.Def.Name = "mul24"
@@ -148,7 +157,7 @@ func (n integers) mul24(x []*ir.Value) *ir.Value {
 	return product
 }
 
-func (n integers) mad24(x []*ir.Value) *ir.Value { return n.Op(ir.Add, n.Op(ir.Mul, x[0], x[1]), x[2]) }
+func (n integers) mad24(x []*ir.Value) *ir.Value { return n.Op(ir.Add, n.product24(x), x[2]) }
 
 func (n integers) upsample(x []*ir.Value) *ir.Value {
 	wide := n.kind + types.Short - types.Char // The kinds of each size are a pair.

@@ -192,12 +192,15 @@ func (s *simplifier) pure(in *ir.Instr) []*ir.Value {
 	if folded := s.evaluated(in); folded != nil {
 		return folded
 	}
-	if simpler := s.fold(in); simpler != nil {
-		return []*ir.Value{simpler}
+	// The judge must see the factors of a mul24, which a shift in its place would hide.
+	if !s.faithful || in.Flags&(ir.Signed24|ir.Unsigned24) == 0 {
+		if simpler := s.fold(in); simpler != nil {
+			return []*ir.Value{simpler}
+		}
 	}
 	in.Flags &^= ir.Term | ir.InVector
 	if !s.faithful {
-		in.Flags &^= ir.NoOverflow | ir.Contract | ir.Saturate | ir.ToByte | ir.ToShort
+		in.Flags &^= ir.NoOverflow | ir.Contract | ir.Saturate | ir.ToByte | ir.ToShort | ir.Signed24 | ir.Unsigned24
 	}
 	key := expression{op: in.Op, t: in.Results[0].Type, imm: in.Imm, flags: in.Flags}
 	switch {

@@ -92,6 +92,21 @@ func TestVerdicts(t *testing.T) {
 			variant{ofEight("float", "float2 p = (float2)(i < 2 ? 1e30f : i < 4 ? 1e-25f : 1, 0); dst[i] = EDIT;"), "fast_normalize(p).x", "i < 2 ? 1 : p.x / 2"},
 			counts{Undecided: 4, Failed: 4}, "fast_normalize",
 		},
+		"mul24 past 24 bits": {
+			variant{ofEight("int", "int n = (i - 4) << 22; dst[i] = EDIT;"), "mul24(n, 3)", "(n << 8 >> 8) * 3 + (i == 2)"},
+			counts{Exact: 3, Undecided: 4, Failed: 1}, "mul24",
+		},
+		"an unsigned mad24 past 24 bits": {
+			variant{ofEight("uint", "uint n = i << 22; dst[i] = EDIT;"), "mad24(4u, n, 1u)", "n % (1 << 24) * 4 + (i != 3)"},
+			counts{Exact: 3, Undecided: 4, Failed: 1}, "mul24",
+		},
+		"a smoothstep whose edges are not in order": {
+			variant{ofEight("float", "dst[i] = EDIT;"), "smoothstep((float)i, 6.0f, 2.0f)", "7"}, counts{Undecided: 2, Failed: 6}, "smoothstep",
+		},
+		"a fast division whose reciprocal is denormal": {
+			variant{ofEight("float", "float x = i < 2 ? 1e38f : 3; dst[i] = EDIT;"), "native_divide(x, x)", "0"},
+			counts{Undecided: 2, Failed: 6}, "native_divide",
+		},
 		"the order of atomics": {
 			variant{ofEight("int", "local int n; n = 0; barrier(CLK_LOCAL_MEM_FENCE); dst[EDIT atomic_inc(&n)] = i;"), "", "7 -"},
 			counts{Undecided: 8}, "order of atomics",

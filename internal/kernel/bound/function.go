@@ -199,6 +199,8 @@ func (r *rewriter) ownError(in *ir.Instr, s shape, result bounded) *ir.Value {
 	switch relaxed := r.Kernel.Options.UnsafeMath && result.value.Type == ir.F32 && in.Flags&ir.Half == 0; {
 	case name == "smoothstep":
 		absolute = r.like(result.value, max(smoothstepError, 4*epsilon(in)))
+		edges := valuesOf(r.ofAll(in.Args))
+		r.giveUp(r.Test(ir.FLe, edges[1], edges[0]), Note{Reason: Domain, Name: in.Name})
 	case ulps <= mathlib.CorrectlyRounded && result.value.Type == in.Results[0].Type:
 		return r.rounded(in, result.value, result.radius)
 	case fast, relaxed && !isCommon:
@@ -253,6 +255,9 @@ func (r *rewriter) fastDivide(in *ir.Instr) {
 	if len(args) == 1 {
 		args = []bounded{{}, args[0]}
 	}
+	// A device may multiply by a reciprocal that it has flushed to 0.
+	const largestDivisor = 0x1p126
+	r.giveUp(r.Test(ir.FLt, r.like(result, largestDivisor), r.abs(args[1].value)), Note{Reason: Domain, Name: in.Name})
 	inherited := bounded{value: result, radius: r.quotient(args[0], args[1], result)}
 	r.give(in, result, r.sum(r.within(in, fastULPs, Note{Reason: Native, Name: in.Name}, inherited), r.flushed(result)))
 }

@@ -43,6 +43,9 @@ func nameExtreme(b *ir.Builder, in *ir.Instr) ([]*ir.Value, bool) {
 // integer takes each operation that has no rule of its own.
 func (r *rewriter) integer(in *ir.Instr) {
 	results, args := r.keep(in), r.ofAll(in.Args)
+	if in.Flags&(ir.Signed24|ir.Unsigned24) != 0 {
+		r.checkFactors(in, args)
+	}
 	if !slices.ContainsFunc(args, bounded.isRange) {
 		return
 	}
@@ -62,6 +65,17 @@ func (r *rewriter) integer(in *ir.Instr) {
 	r.giveUp(wraps, Note{Reason: OutOfRange})
 	x.low, x.high = r.Op(ir.Select, wraps, x.value, x.low), r.Op(ir.Select, wraps, x.value, x.high)
 	r.known[in.Results[0].ID] = x
+}
+
+// checkFactors gives up on a mul24 or a mad24 whose factors pass 24 bits, since the device then chooses the result.
+func (r *rewriter) checkFactors(in *ir.Instr, factors []bounded) {
+	const span = 1 << 24
+	for _, x := range valuesOf(factors) {
+		if in.Flags&ir.Signed24 != 0 {
+			x = r.with(ir.Add, x, span/2)
+		}
+		r.giveUp(r.Test(ir.LeU, r.Int(x.Type, span), x), Note{Reason: Domain, Name: "mul24 or mad24"})
+	}
 }
 
 func (r *rewriter) chooseRange(in *ir.Instr, result *ir.Value) {
