@@ -26,7 +26,7 @@ type executable struct {
 }
 
 func newExecutable(k *ir.Kernel) *executable {
-	return &executable{name: k.Name, prepared: builtin.Prepare(k), code: lanes.New(k, lanes.Arithmetic{})}
+	return &executable{name: k.Name, prepared: builtin.Prepare(k), code: lanes.New(k, nil)}
 }
 
 // h100Executable computes as an H100 does. A kernel keeps one value of each type that is derived from it.
@@ -34,7 +34,7 @@ type h100Executable struct{ *executable }
 
 func newH100Executable(k *ir.Kernel) h100Executable {
 	compiled := compiler.Compile(k)
-	code := lanes.New(compiled.Code, lanes.Arithmetic{Routine: compiler.Routine})
+	code := lanes.New(compiled.Code, compiler.Routine)
 	return h100Executable{&executable{k.Name, builtin.Prepare(k), code, k.Params, compiled.Doubts}}
 }
 

@@ -39,7 +39,7 @@ func sloppy(t *testing.T, k kerneltest.Kernel) map[int]*launch.Memory {
 	}
 	ready, err := builtin.Prepare(code).Launch(rangeOf(l, device.Reference().Kernels), args, builtin.Device{})
 	if err == nil {
-		err = lanes.New(code, lanes.Arithmetic{}).Run(t.Context(), ready, lanes.Options{})
+		err = lanes.New(code, nil).Run(t.Context(), ready, lanes.Options{})
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -181,7 +181,7 @@ func (s *trial) arguments(contents func(param int) memory) []builtin.Arg {
 }
 
 func (s *trial) newRun(p *bound.Program) *run {
-	r := &run{Program: p, prepared: builtin.Prepare(p.Kernel), code: lanes.New(p.Kernel, lanes.Arithmetic{}), written: map[int]*written{}}
+	r := &run{Program: p, prepared: builtin.Prepare(p.Kernel), code: lanes.New(p.Kernel, nil), written: map[int]*written{}}
 	for param := range p.Outputs {
 		r.written[param] = &written{memory: s.before(param).clone()}
 	}

@@ -189,7 +189,7 @@ func (e *emitter) argument(n *node, i int) *ir.Value {
 func (e *emitter) operation(n *node) *ir.Value {
 	switch {
 	case n.choice == asRsqrt:
-		return e.call(rsqrtApprox, e.argument(n.args[1], 0))[0]
+		return e.Emit(&ir.Instr{Op: ir.Call, Name: rsqrtApprox, Args: []*ir.Value{e.argument(n.args[1], 0)}}, ir.F32)[0]
 	case n.choice != asWritten:
 		return e.fused(n)
 	case n.isProduct():
@@ -216,10 +216,6 @@ func (e *emitter) operation(n *node) *ir.Value {
 	return e.Emit(&ir.Instr{Op: n.op, Args: args, Imm: n.imm, Flags: n.flags, Name: n.name}, types...)[n.result]
 }
 
-func (e *emitter) call(name string, args ...*ir.Value) []*ir.Value {
-	return e.Emit(&ir.Instr{Op: ir.Call, Name: name, Args: args}, slices.Repeat([]ir.Type{ir.F32}, routines[name].results)...)
-}
-
 // factors returns the two numbers whose product a multiplication or an approximate division ends with.
 func (e *emitter) factors(n *node) (x, y *ir.Value) {
 	x, y = e.argument(n, 0), e.argument(n, 1)
@@ -237,7 +233,7 @@ func (e *emitter) factors(n *node) (x, y *ir.Value) {
 	if n.form&unscaled != 0 {
 		name = divApprox
 	}
-	parts := e.call(name, y)
+	parts := e.Emit(&ir.Instr{Op: ir.Call, Name: name, Args: []*ir.Value{y}}, ir.F32, ir.F32)
 	return e.flushedIf(n, e.Op(ir.FMul, x, parts[0])), parts[1]
 }
 
@@ -268,14 +264,22 @@ func (e *emitter) extreme(n *node, x, y *ir.Value) *ir.Value {
 		}
 		return e.Op(n.op, x, y)
 	}
-	if n.t == ir.F32 {
-		return e.call(map[ir.Op]string{ir.FMin: minOrdered, ir.FMax: maxOrdered}[n.op], x, y)[0]
+	// Both orders give the same but for zeros, and for two NaNs, which must stay one.
+	bits := bitsOf(n.t)
+	first, second := e.To(bits, ir.Bitcast, e.Op(n.op, x, y)), e.To(bits, ir.Bitcast, e.Op(n.op, y, x))
+	if n.op == ir.FMin {
+		return e.To(n.t, ir.Bitcast, e.Op(ir.Or, first, second))
 	}
-	negative := e.Test(ir.LtS, e.To(ir.I64, ir.Bitcast, y), e.Int(ir.I64, 0))
-	if n.op == ir.FMax {
-		negative = e.Not(negative)
+	signOnly := e.Op(ir.Or, second, e.Bits(bits, bits.Mask()>>1))
+	return e.To(n.t, ir.Bitcast, e.Op(ir.And, first, signOnly))
+}
+
+// bitsOf returns the integer type that is as wide as a float type.
+func bitsOf(t ir.Type) ir.Type {
+	if t == ir.F64 {
+		return ir.I64
 	}
-	return e.Op(ir.Select, negative, e.Op(n.op, y, x), e.Op(n.op, x, y))
+	return ir.I32
 }
 
 func (e *emitter) isTiny(x *ir.Value) *ir.Value {

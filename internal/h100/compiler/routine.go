@@ -22,27 +22,18 @@ const (
 	cosApprox   = "cos" + approximateSuffix
 	divApprox   = "div" + approximateSuffix
 	divFull     = "div.full"
-	minOrdered  = "min.f32"
-	maxOrdered  = "max.f32"
 )
 
-// A routine is a function of the bits of one or two floats.
+// A routine is a function of the bits of a float. It has one of the two forms.
 type routine struct {
-	results int
-	lane    func(x, y uint32) (first, second uint32)
-}
-
-func ofOne(f func(uint32) uint32) *routine {
-	return &routine{1, func(x, _ uint32) (uint32, uint32) { return f(x), 0 }}
+	single func(x uint32) uint32
+	pair   func(x uint32) (first, second uint32)
 }
 
 var routines = map[string]*routine{
-	sqrtApprox: ofOne(sqrtOf), rsqrtApprox: ofOne(rsqrtOf), exp2Approx: ofOne(exp2Of), log2Approx: ofOne(log2Of),
-	sinApprox: ofOne(h100.Sin), cosApprox: ofOne(h100.Cos),
-	divApprox:  {2, func(x, _ uint32) (uint32, uint32) { return shortReciprocal(x) }},
-	divFull:    {2, func(x, _ uint32) (uint32, uint32) { return fullReciprocal(x) }},
-	minOrdered: {1, func(x, y uint32) (uint32, uint32) { return extreme(x, y, false), 0 }},
-	maxOrdered: {1, func(x, y uint32) (uint32, uint32) { return extreme(x, y, true), 0 }},
+	sqrtApprox: {single: sqrtOf}, rsqrtApprox: {single: rsqrtOf}, exp2Approx: {single: exp2Of}, log2Approx: {single: log2Of},
+	sinApprox: {single: h100.Sin}, cosApprox: {single: h100.Cos},
+	divApprox: {pair: shortReciprocal}, divFull: {pair: fullReciprocal},
 }
 
 // Routine finds the routine of a call that [Compile] adds. It returns nil for any other.
@@ -53,20 +44,22 @@ func Routine(in *ir.Instr) scalar.Routine {
 	return nil
 }
 
-func (r *routine) Eval(x, y, _ uint64) (first, second uint64) {
-	a, b := r.lane(uint32(x), uint32(y))
+func (r *routine) Eval(x, _, _ uint64) (first, second uint64) {
+	if r.pair == nil {
+		return uint64(r.single(uint32(x))), 0
+	}
+	a, b := r.pair(uint32(x))
 	return uint64(a), uint64(b)
 }
 
 func (r *routine) Run(c *mathlib.Call) {
-	x, y := c.Args[0].Words[:c.N], c.Args[0].Words
-	if r == routines[minOrdered] || r == routines[maxOrdered] {
-		y = c.Args[1].Words
-	}
-	for i := range x {
-		first, second := r.lane(x[i], y[i])
-		c.Results[r.results-1].Words[i] = second
-		c.Results[0].Words[i] = first
+	first, second := c.Results[0].Words, c.Results[1].Words
+	for i, x := range c.Args[0].Words[:c.N] {
+		if r.pair == nil {
+			first[i] = r.single(x)
+		} else {
+			first[i], second[i] = r.pair(x)
+		}
 	}
 }
 
@@ -140,18 +133,4 @@ func constantReciprocal(f form, divisor float32) (scale, reciprocal float32) {
 	}
 	scale = divisorScale(f, math.Float32bits(divisor))
 	return scale, 1 / float32(divisor*scale)
-}
-
-// extreme is fmin or fmax, with −0 less than +0.
-func extreme(x, y uint32, larger bool) uint32 {
-	a, b := math.Float32frombits(x), math.Float32frombits(y)
-	switch {
-	case a == b && larger:
-		return x & y
-	case a == b:
-		return x | y
-	case a != a || b == b && (a < b) == larger:
-		return y
-	}
-	return x
 }

@@ -45,7 +45,7 @@ func (e *emitter) watchZero(n *node) {
 	}
 	isMinimum := func(user *node) bool { return user.passes() && slices.Equal(user.alternatives(), []*node{x, zero}) }
 	if slices.ContainsFunc(x.users, isMinimum) {
-		bits := map[ir.Type]ir.Type{ir.F32: ir.I32, ir.F64: ir.I64}[x.t]
+		bits := bitsOf(x.t)
 		otherZero := e.Bits(bits, zero.imm^1<<(bits.Bits()-1))
 		e.note(doubtOfZero, e.Test(ir.Eq, e.To(bits, ir.Bitcast, e.get(x)), otherZero))
 	}

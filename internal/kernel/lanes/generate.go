@@ -173,7 +173,7 @@ func (g *generator) pure(in *ir.Instr) {
 		g.expire(g.position)
 		g.emit(columnOp(in), g.result(value), g.operands(in.Args)...)
 		g.columns[len(g.columns)-1].Temporary = g.lives[value.ID].uses == 1
-	case g.kernel.arithmetic.Routine.Find(in) != nil:
+	case g.kernel.routines.Find(in) != nil:
 		g.routine(in)
 	default:
 		g.byLane(in)
@@ -182,7 +182,7 @@ func (g *generator) pure(in *ir.Instr) {
 
 // function returns the definition of one result of an instruction.
 func (g *generator) function(in *ir.Instr, result int) scalar.Func {
-	f := g.kernel.arithmetic.Routine.Of(in, result)
+	f := g.kernel.routines.Of(in, result)
 	switch {
 	case f == nil:
 		g.program.err = fmt.Errorf("%v: the device has no %v %s", in.Site, in.Op, in.Name)
@@ -262,7 +262,7 @@ func (g *generator) id(in *ir.Instr) {
 
 // routine calls the math library, for each run of strips that have active lanes.
 func (g *generator) routine(in *ir.Instr) {
-	routine, args := g.kernel.arithmetic.Routine.Find(in), g.asColumns(in.Args)
+	routine, args := g.kernel.routines.Find(in), g.asColumns(in.Args)
 	var results []column.Operand
 	for _, value := range in.Results {
 		results = append(results, g.result(value))

@@ -23,15 +23,6 @@ import (
 	"github.com/climage/climage/internal/simd/column"
 )
 
-// Arithmetic is where a profile differs from the reference, which has the zero value.
-type Arithmetic struct {
-	// Rewrite returns the kernel as the device computes it, and leaves its argument alone. It sees
-	// each Call as the source has it, and must keep the sanitizer's Check and Shadowed instructions.
-	Rewrite func(*ir.Kernel) *ir.Kernel
-	// Routine finds the routine of a Call that Rewrite adds. It returns nil for any other.
-	Routine scalar.Routines
-}
-
 // Options are those of one run.
 type Options struct {
 	// Workers is the most goroutines to use, or 0 for one on each core.
@@ -66,10 +57,10 @@ func (e *Stopped) Unwrap() error { return e.Err }
 
 // Kernel is ready to run, by any number of goroutines at once.
 type Kernel struct {
-	source     *ir.Kernel
-	arithmetic Arithmetic
-	traits     traits
-	unit       *column.Unit
+	source   *ir.Kernel
+	routines scalar.Routines
+	traits   traits
+	unit     *column.Unit
 
 	mu       sync.Mutex
 	programs map[variant]*compilation
@@ -86,9 +77,10 @@ type variant struct {
 }
 
 // New returns a kernel, which is compiled when it first runs. It does not change k.
-func New(k *ir.Kernel, a Arithmetic) *Kernel {
+// routines, unless it is nil, finds the calls that a profile has added to k.
+func New(k *ir.Kernel, routines scalar.Routines) *Kernel {
 	return &Kernel{
-		source: k, arithmetic: a, traits: traitsOf(k), unit: column.Best(),
+		source: k, routines: routines, traits: traitsOf(k), unit: column.Best(),
 		programs: map[variant]*compilation{},
 	}
 }
@@ -126,9 +118,6 @@ func (k *Kernel) compile(v variant) *program {
 	if v.sanitized {
 		code, checks = instrument(code)
 	}
-	if k.arithmetic.Rewrite != nil {
-		code = k.arithmetic.Rewrite(code)
-	}
 	code = ir.Rewrite(code, func(b *ir.Builder, in *ir.Instr) ([]*ir.Value, bool) {
 		if v.shared&idBit(in.Op, int(in.Imm)) != 0 {
 			in.Flags |= sharedFlag
@@ -141,9 +130,9 @@ func (k *Kernel) compile(v variant) *program {
 		}
 		return expand.Call(b, in)
 	})
-	code = opt.Kernel(code, k.arithmetic.Routine.Of)
+	code = opt.Kernel(code, k.routines.Of)
 	if v.narrow && !v.sanitized && splitAddresses(code, v.lanes) {
-		code = opt.Kernel(code, k.arithmetic.Routine.Of)
+		code = opt.Kernel(code, k.routines.Of)
 	}
 	legalize(code, v)
 	schedule(code)

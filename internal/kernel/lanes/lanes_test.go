@@ -104,10 +104,10 @@ func TestKernelsGiveTheInterpretersBytes(t *testing.T) {
 	digest := sha256.New()
 	for _, k := range lowered(t, kernelsSource) {
 		ways := map[string]*Kernel{
-			"after Faithful": New(k, Arithmetic{Rewrite: func(k *ir.Kernel) *ir.Kernel { return opt.Faithful(k, scalar.Of) }}),
+			"after Faithful": New(opt.Faithful(k, scalar.Of), nil),
 		}
 		for _, unit := range column.All() {
-			ways[unit.String()] = New(k, Arithmetic{})
+			ways[unit.String()] = New(k, nil)
 			ways[unit.String()].unit = unit
 		}
 		for _, r := range ranges {
@@ -149,7 +149,7 @@ func TestRandomProgramsGiveTheInterpretersBytes(t *testing.T) {
 		want := output(false, interpret)
 		for _, sanitized := range []bool{false, true} {
 			what := fmt.Sprintf("seed %d, sanitized %v", seed, sanitized)
-			compareWords(t, what, output(sanitized, runner(t, New(k, Arithmetic{}), 1)), want)
+			compareWords(t, what, output(sanitized, runner(t, New(k, nil), 1)), want)
 		}
 	}
 }

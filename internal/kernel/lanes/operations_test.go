@@ -161,7 +161,7 @@ func TestEveryOperationGivesItsScalarBitsInEveryUnit(t *testing.T) {
 		}
 		want := after(interpret)
 		for _, unit := range column.All() {
-			kernel := New(k, Arithmetic{})
+			kernel := New(k, nil)
 			kernel.unit = unit
 			what := fmt.Sprintf("%v #%d, flags %d, from %v to %v, %v", f.Op, f.Imm, f.Flags, f.args, f.result, unit)
 			compareWords(t, what, after(runner(t, kernel, 1)), want)

@@ -28,7 +28,7 @@ func printed(t *testing.T, body string, r builtin.Range, sanitized bool) string 
 	k := withBody(t, body)
 	var text strings.Builder
 	launch := launchOf(t, k, r, sanitized, builtin.Buffer(make([]byte, 4)))
-	if err := New(k, Arithmetic{}).Run(t.Context(), launch, Options{Workers: 4, Printf: &text}); err != nil {
+	if err := New(k, nil).Run(t.Context(), launch, Options{Workers: 4, Printf: &text}); err != nil {
 		t.Fatal(err)
 	}
 	return text.String()
@@ -84,17 +84,17 @@ func TestAStopNamesTheLoopAndAWorkItemInIt(t *testing.T) {
 		"stopped with work-item (0, 0, 0) before its start: context canceled",
 	} {
 		launch := launchOf(t, k, line1D(9, 1), false, builtin.Buffer(make([]byte, 4)))
-		err := New(k, Arithmetic{}).Run(ctx, launch, Options{Printf: cancelling(cancel)})
+		err := New(k, nil).Run(ctx, launch, Options{Printf: cancelling(cancel)})
 		if fmt.Sprint(err) != want || !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
 }
 
-func results(t *testing.T, k *ir.Kernel, a Arithmetic, r builtin.Range, n int) []int32 {
+func results(t *testing.T, k *ir.Kernel, routines scalar.Routines, r builtin.Range, n int) []int32 {
 	t.Helper()
 	data, out := make([]byte, 4*n), make([]int32, n)
-	runner(t, New(k, a), 2)(launchOf(t, k, r, false, builtin.Buffer(data)))
+	runner(t, New(k, routines), 2)(launchOf(t, k, r, false, builtin.Buffer(data)))
 	if _, err := binary.Decode(data, binary.LittleEndian, out); err != nil {
 		t.Fatal(err)
 	}
@@ -103,7 +103,7 @@ func results(t *testing.T, k *ir.Kernel, a Arithmetic, r builtin.Range, n int) [
 
 func TestGroupsMayWaitForALock(t *testing.T) {
 	k := withBody(t, `while (atomic_cmpxchg(out, 0, 1)) {} atomic_add(out + 1, i); atomic_xchg(out, 0);`)
-	if got := results(t, k, Arithmetic{}, line1D(100, 1), 2); !slices.Equal(got, []int32{0, 4950}) {
+	if got := results(t, k, nil, line1D(100, 1), 2); !slices.Equal(got, []int32{0, 4950}) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -112,27 +112,25 @@ func TestIDsPastThirtyTwoBits(t *testing.T) {
 	r := line1D(3, 1)
 	r.Offset[0] = math.MaxInt32 - 3
 	k := withBody(t, `(out - get_global_offset(0))[get_global_id(0)] = (get_global_id(0) + 2) * 2 >> 31;`)
-	if got := results(t, k, Arithmetic{}, r, 3); !slices.Equal(got, []int32{1, 1, 2}) {
+	if got := results(t, k, nil, r, 3); !slices.Equal(got, []int32{1, 1, 2}) {
 		t.Errorf("got %v", got)
 	}
 }
 
 func TestAProfileMayAddRoutines(t *testing.T) {
 	k := withBody(t, `out[i] = sqrt(i * 9.0f) + sqrt(-16.0f);`)
-	a := Arithmetic{Rewrite: func(k *ir.Kernel) *ir.Kernel {
-		return ir.Rewrite(k, func(_ *ir.Builder, in *ir.Instr) ([]*ir.Value, bool) {
-			if in.Op == ir.Sqrt {
-				in.Op, in.Name = ir.Call, "own"
-			}
-			return nil, false
-		})
-	}}
+	k = ir.Rewrite(k, func(_ *ir.Builder, in *ir.Instr) ([]*ir.Value, bool) {
+		if in.Op == ir.Sqrt {
+			in.Op, in.Name = ir.Call, "own"
+		}
+		return nil, false
+	})
 	launch := launchOf(t, k, line1D(2, 1), false, builtin.Buffer(make([]byte, 8)))
-	if err := New(k, a).Run(t.Context(), launch, Options{}); !strings.Contains(fmt.Sprint(err), "no call own") {
+	if err := New(k, nil).Run(t.Context(), launch, Options{}); !strings.Contains(fmt.Sprint(err), "no call own") {
 		t.Errorf("with no routine, got the error %v", err)
 	}
-	a.Routine = func(*ir.Instr) scalar.Routine { return mathlib.Lookup("fabs").In(mathlib.Float) }
-	if got := results(t, k, a, line1D(2, 1), 2); !slices.Equal(got, []int32{16, 25}) {
+	own := func(*ir.Instr) scalar.Routine { return mathlib.Lookup("fabs").In(mathlib.Float) }
+	if got := results(t, k, own, line1D(2, 1), 2); !slices.Equal(got, []int32{16, 25}) {
 		t.Errorf("got %v", got)
 	}
 }
@@ -164,7 +162,7 @@ func TestFindingsOutliveTheOptimizer(t *testing.T) {
 	} {
 		k := withBody(t, body)
 		launch := launchOf(t, k, line1D(10, 1), true, builtin.Buffer(make([]byte, 40)))
-		runner(t, New(k, Arithmetic{}), 1)(launch)
+		runner(t, New(k, nil), 1)(launch)
 		got := launch.Finish()
 		if want == clean && len(got) != 0 || want != clean && (len(got) != 1 || got[0].Rule != want) {
 			t.Errorf("%s: got %v", body, got)

@@ -23,7 +23,7 @@ var (
 )
 
 // emulate returns the results of one program. They must be the same with the sanitizer, which must
-// have no finding, and without it.
+// have no finding, without it, and after the H100's rewriting.
 func emulate(t *testing.T, seed int) []uint64 {
 	t.Helper()
 	must := func(err error) {
@@ -32,10 +32,10 @@ func emulate(t *testing.T, seed int) []uint64 {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 	}
-	program, err := device.New().Build("random.cl", randomcl.Source(seed, 1), "")
-	must(err)
-	var results [2][randomcl.WorkItems]uint64
-	for i, d := range []*device.Device{device.New(), device.New(device.WithoutSanitizer())} {
+	var results [3][randomcl.WorkItems]uint64
+	for i, d := range []*device.Device{device.New(), device.New(device.WithoutSanitizer()), device.New(device.WithProfile(device.H100()))} {
+		program, err := d.Build("random.cl", randomcl.Source(seed, 1), "")
+		must(err)
 		out, err := d.CreateBuffer(device.WriteOnly, 8*randomcl.WorkItems, nil)
 		must(err)
 		input := randomcl.Input()
@@ -44,8 +44,8 @@ func emulate(t *testing.T, seed int) []uint64 {
 		must(d.Launch(t.Context(), program, randomcl.Kernel, device.Range(randomcl.WorkItems).Group(randomcl.GroupSize), out, in))
 		must(d.ReadBuffer(out, 0, results[i][:]))
 	}
-	if results[0] != results[1] {
-		t.Errorf("seed %d: the sanitizer changes the results", seed)
+	if results[0] != results[1] || results[0] != results[2] {
+		t.Errorf("seed %d: the sanitizer or the profile changes the results", seed)
 	}
 	return results[0][:]
 }
