@@ -126,6 +126,10 @@ func (b *builder) instruction(o operation, args []*node) *node {
 		return b.sqrt(args[0])
 	case ir.FMax:
 		return b.maximum(args[0], args[1])
+	case ir.FAbs:
+		if x := args[0]; x.op == ir.FMul && x.isProduct() && x.args[0] == x.args[1] {
+			return x // A square needs none, and so may be fused.
+		}
 	case ir.Ceil:
 		o.form = b.plain(o.t)
 	}

@@ -46,6 +46,9 @@ var settings = map[string]string{
 	"unoptimized": "// options: -cl-opt-disable\n",
 }
 
+// rareSeeds each show a rewrite of NVIDIA's that the first hundred do not.
+var rareSeeds = []int{435, 592, 802, 892, 997, 1256}
+
 func groups(t *testing.T) map[string][]kerneltest.Kernel {
 	t.Helper()
 	all := map[string][]kerneltest.Kernel{"kernels": kerneltest.All()}
@@ -58,7 +61,11 @@ func groups(t *testing.T) map[string][]kerneltest.Kernel {
 			all["rules"] = append(all["rules"], kerneltest.Kernel{Name: rule, Source: ofNumbers(rule)})
 		}
 	}
-	for seed := *first; seed < *first+*programs; seed++ {
+	seeds := slices.Clone(rareSeeds)
+	for seed := range *programs {
+		seeds = append(seeds, *first+seed)
+	}
+	for _, seed := range seeds {
 		all["random"] = append(all["random"], kerneltest.Kernel{Name: fmt.Sprint("seed ", seed), Source: ofNumbers(randomBody(seed))})
 	}
 	return all

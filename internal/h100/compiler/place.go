@@ -49,7 +49,7 @@ const (
 var (
 	likely = policy{speculation: 4, sinking: intoArms | pastCalls, hoistsLoads: true, hoistsIntrinsics: true, callRank: 1, negation: ofUnshared}
 	others = []policy{
-		{speculation: 2, callRank: 0, forward: true},
+		{speculation: 1, callRank: 0, forward: true},
 		{speculation: 4, sinking: intoArms, keepsOrder: true, negation: ofUnshared},
 		{
 			speculation: 8, speculatesLoads: true, sinking: intoArms | sharedIntoArms | pastJoins | pastCalls,
@@ -103,7 +103,7 @@ func (l *layout) home(n *node) *block { return l.basic(l.homes[n.id]) }
 // together reports whether a stage sees two nodes in one basic block.
 func (l *layout) together(s stage, first, second *node) bool {
 	passed := func(n *node) bool {
-		sinks := l.sinking&pastJoins != 0 && l.home(first) != l.basic(first.block) || n.splits == generator && l.sinking&pastCalls != 0
+		sinks := l.sinking&pastJoins != 0 || n.splits == generator && l.sinking&pastCalls != 0
 		return sinks && n.id < first.users[0].id
 	}
 	between := func(n *node) bool { return n.splits <= s && !passed(n) && first.id < n.id && n.id < second.id }

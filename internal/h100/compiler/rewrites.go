@@ -228,8 +228,8 @@ func doubtSigns(n *node) {
 		n.doubt = doubtOfRsqrt
 	}
 	for _, user := range n.users {
-		// A negation that flushes is an operation, so it moves into a product of its own.
-		if user.op == ir.FNeg && user.form&flushes != 0 && !n.isExactProduct() {
+		// A negation may move into a product of its own.
+		if user.op == ir.FNeg && !n.isExactProduct() {
 			doubtSums(user, func(sum *node) bool { return !isFused(sum) })
 		}
 	}
