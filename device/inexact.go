@@ -23,8 +23,9 @@ func (i Inexact) String() string {
 }
 
 // WithInexact tells note of each such line that a launch of OpenCL C reaches, when the launch ends.
-// A launch with no such line and no finding has the GPU's bytes. Only [H100] and profiles with its
-// Reads and Writes stand for a real GPU, and under any other note is never called.
+// A launch with no such line and no finding has the GPU's bytes, with the rare exceptions that
+// docs/reference/h100-kernels.md counts. Only [H100] and profiles with its Reads and Writes stand
+// for a real GPU, and under any other note is never called.
 func WithInexact(note func(Inexact)) Option { return Option{func(d *Device) { d.inexact = note }} }
 
 func (p *Profile) isH100() bool { return p.Reads == sampler.H100() && p.Writes == formats.H100() }

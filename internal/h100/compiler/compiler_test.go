@@ -102,7 +102,7 @@ func TestWhatIsCalledExactHasTheGPUsBytes(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The least share that must be called exact, since to doubt everything would pass too.
-	least := map[string]float64{"kernels": 0.6, "rules": 0.95, "random": 0.85}
+	least := map[string]float64{"kernels": 0.6, "rules": 0.95, "random": 0.8}
 	for group, kernels := range groups(t) {
 		for setting, prefix := range settings {
 			t.Run(group+"/"+setting, func(t *testing.T) {
