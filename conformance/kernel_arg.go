@@ -88,7 +88,8 @@ func LocalMemory(size int) Arg {
 }
 
 // Got returns the argument with what some device left in its image or buffer, for [Kernel.Judge]. result
-// is an *image.Image or a slice, of the argument's own format and size.
+// is an *image.Image or a slice, of the argument's own format and size. The argument itself must still
+// hold what was there before the device ran.
 func (a Arg) Got(result any) Arg {
 	a.got = result
 	if result == nil {

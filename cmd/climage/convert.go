@@ -29,7 +29,8 @@ func newConvert() *cobra.Command {
 		Use:   "convert IN OUT",
 		Short: "Write an image as another kind of file",
 		Long: `Convert writes an image as the kind of file that OUT's extension names: png, tif, exr, mha, mhd, nrrd, nhdr,
-ktx2, npy, pfm, pgm, ppm, or raw with OUT.json beside it. It refuses whatever would change a value, unless --lossy is given.`,
+ktx2, npy, pfm, pgm, ppm, or raw with OUT.json beside it. It refuses whatever would change a value, unless --lossy is given.
+Only float64 is rounded without that, with a note, where the kind of file has no such numbers.`,
 		Example: `  climage convert dump.raw golden.ktx2 --compress zstd
   climage convert volume.ktx2 look.png --slice 3 --to-format RGBA/UNORM_INT8 --lossy`,
 		Args: cobra.ExactArgs(2),

@@ -3,6 +3,7 @@ package golden_test
 import (
 	_ "embed"
 	"math"
+	"os"
 	"strings"
 	"testing"
 
@@ -11,11 +12,12 @@ import (
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
+	"github.com/climage/climage/image/imagefile"
 	"github.com/climage/climage/internal/testkit/drivertest"
 	"github.com/climage/climage/sampler"
 )
 
-// This file is the example of docs/goldens.md.
+// This file has the examples of docs/testing.md and docs/goldens.md.
 
 //go:embed testdata/resize.cl
 var source string
@@ -45,6 +47,27 @@ func rings() *image.Image {
 		}
 	}
 	return img
+}
+
+func TestResize(t *testing.T) {
+	source := must(os.ReadFile("testdata/resize.cl"))
+	picture := must(imagefile.Read("testdata/rings.png"))
+
+	// Few devices have RGB images, so the picture becomes RGBA.
+	rgba := formats.Format{Order: formats.RGBA, Type: formats.UnormInt8}
+	src := must(image.New(image.Descriptor{Type: image.Type2D, Format: rgba, Width: 96, Height: 64}))
+	dst := must(image.New(image.Descriptor{Type: image.Type2D, Format: rgba, Width: 60, Height: 40}))
+	if err := image.Convert(src, picture); err != nil {
+		t.Fatal(err)
+	}
+
+	linear := sampler.Sampler{Normalized: true, Addressing: sampler.ClampToEdge, Filter: sampler.Linear}
+	kernel := conformance.Kernel{Device: "reference", Source: string(source), Name: "resize", Global: []int{60, 40}}
+	err := kernel.Run(t.Context(), conformance.ReadOnly(src), conformance.WriteOnly(dst), conformance.SamplerArg(linear))
+	if err != nil {
+		t.Fatal(err)
+	}
+	golden.Match(t, dst, "testdata/resized.png", golden.Codes(1))
 }
 
 func resizeInGo(t *testing.T, dev *device.Device) *device.Image {
