@@ -175,3 +175,13 @@ func TestAKernelsTextStaysText(t *testing.T) {
 		t.Errorf("the text got out:\n%s\n%s\n%s", got.stdout, page, junit)
 	}
 }
+
+func TestAnOutputReplacesNoHeaderAndNoHostSource(t *testing.T) {
+	const header = "#define N 1"
+	inKernelFolder(t, map[string]string{"k.cl": "#include \"n.inc\"\nkernel void k(global int *o) { *o = N; }", "n.inc": header, "test.py": header})
+	for _, flag := range []string{"--json n.inc", "--out o=n.inc", "--junit test.py"} {
+		typed(t, "kernel k.cl o=1 --global 1 "+flag).expect(t, exitTrouble, "would replace the source code")
+	}
+	wantContent(t, "n.inc", header)
+	wantContent(t, "test.py", header)
+}

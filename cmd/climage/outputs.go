@@ -132,7 +132,8 @@ var reportMark = regexp.MustCompile(jsonReportKey + `|<testsuites name=|<title>c
 
 func isReport(path string) bool { return reportMark.Match(headOf(path)) }
 
-var sourceExtensions = []string{".cl", ".clh", ".h", ".c"}
+// Reports are begun before a kernel's headers are known, so those go by their names, as a host program's sources do.
+var sourceExtensions = strings.Fields(".cl .clh .ocl .opencl .inc .inl .h .hh .hpp .hxx .c .cc .cpp .cxx .cu .cuh .py .go .java .rs .sh")
 
 // contentAt says what the file at path holds.
 func contentAt(path string) content {
