@@ -60,7 +60,7 @@ func (s *trial) newOutput(param int) *output {
 	if o.Output == nil {
 		o.Output, o.surveyed = &bound.Output{Cell: 1}, &written{memory: s.before(param).tight()}
 	}
-	cells := 0
+	var cells int
 	if img := o.surveyed.Image; img != nil {
 		o.store, cells = newTexels(img, o.Components), bound.Texels(img.Layout(), img.Layout().Levels())
 	} else {

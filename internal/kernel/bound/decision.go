@@ -82,8 +82,8 @@ func (r *rewriter) barrier(in *ir.Instr) {
 
 // touches reports whether some device may find a value on the other side of 0.
 func (r *rewriter) touches(value, radius *ir.Value) *ir.Value {
-	clear := r.Op(ir.Or, r.Test(ir.FLt, radius, r.abs(value)), r.isZero(radius))
-	return r.Not(clear)
+	apart := r.Op(ir.Or, r.Test(ir.FLt, radius, r.abs(value)), r.isZero(radius))
+	return r.Not(apart)
 }
 
 func (r *rewriter) compare(in *ir.Instr) {
