@@ -105,7 +105,7 @@ func TestLaunchChecksEachArgument(t *testing.T) {
 		{"local int *", device.LocalBytes(0), device.ErrInvalidArgSize},
 		{"local int *", device.LocalBytes(48<<10 - 8), 0},
 		{"local int *", device.LocalBytes(48<<10 - 7), device.ErrOutOfResources},
-		{"struct { char c[5000]; }", make([]byte, 5000), device.ErrOutOfResources},
+		{"struct { char c[32765]; }", make([]byte, 32765), device.ErrOutOfResources},
 		{"int a, int", 1, device.ErrInvalidKernelArgs},
 	} {
 		p := buildKernel(t, d, "kernel void k("+c.parameter+" x) { local int own[2]; }")

@@ -188,7 +188,7 @@ func (g *graph) findUsers() {
 	for _, root := range g.roots {
 		reach(root)
 	}
-	for i := 0; i < len(g.nodes); i++ {
+	for i := 0; i < len(g.nodes); i++ { //nolint:intrange // The list grows meanwhile.
 		n := g.nodes[i]
 		if n.op == ir.Note || n.isConstant() {
 			continue

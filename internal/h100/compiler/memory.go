@@ -143,10 +143,10 @@ func (b *builder) element(address *node, index int) *node {
 	if value := b.fromTable(address, index); value != nil {
 		return value
 	}
-	switch {
-	case access.Space == ir.Generic:
+	switch access.Space {
+	case ir.Generic:
 		return b.add(load, address)
-	case access.Space == ir.Constant:
+	case ir.Constant:
 		return b.shared(load, address)
 	}
 	last := b.read(slot{space: access.Space}, b.block)

@@ -49,7 +49,7 @@ const (
 var (
 	likely = policy{speculation: 4, sinking: intoArms | pastCalls, hoistsLoads: true, hoistsIntrinsics: true, callRank: 1, negation: ofUnshared}
 	others = []policy{
-		{speculation: 1, callRank: 0, forward: true},
+		{speculation: 1, callRank: 0, negation: ofNone, forward: true},
 		{speculation: 4, sinking: intoArms, keepsOrder: true, negation: ofUnshared},
 		{
 			speculation: 8, speculatesLoads: true, sinking: intoArms | sharedIntoArms | pastJoins | pastCalls,

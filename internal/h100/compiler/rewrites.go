@@ -126,7 +126,8 @@ func (n *node) endsArm() bool {
 // doubtAlike looks at two alternatives. If they are one operation with a common argument, that may follow the choice.
 func doubtAlike(meeting, x, y *node) {
 	x, y = x.unsigned(), y.unsigned()
-	if x == y || len(x.users) != 1 || len(y.users) != 1 || x.op != y.op && !(x.isSum() && y.isSum()) {
+	alike := x.op == y.op || x.isSum() && y.isSum()
+	if x == y || len(x.users) != 1 || len(y.users) != 1 || !alike {
 		return
 	}
 	if !slices.ContainsFunc(x.args, func(arg *node) bool { return slices.Contains(y.args, arg) }) {

@@ -9,7 +9,7 @@ static inline int twice(int);
 static inline int twice(int x) { return 2 * x; }
 int __attribute__((overloadable)) either(int x) { return x; }
 int __attribute__((overloadable)) either(float4 x) { return x.x; }
-float mix(float a, float b) { return mix(a, b, 0.5f); }
+float mix(float a, float b) { return (a + b) / 2; }
 int declared_only(void);
 kernel void called(global int *p) { local int l; l = *p; }
 kernel __attribute__((reqd_work_group_size(8, 1, 1), vec_type_hint(float4))) void k(global int *restrict p, point q, constant half *h) {
