@@ -34,6 +34,7 @@ func ofEight(element, body string) string {
 type counts struct{ Exact, Permitted, Undecided, Failed int }
 
 func TestVerdicts(t *testing.T) {
+	const relaxed = "\n// options: -cl-fast-relaxed-math"
 	const justBelow = "nextafter(third, 0.0f)"
 	for name, c := range map[string]struct {
 		variant
@@ -99,6 +100,18 @@ func TestVerdicts(t *testing.T) {
 		"an unsigned mad24 past 24 bits": {
 			variant{ofEight("uint", "uint n = i << 22; dst[i] = EDIT;"), "mad24(4u, n, 1u)", "n % (1 << 24) * 4 + (i != 3)"},
 			counts{Exact: 3, Undecided: 4, Failed: 1}, "mul24",
+		},
+		"the exponent of 0": {
+			variant{ofEight("int", "dst[i] = EDIT;"), "ilogb((float)i)", "INT_MIN + 9"}, counts{Undecided: 1, Failed: 7}, "ilogb",
+		},
+		"a relaxed power of what is not positive": {
+			variant{ofEight("float", "dst[i] = EDIT;") + relaxed, "pow(i - 1.5f, 2.0f)", "7"}, counts{Undecided: 2, Failed: 6}, "pow",
+		},
+		"a relaxed direction of nothing": {
+			variant{ofEight("float", "dst[i] = EDIT;") + relaxed, "normalize((float2)(i, i)).x", "7"}, counts{Undecided: 1, Failed: 7}, "normalize",
+		},
+		"a relaxed length whose squares overflow": {
+			variant{ofEight("float", "dst[i] = EDIT;") + relaxed, "length((float2)(i < 3 ? 1e30f : 1, i))", "-7"}, counts{Undecided: 3, Failed: 5}, "length",
 		},
 		"a smoothstep whose edges are not in order": {
 			variant{ofEight("float", "dst[i] = EDIT;"), "smoothstep((float)i, 6.0f, 2.0f)", "7"}, counts{Undecided: 2, Failed: 6}, "smoothstep",

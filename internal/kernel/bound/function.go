@@ -85,6 +85,7 @@ func (r *rewriter) call(in *ir.Instr) {
 		return
 	}
 	s, args := shapes[name], r.ofAll(in.Args)
+	r.checkDomain(in, args[0].value)
 	var results []bounded
 	if s.slope != 0 {
 		results = r.bySlope(in, s, args)
@@ -96,6 +97,19 @@ func (r *rewriter) call(in *ir.Instr) {
 			result.radius = r.ownError(in, s, result)
 		}
 		r.known[in.Results[i].ID] = result
+	}
+}
+
+// checkDomain gives up where a function's first argument leaves its result to the device.
+func (r *rewriter) checkDomain(in *ir.Instr, x *ir.Value) {
+	n := Note{Reason: Domain, Name: in.Name}
+	switch {
+	case in.Name == "ilogb":
+		// FP_ILOGB0 and FP_ILOGBNAN each have two legal values.
+		r.giveUp(r.Not(r.Test(ir.FLt, r.like(x, 0), r.abs(x))), n)
+	case in.Name == "pow" && r.Kernel.Options.UnsafeMath:
+		// It may be computed from the base's logarithm.
+		r.giveUp(r.Test(ir.FLe, x, r.like(x, 0)), n)
 	}
 }
 

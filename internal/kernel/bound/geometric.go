@@ -77,6 +77,9 @@ func (r *rewriter) length(in *ir.Instr) {
 		components /= 2
 	}
 	n, ulps := r.lengthError(in, components)
+	if r.Kernel.Options.UnsafeMath {
+		r.giveUp(r.Not(r.below(result, hugeSquares)), Note{Reason: Domain, Name: in.Name})
+	}
 	radius := r.within(in, ulps, n, bounded{value: result, radius: r.movement(args)})
 	lost := r.Op(ir.Select, r.below(result, lostSquares), result, r.like(result, 0))
 	r.give(in, result, r.sum(radius, r.granted(Note{Reason: Denormal}, lost)))
@@ -86,18 +89,25 @@ func (r *rewriter) normalize(in *ir.Instr) {
 	results, args := r.keep(in), r.ofAll(in.Args)
 	var turn *ir.Value
 	if moved := r.movement(args); moved != nil {
-		length := r.Value(moved.Type, &ir.Instr{Op: ir.Call, Name: "length", Args: valuesOf(args)})
-		least := r.Op(ir.FMax, r.Op(ir.FSub, length, moved), r.like(moved, 0))
+		least := r.Op(ir.FMax, r.Op(ir.FSub, r.lengthOf(args), moved), r.like(moved, 0))
 		turn = r.unless(r.isZero(moved), r.Op(ir.FDiv, moved, least))
 		r.remark(r.Not(r.below(turn, 1)), Note{Reason: Unbounded, Name: in.Name})
 	}
 	n, ulps := r.lengthError(in, len(args))
-	if n.Reason == Native {
+	if n.Reason == Native || r.Kernel.Options.UnsafeMath {
 		r.checkSquares(in, args)
+	}
+	if r.Kernel.Options.FiniteMath {
+		// The test for a zero vector may go, as it only keeps a NaN away.
+		r.giveUp(r.isZero(r.lengthOf(args)), Note{Reason: Domain, Name: in.Name})
 	}
 	for i, value := range results {
 		r.known[in.Results[i].ID].radius = r.within(in, ulps, n, bounded{value: value, radius: turn})
 	}
+}
+
+func (r *rewriter) lengthOf(p []bounded) *ir.Value {
+	return r.Value(p[0].value.Type, &ir.Instr{Op: ir.Call, Name: "length", Args: valuesOf(p)})
 }
 
 // hugeSquares is the component from which the sum of a vector's squares may overflow.
