@@ -1,8 +1,6 @@
 package platform
 
 import (
-	"slices"
-
 	"github.com/climage/climage/device"
 	"github.com/climage/climage/formats"
 	"github.com/climage/climage/image"
@@ -130,16 +128,18 @@ func (c *call) getImageFormats(x *clContext, flags device.Flags, t image.Type, l
 		return err
 	}
 	var values []byte
-	for _, f := range slices.DeleteFunc(supported, isUnlisted) {
-		values = append(values, formatBytes(f)...)
+	for _, f := range supported {
+		if !isUnlisted(f, t) {
+			values = append(values, formatBytes(f)...)
+		}
 	}
 	return c.list(l, values, len(formatBytes(formats.Format{})))
 }
 
 // isUnlisted is for formats that would trip a program which walks the list. No command takes a stencil,
-// and programs know of the packed RAW formats by their extension.
-func isUnlisted(f formats.Format) bool {
-	return f.Order == formats.DepthStencil || isRaw(f)
+// kernels take depth images in two dimensions only, and programs know of the packed RAW formats by their extension.
+func isUnlisted(f formats.Format, t image.Type) bool {
+	return f.Order == formats.DepthStencil || f.Order == formats.Depth && t.Axes() != 2 || isRaw(f)
 }
 
 func isRaw(f formats.Format) bool {

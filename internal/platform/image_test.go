@@ -1,7 +1,9 @@
 package platform
 
 import (
+	"bytes"
 	"encoding/binary"
+	"slices"
 	"testing"
 
 	"github.com/climage/climage/device"
@@ -48,6 +50,23 @@ func TestTheAlignmentsThatAreAnsweredAreThoseEnforced(t *testing.T) {
 			if imageType.Coords() > 2 && required(requiredSliceAlignment) > 1 {
 				expect("an odd slice pitch", false, slices, 0)
 			}
+		}
+	}
+}
+
+// OpenCL C has image2d_depth_t and image2d_array_depth_t, and no other depth type.
+func TestDepthIsListedOnlyWhereAKernelCanTakeIt(t *testing.T) {
+	const room = 1000
+	depth := formatBytes(formats.Format{Order: formats.Depth, Type: formats.Float})
+	for imageType, want := range map[image.Type]bool{
+		image.Type1D: false, image.Type1DBuffer: false, image.Type1DArray: false, image.Type2D: true, image.Type2DArray: true, image.Type3D: false,
+	} {
+		h := newHost(t, smallDevice())
+		list := h.room(room * len(depth))
+		h.do("clGetSupportedImageFormats", h.context, uint64(device.ReadOnly), uint64(imageType), room, list, 0)
+		listed := slices.Collect(slices.Chunk(h.at(list, room*len(depth)), len(depth)))
+		if got := slices.ContainsFunc(listed, func(f []byte) bool { return bytes.Equal(f, depth) }); got != want {
+			t.Errorf("DEPTH is listed for %s images: %v, want %v", imageType.Short(), got, want)
 		}
 	}
 }
