@@ -14,6 +14,7 @@ import (
 	"github.com/climage/climage/internal/base/npy"
 	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/clc"
+	"github.com/climage/climage/internal/clc/constant"
 	"github.com/climage/climage/internal/clc/types"
 )
 
@@ -138,7 +139,7 @@ func (r *Loader) elements(elem *types.Type, a *npy.Array, path string) ([]byte, 
 		given := load(from, rest)
 		rest = rest[a.Bytes:]
 		bits, exact := convert(from, to, given)
-		if !exact && (!to.IsFloat() || !num.Finite(floatOf(to, bits))) {
+		if !exact && (!to.IsFloat() || !num.Finite(constant.Float(to, bits))) {
 			return nil, fmt.Errorf("%s holds %s, which is no %v; to pass an array's very bytes, save it with tofile", path, formatNumber(from, given), to)
 		}
 		if !exact {
@@ -166,13 +167,13 @@ func convert(from, to types.Kind, bits uint64) (converted uint64, exact bool) {
 	x := float64(bits)
 	switch {
 	case from.IsFloat():
-		x = floatOf(from, bits)
+		x = constant.Float(from, bits)
 	case from.IsSigned():
 		x = float64(int64(bits))
 	}
 	if to.IsFloat() {
-		converted = floatBits(to, x)
-		return converted, floatOf(to, converted) == x || x != x
+		converted = constant.FloatBits(to, x)
+		return converted, constant.Float(to, converted) == x || x != x
 	}
 	if x != math.Trunc(x) || math.Abs(x) >= 1<<63 {
 		return 0, false

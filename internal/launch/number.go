@@ -4,13 +4,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
 	"github.com/climage/climage/internal/base/num"
 	"github.com/climage/climage/internal/base/text"
 	"github.com/climage/climage/internal/clc"
+	"github.com/climage/climage/internal/clc/constant"
 	"github.com/climage/climage/internal/clc/types"
 )
 
@@ -87,8 +87,8 @@ func parseNumber(k types.Kind, word string) (bits uint64, err error) {
 		var x float64
 		// A half is rounded once, from a double.
 		x, err = parseFloat(word, map[bool]int{true: 32, false: 64}[k == types.Float])
-		bits = floatBits(k, x)
-		if err == nil && num.Finite(x) && !num.Finite(floatOf(k, bits)) {
+		bits = constant.FloatBits(k, x)
+		if err == nil && num.Finite(x) && !num.Finite(constant.Float(k, bits)) {
 			err = strconv.ErrRange
 		}
 	case k.IsSigned() || strings.HasPrefix(word, "-"):
@@ -110,38 +110,6 @@ func parseNumber(k types.Kind, word string) (bits uint64, err error) {
 	return bits, nil
 }
 
-// floatBits rounds x to a floating-point kind. Every NaN becomes the usual quiet one.
-func floatBits(k types.Kind, x float64) uint64 {
-	switch {
-	case x != x:
-		return map[types.Kind]uint64{types.Half: 0x7E00, types.Float: uint64(num.QuietNaN), types.Double: 0x7FF8 << 48}[k]
-	case k == types.Double:
-		return math.Float64bits(x)
-	case k == types.Float:
-		return uint64(math.Float32bits(float32(x)))
-	}
-	return uint64(num.HalfNearest(roundToOdd(x)))
-}
-
-// roundToOdd narrows x so that rounding the result to a half gives what rounding x would.
-func roundToOdd(x float64) float32 {
-	f := float32(x)
-	if float64(f) != x && math.Float32bits(f)%2 == 0 {
-		return math.Nextafter32(f, float32(math.Copysign(math.Inf(1), x-float64(f))))
-	}
-	return f
-}
-
-func floatOf(k types.Kind, bits uint64) float64 {
-	switch k {
-	case types.Half:
-		return float64(num.FromHalf(uint16(bits)))
-	case types.Float:
-		return float64(math.Float32frombits(uint32(bits)))
-	}
-	return math.Float64frombits(bits)
-}
-
 // load returns the number of kind k at the start of data, extended by its sign.
 func load(k types.Kind, data []byte) uint64 {
 	var word [8]byte
@@ -157,7 +125,7 @@ func load(k types.Kind, data []byte) uint64 {
 func formatNumber(k types.Kind, bits uint64) string {
 	switch {
 	case k.IsFloat():
-		return strconv.FormatFloat(floatOf(k, bits), 'g', -1, max(int(k.Bits()), 32))
+		return strconv.FormatFloat(constant.Float(k, bits), 'g', -1, max(int(k.Bits()), 32))
 	case k.IsSigned():
 		return strconv.FormatInt(int64(bits), 10)
 	}

@@ -38,10 +38,7 @@ var formulas = map[string]formula{
 	"fast_normalize": fastNormalize,
 }
 
-// Kernel returns a copy of k with no such calls.
-func Kernel(k *ir.Kernel) *ir.Kernel { return ir.Rewrite(k, Call) }
-
-// Call emits the formula of one instruction, if it is such a call.
+// Call emits the formula of one instruction, if it has one. It suits [ir.Rewrite].
 func Call(b *ir.Builder, in *ir.Instr) ([]*ir.Value, bool) {
 	if in.Op != ir.Call || formulas[in.Name] == nil {
 		return nil, false

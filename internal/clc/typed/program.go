@@ -19,16 +19,6 @@ type Program struct {
 	Globals []*Var  // every Static variable, string literals included
 }
 
-// Kernel returns the kernel of that name, or nil.
-func (p *Program) Kernel(name string) *Func {
-	for _, k := range p.Kernels {
-		if k.Name == name {
-			return k
-		}
-	}
-	return nil
-}
-
 // Func is a function of the user's.
 type Func struct {
 	Name   string

@@ -23,7 +23,7 @@ type interpreter struct {
 }
 
 func interpret(launch *builtin.Launch) {
-	k, r := expand.Kernel(launch.Kernel), &launch.Range
+	k, r := ir.Rewrite(launch.Kernel, expand.Call), &launch.Range
 	functions := map[*ir.Value]scalar.Func{}
 	fresh := func(memory [][]byte, space ir.Space) [][]byte {
 		memory = slices.Clone(memory)

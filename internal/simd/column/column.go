@@ -100,9 +100,6 @@ var portable = Unit{name: "portable", gather: portableGather, scatter: portableS
 // String returns "portable" or "avx2".
 func (u *Unit) String() string { return u.name }
 
-// Portable returns the unit that is written in Go.
-func Portable() *Unit { return &portable }
-
 // Best returns the fastest unit that this build has for this CPU.
 func Best() *Unit { return units[len(units)-1] }
 
