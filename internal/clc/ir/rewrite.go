@@ -16,6 +16,31 @@ func Rewrite(k *Kernel, replace func(b *Builder, in *Instr) ([]*Value, bool)) *K
 	return &out
 }
 
+// Copy returns an instruction like in, whose results are new and not yet numbered. values has what
+// stands for each argument, by its ID.
+func (in *Instr) Copy(values []*Value) *Instr {
+	// Most instructions fit this one allocation, and allocating is much of a compilation's time.
+	whole := &struct {
+		Instr
+		args    [3]*Value
+		results [1]*Value
+		first   Value
+	}{Instr: *in}
+	whole.Args, whole.Results = whole.args[:0], whole.results[:0]
+	for _, arg := range in.Args {
+		whole.Args = append(whole.Args, values[arg.ID])
+	}
+	for i, old := range in.Results {
+		result := &whole.first
+		if i > 0 {
+			result = new(Value)
+		}
+		result.Type, result.Def = old.Type, &whole.Instr
+		whole.Results = append(whole.Results, result)
+	}
+	return &whole.Instr
+}
+
 type rewriter struct {
 	Builder
 	replace func(*Builder, *Instr) ([]*Value, bool)
@@ -24,6 +49,9 @@ type rewriter struct {
 }
 
 func (r *rewriter) list(old []*Instr) []*Instr {
+	if len(old) == 0 {
+		return nil
+	}
 	return r.Nested(func() {
 		for _, in := range old {
 			r.instr(in)
@@ -32,14 +60,9 @@ func (r *rewriter) list(old []*Instr) []*Instr {
 }
 
 func (r *rewriter) instr(old *Instr) {
-	in := new(*old)
-	in.Args = make([]*Value, len(old.Args))
-	for i, arg := range old.Args {
-		in.Args[i] = r.values[arg.ID]
-	}
-	in.Results = make([]*Value, len(old.Results))
-	for i, result := range old.Results {
-		in.Results[i] = &Value{ID: r.Kernel.Values, Type: result.Type, Def: in}
+	in := old.Copy(r.values)
+	for _, result := range in.Results {
+		result.ID = r.Kernel.Values
 		r.Kernel.Values++
 	}
 	if in.Op == Block || in.Op == Loop {

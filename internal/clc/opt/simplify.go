@@ -58,7 +58,7 @@ func newSimplifier(k *ir.Kernel, evaluate Evaluator) *simplifier {
 	top := new(scope)
 	return &simplifier{
 		old: k, out: &out, evaluate: evaluate, values: make([]*ir.Value, k.Values), top: top, scope: top,
-		known: map[expression]*ir.Instr{}, variables: variablesOf(k),
+		known: make(map[expression]*ir.Instr, k.Values/2), variables: variablesOf(k),
 		regions: map[*ir.Instr]*region{}, before: map[*ir.Instr][]*ir.Instr{},
 	}
 }
@@ -114,15 +114,7 @@ func (s *simplifier) instr(old *ir.Instr) {
 		s.values[old.Results[0].ID] = s.constant(old.Results[0].Type, old.Imm)
 		return
 	}
-	in := new(*old)
-	in.Args = make([]*ir.Value, len(old.Args))
-	for i, arg := range old.Args {
-		in.Args[i] = s.values[arg.ID]
-	}
-	in.Results = make([]*ir.Value, len(old.Results))
-	for i, result := range old.Results {
-		in.Results[i] = &ir.Value{Type: result.Type, Def: in}
-	}
+	in := old.Copy(s.values)
 	var results []*ir.Value
 	if in.Op.Pure() {
 		results = s.pure(in)
