@@ -13,6 +13,8 @@ import (
 var stricter = []string{
 	"needs ", "pipes", "into a statement expression",
 	"recursion", "undefined reference", "known at compile time", "must be a parameter or a compile-time constant",
+	// Drivers declare every built-in ahead and refuse this, but clang alone declares them on demand.
+	"must have the 'overloadable' attribute",
 }
 
 func TestClangAgreesWithTheSamples(t *testing.T) {
