@@ -19,26 +19,16 @@ func Rewrite(k *Kernel, replace func(b *Builder, in *Instr) ([]*Value, bool)) *K
 // Copy returns an instruction like in, whose results are new and not yet numbered. values has what
 // stands for each argument, by its ID.
 func (in *Instr) Copy(values []*Value) *Instr {
-	// Most instructions fit this one allocation, and allocating is much of a compilation's time.
-	whole := &struct {
-		Instr
-		args    [3]*Value
-		results [1]*Value
-		first   Value
-	}{Instr: *in}
-	whole.Args, whole.Results = whole.args[:0], whole.results[:0]
-	for _, arg := range in.Args {
-		whole.Args = append(whole.Args, values[arg.ID])
+	copied := new(*in)
+	copied.Args = make([]*Value, len(in.Args))
+	for i, arg := range in.Args {
+		copied.Args[i] = values[arg.ID]
 	}
-	for i, old := range in.Results {
-		result := &whole.first
-		if i > 0 {
-			result = new(Value)
-		}
-		result.Type, result.Def = old.Type, &whole.Instr
-		whole.Results = append(whole.Results, result)
+	copied.Results = make([]*Value, len(in.Results))
+	for i, result := range in.Results {
+		copied.Results[i] = &Value{Type: result.Type, Def: copied}
 	}
-	return &whole.Instr
+	return copied
 }
 
 type rewriter struct {
@@ -49,9 +39,6 @@ type rewriter struct {
 }
 
 func (r *rewriter) list(old []*Instr) []*Instr {
-	if len(old) == 0 {
-		return nil
-	}
 	return r.Nested(func() {
 		for _, in := range old {
 			r.instr(in)

@@ -58,7 +58,7 @@ func newSimplifier(k *ir.Kernel, evaluate Evaluator) *simplifier {
 	top := new(scope)
 	return &simplifier{
 		old: k, out: &out, evaluate: evaluate, values: make([]*ir.Value, k.Values), top: top, scope: top,
-		known: make(map[expression]*ir.Instr, k.Values/2), variables: variablesOf(k),
+		known: map[expression]*ir.Instr{}, variables: variablesOf(k),
 		regions: map[*ir.Instr]*region{}, before: map[*ir.Instr][]*ir.Instr{},
 	}
 }
