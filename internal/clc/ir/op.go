@@ -26,7 +26,7 @@ const (
 	// Integer arithmetic wraps. And, Or and Xor also take Bools.
 	Add
 	Sub
-	// Mul has the Name "mul24" or "umul24" if a device may ignore its arguments' top 8 bits.
+	// Mul has the Name "mul24" if a device may ignore its arguments' top 8 bits.
 	Mul
 	MulHighS
 	MulHighU

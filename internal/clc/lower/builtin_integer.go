@@ -150,10 +150,7 @@ func (n integers) product24(x []*ir.Value) *ir.Value {
 
 func (n integers) mul24(x []*ir.Value) *ir.Value {
 	product := n.product24(x)
-	product.Def.Name = "umul24"
-	if n.kind.IsSigned() {
-		product.Def.Name = "mul24"
-	}
+	product.Def.Name = "mul24"
 	return product
 }
 

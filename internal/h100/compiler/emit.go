@@ -189,7 +189,7 @@ func (e *emitter) argument(n *node, i int) *ir.Value {
 func (e *emitter) operation(n *node) *ir.Value {
 	switch {
 	case n.choice == asRsqrt:
-		return e.Emit(&ir.Instr{Op: ir.Call, Name: rsqrtApprox, Args: []*ir.Value{e.argument(n.args[1], 0)}}, ir.F32)[0]
+		return e.call(rsqrtApprox, e.argument(n.args[1], 0), ir.F32)[0]
 	case n.choice != asWritten:
 		return e.fused(n)
 	case n.isProduct():
@@ -216,6 +216,10 @@ func (e *emitter) operation(n *node) *ir.Value {
 	return e.Emit(&ir.Instr{Op: n.op, Args: args, Imm: n.imm, Flags: n.flags, Name: n.name}, types...)[n.result]
 }
 
+func (e *emitter) call(name string, x *ir.Value, results ...ir.Type) []*ir.Value {
+	return e.Emit(&ir.Instr{Op: ir.Call, Name: name, Args: []*ir.Value{x}}, results...)
+}
+
 // factors returns the two numbers whose product a multiplication or an approximate division ends with.
 func (e *emitter) factors(n *node) (x, y *ir.Value) {
 	x, y = e.argument(n, 0), e.argument(n, 1)
@@ -233,7 +237,7 @@ func (e *emitter) factors(n *node) (x, y *ir.Value) {
 	if n.form&unscaled != 0 {
 		name = divApprox
 	}
-	parts := e.Emit(&ir.Instr{Op: ir.Call, Name: name, Args: []*ir.Value{y}}, ir.F32, ir.F32)
+	parts := e.call(name, y, ir.F32, ir.F32)
 	return e.flushedIf(n, e.Op(ir.FMul, x, parts[0])), parts[1]
 }
 

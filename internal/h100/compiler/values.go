@@ -147,7 +147,7 @@ func (b *builder) instr(in *ir.Instr) {
 	case !in.Op.Pure():
 		b.access(s)
 	case in.Op == ir.Mul && in.Name != "":
-		s.results, s.replaced = []*node{b.mul24(in.Name, s.args)}, true
+		s.results, s.replaced = []*node{b.mul24(in.Flags, s.args)}, true
 	case hasFloat(in.Args) || hasFloat(in.Results):
 		s.results, s.replaced = b.arithmetic(in, s.args), true
 	default:
@@ -225,9 +225,9 @@ func (b *builder) integer(in *ir.Instr, args []*node) *node {
 }
 
 // mul24 takes only the low 24 bits of its arguments.
-func (b *builder) mul24(name string, args []*node) *node {
+func (b *builder) mul24(flags ir.Flags, args []*node) *node {
 	extend, spare := ir.ShrS, b.constant(ir.I32, 8)
-	if name == "umul24" {
+	if flags&ir.Unsigned24 != 0 {
 		extend = ir.ShrU
 	}
 	low := func(x *node) *node {

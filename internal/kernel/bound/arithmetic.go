@@ -207,7 +207,7 @@ func (r *rewriter) extreme(in *ir.Instr) {
 	if r.NonFinite {
 		// The same operation serves min, max and clamp, which are undefined for a NaN.
 		isNaN := r.Op(ir.Or, r.Test(ir.FNe, x.value, x.value), r.Test(ir.FNe, y.value, y.value))
-		r.giveUp(isNaN, Note{Reason: Domain, Name: "min, max or clamp"})
+		r.outsideDomain(isNaN, "min, max or clamp")
 	}
 	r.give(in, result, r.extremeRadius(result, x, y))
 }

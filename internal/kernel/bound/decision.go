@@ -66,6 +66,11 @@ func (r *rewriter) giveUp(condition *ir.Value, n Note) {
 	r.setWhere(first, r.tally.count, r.Int(ir.I32, beyondCounting))
 }
 
+// outsideDomain gives up where a function is called with arguments for which OpenCL does not define it.
+func (r *rewriter) outsideDomain(condition *ir.Value, function string) {
+	r.giveUp(condition, Note{Reason: Domain, Name: function})
+}
+
 // remark notes where a radius loses its bound, for a work-item that has nothing else to tell.
 func (r *rewriter) remark(condition *ir.Value, n Note) {
 	silent := r.Test(ir.Eq, r.Get(r.tally.note), r.Int(ir.I32, 0))

@@ -102,14 +102,13 @@ func (r *rewriter) call(in *ir.Instr) {
 
 // checkDomain gives up where a function's first argument leaves its result to the device.
 func (r *rewriter) checkDomain(in *ir.Instr, x *ir.Value) {
-	n := Note{Reason: Domain, Name: in.Name}
 	switch {
 	case in.Name == "ilogb":
 		// FP_ILOGB0 and FP_ILOGBNAN each have two legal values.
-		r.giveUp(r.Not(r.Test(ir.FLt, r.like(x, 0), r.abs(x))), n)
+		r.outsideDomain(r.Not(r.Test(ir.FLt, r.like(x, 0), r.abs(x))), in.Name)
 	case in.Name == "pow" && r.Kernel.Options.UnsafeMath:
 		// It may be computed from the base's logarithm.
-		r.giveUp(r.Test(ir.FLe, x, r.like(x, 0)), n)
+		r.outsideDomain(r.Test(ir.FLe, x, r.like(x, 0)), in.Name)
 	}
 }
 
@@ -214,7 +213,7 @@ func (r *rewriter) ownError(in *ir.Instr, s shape, result bounded) *ir.Value {
 	case name == "smoothstep":
 		absolute = r.like(result.value, max(smoothstepError, 4*epsilon(in)))
 		edges := valuesOf(r.ofAll(in.Args))
-		r.giveUp(r.Test(ir.FLe, edges[1], edges[0]), Note{Reason: Domain, Name: in.Name})
+		r.outsideDomain(r.Test(ir.FLe, edges[1], edges[0]), in.Name)
 	case ulps <= mathlib.CorrectlyRounded && result.value.Type == in.Results[0].Type:
 		return r.rounded(in, result.value, result.radius)
 	case fast, relaxed && !isCommon:
@@ -223,7 +222,7 @@ func (r *rewriter) ownError(in *ir.Instr, s shape, result bounded) *ir.Value {
 		ulps, absolute = fastULPs, r.fastFloor(in, s, result)
 		if s.floor == sineFloor {
 			angle := r.abs(r.of(in.Args[0]).value)
-			r.giveUp(r.Test(ir.FLt, r.like(angle, fastAngles), angle), Note{Reason: Domain, Name: in.Name})
+			r.outsideDomain(r.Test(ir.FLt, r.like(angle, fastAngles), angle), in.Name)
 		}
 	}
 	// The reference's own result is within one ulp.
@@ -271,7 +270,7 @@ func (r *rewriter) fastDivide(in *ir.Instr) {
 	}
 	// A device may multiply by a reciprocal that it has flushed to 0.
 	const largestDivisor = 0x1p126
-	r.giveUp(r.Test(ir.FLt, r.like(result, largestDivisor), r.abs(args[1].value)), Note{Reason: Domain, Name: in.Name})
+	r.outsideDomain(r.Test(ir.FLt, r.like(result, largestDivisor), r.abs(args[1].value)), in.Name)
 	inherited := bounded{value: result, radius: r.quotient(args[0], args[1], result)}
 	r.give(in, result, r.sum(r.within(in, fastULPs, Note{Reason: Native, Name: in.Name}, inherited), r.flushed(result)))
 }

@@ -78,7 +78,7 @@ func (r *rewriter) length(in *ir.Instr) {
 	}
 	n, ulps := r.lengthError(in, components)
 	if r.Kernel.Options.UnsafeMath {
-		r.giveUp(r.Not(r.below(result, hugeSquares)), Note{Reason: Domain, Name: in.Name})
+		r.outsideDomain(r.Not(r.below(result, hugeSquares)), in.Name)
 	}
 	radius := r.within(in, ulps, n, bounded{value: result, radius: r.movement(args)})
 	lost := r.Op(ir.Select, r.below(result, lostSquares), result, r.like(result, 0))
@@ -99,7 +99,7 @@ func (r *rewriter) normalize(in *ir.Instr) {
 	}
 	if r.Kernel.Options.FiniteMath {
 		// The test for a zero vector may go, as it only keeps a NaN away.
-		r.giveUp(r.isZero(r.lengthOf(args)), Note{Reason: Domain, Name: in.Name})
+		r.outsideDomain(r.isZero(r.lengthOf(args)), in.Name)
 	}
 	for i, value := range results {
 		r.known[in.Results[i].ID].radius = r.within(in, ulps, n, bounded{value: value, radius: turn})
@@ -118,6 +118,6 @@ func (r *rewriter) checkSquares(in *ir.Instr, p []bounded) {
 	for _, x := range p {
 		size := r.abs(x.value)
 		vanishes := r.Op(ir.And, r.below(size, lostSquares), r.Not(r.isZero(size)))
-		r.giveUp(r.Op(ir.Or, vanishes, r.Not(r.below(size, hugeSquares))), Note{Reason: Domain, Name: in.Name})
+		r.outsideDomain(r.Op(ir.Or, vanishes, r.Not(r.below(size, hugeSquares))), in.Name)
 	}
 }

@@ -74,7 +74,7 @@ func (r *rewriter) checkFactors(in *ir.Instr, factors []bounded) {
 		if in.Flags&ir.Signed24 != 0 {
 			x = r.with(ir.Add, x, span/2)
 		}
-		r.giveUp(r.Test(ir.LeU, r.Int(x.Type, span), x), Note{Reason: Domain, Name: "mul24 or mad24"})
+		r.outsideDomain(r.Test(ir.LeU, r.Int(x.Type, span), x), "mul24 or mad24")
 	}
 }
 
